@@ -56,6 +56,7 @@ class Settings:
     earliest_price_days: Literal[1, 2] = 2
     second_future_price: Literal["refuse", "overwrite"] = "refuse"
     first_price_by_post: Literal["fail", "accept"] = "fail"
+    unset_app_availability: Literal["absent", "placeholder"] = "absent"
     dated_inline_prices: Literal["refuse", "add"] = "refuse"
     inline_intro_offers: Literal["add", "replace"] = "add"
     new_product_has_version: bool = False

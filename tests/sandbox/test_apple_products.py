@@ -114,7 +114,10 @@ def test_an_apps_availability_is_created_once_and_whole(sandbox, shop):
     assert len(shop.truth()["availability"]["territories"]) == 175
     sandbox.add_app("com.example.fresh", new=True)
     app = shop.apple.app("com.example.fresh")
-    assert shop.ask(app, "/appAvailabilityV2").status_code == shop.ask(app, "/appPriceSchedule").status_code == 404
+    sandbox.configure(unset_app_availability="absent")
+    assert shop.ask(app, "/appAvailabilityV2").status_code == 404
+    schedule = shop.data(app, "/appPriceSchedule")
+    assert schedule["id"] == app["id"] and "type 'null'" in said(shop.ask(schedule, "/manualPrices"))
     places = shop.apple.data("territories?limit=200")
     rows = [new("territoryAvailabilities", available=each["id"] == "DEU", territory=each) for each in places]
     fields = {"app": app, "availableInNewTerritories": False}

@@ -10,10 +10,12 @@ from storeplan.api import (
     Approval,
     Block,
     Change,
+    Create,
     Field,
     Job,
     Json,
     Kind,
+    Made,
     Request,
     Seen,
     Step,
@@ -23,6 +25,7 @@ from storeplan.api import (
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import PAGE, Row, Rows
 from storeplan_providers.apple.products import shop
+from storeplan_providers.apple.products.placeholders import unless_placeholder
 from storeplan_providers.apple.products.readiness import report_state
 from storeplan_providers.apple.products.shop import Owner
 from storeplan_providers.apple.records import Home
@@ -93,7 +96,10 @@ def _home(view: AppleView, owner: Row) -> Home:
 
 
 async def availability(view: AppleView, owner: Owner) -> Row | None:
-    return await _home(view, owner.row).find() if owner.row else None
+    row = await _home(view, owner.row).find() if owner.row else None
+    if row and owner.is_app and await unless_placeholder(_entries(view, row).all()) is None:
+        return None
+    return row
 
 
 async def awaited(view: AppleView, owner: Owner) -> tuple[str, ...]:
@@ -107,7 +113,7 @@ def _entries(view: AppleView, row: Row) -> Rows:
 
 async def app_territories(view: AppleView) -> dict[str, Row]:
     """Every territory's entry, or none if the app has no availability yet."""
-    row = await _home(view, await view.app()).find()
+    row = await availability(view, Owner(await view.app(), view.target.address))
     return {short(each.linked_id("territory")): each for each in await _entries(view, row).all()} if row else {}
 
 
@@ -166,7 +172,7 @@ class Availability(Kind[AppleView]):
         listed = {"availableTerritories": jsonapi.links("territories", map(long, wanted))}
         report_state(view, job, owner)
         if owner.is_app:
-            row = await _set_for_app(view, job, home, attributes, wanted)
+            row = await _set_for_app(view, job, row, attributes, wanted)
         elif owner.made.type == "inAppPurchases":
             request = jsonapi.post(
                 "inAppPurchaseAvailabilities", attributes, {"inAppPurchase": owner.made.link} | listed
@@ -197,14 +203,28 @@ class Availability(Kind[AppleView]):
         return {"territories": await written(view, await sold_in(view, row), bool(row[_NEW]))} if row else {}
 
 
-async def _set_for_app(view: AppleView, job: Job, home: Home, attributes: Json, wanted: Iterable[str]) -> Row:
+async def _create_for_app(view: AppleView, job: Job, attributes: Json, chosen: Collection[str]) -> Made[Row]:
+    app = await view.app()
+    every = await all_territories(view)
+    entries = (({"available": each in chosen}, {"territory": territory_link(each)}) for each in every)
+    links = {"app": app.link, "territoryAvailabilities": jsonapi.inline("territoryAvailabilities", entries)}
+
+    async def find() -> Row | None:
+        """A placeholder has the same id as the real one, so only its list of territories tells them apart."""
+        row = await _home(view, app).rows.first(bool, fresh=True)
+        if row is None or await unless_placeholder(_entries(view, row).first(bool, fresh=True)) is None:
+            return None
+        return row
+
+    request = jsonapi.post("appAvailabilities", attributes, links)
+    return await job.steps.create(Create(request, CREATE_UNIQUE, f"appAvailabilities/{app.id}", jsonapi.row_of, find))
+
+
+async def _set_for_app(view: AppleView, job: Job, row: Row | None, attributes: Json, wanted: Iterable[str]) -> Row:
     """It is made once, with every territory, and from then on changed territory by territory."""
-    row, chosen = await home.find(), set(wanted)
+    chosen = set(wanted)
     if row is None:
-        every = await all_territories(view)
-        entries = (({"available": each in chosen}, {"territory": territory_link(each)}) for each in every)
-        listed = {"territoryAvailabilities": jsonapi.inline("territoryAvailabilities", entries)}
-        row, found = await home.create(view, job.steps, "appAvailabilities", attributes, listed)
+        row, found = await _create_for_app(view, job, attributes, chosen)
         if not found:
             return row
     rows = _entries(view, row)

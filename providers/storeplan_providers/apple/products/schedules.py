@@ -9,6 +9,7 @@ from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row, Rows
 from storeplan_providers.apple.products import shop
 from storeplan_providers.apple.products.availability import short, territory_link
+from storeplan_providers.apple.products.placeholders import unless_placeholder
 from storeplan_providers.apple.products.points import (
     Point,
     amounts,
@@ -58,11 +59,18 @@ async def _read(view: AppleView, owner: Row | None, fresh: bool = False) -> _Sch
     if owner is None or (row := await _held(view, owner).first(bool, fresh)) is None:
         return _Schedule()
     manual = entries(view, owner, f"{row.path}/manualPrices")
-    lines = timelines(await (manual.fresh() if fresh else manual.get()))
+    listed = await unless_placeholder(manual.fresh() if fresh else manual.get())
+    if listed is None:
+        return _Schedule()
+    lines = timelines(listed)
     if len(lines) > 1 and not row.linked_id("baseTerritory"):
         # The list of purchases cannot include it, so it costs a request where the prices do not give it away.
         row = await _held(view, owner).first(bool, fresh=True) or row
     return _Schedule(row, short(row.linked_id("baseTerritory")) or next(iter(lines), None), lines)
+
+
+async def app_has_price(view: AppleView) -> bool:
+    return (await _read(view, await view.app())).row is not None
 
 
 def _table(want: Want, now: _Schedule, fixed: Amounts) -> dict[str, str]:

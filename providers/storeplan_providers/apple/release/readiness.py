@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from storeplan.api import Json, Want
-from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.app_info import AgeRating, App, Categories, Info
 from storeplan_providers.apple.listing import AppVersion, Listing, Review, version_locale
 from storeplan_providers.apple.media import Screenshots
+from storeplan_providers.apple.products.availability import app_territories
+from storeplan_providers.apple.products.schedules import app_has_price
 from storeplan_providers.apple.records import Record
 from storeplan_providers.apple.versions import Version
 from storeplan_providers.apple.view import AppleView
@@ -50,15 +51,12 @@ async def lacking(view: AppleView, want: Want, version: Version) -> list[str]:
 
 
 async def _unsold(view: AppleView) -> list[str]:
-    app = await view.app()
-    return [
-        name
-        for name, path, relationship in (
-            ("price", "price", "appPriceSchedule"),
-            ("territories", "availability", "appAvailabilityV2"),
-        )
-        if view.address(path) not in view.wants and not await jsonapi.fetch(view.reader, f"{app.path}/{relationship}")
-    ]
+    lacks = []
+    if view.address("price") not in view.wants and not await app_has_price(view):
+        lacks.append("price")
+    if view.address("availability") not in view.wants and not await app_territories(view):
+        lacks.append("territories")
+    return lacks
 
 
 async def _has_screenshots(view: AppleView, want: Want, locale: str) -> bool:

@@ -2,7 +2,7 @@
 
 from storeplan_sandbox.apple import errors, money
 from storeplan_sandbox.apple.documents import Change
-from storeplan_sandbox.apple.rules import catalog, family, pre_orders, price_points
+from storeplan_sandbox.apple.rules import catalog, family, placeholders, pre_orders, price_points
 from storeplan_sandbox.apple.rules.base import Members, Rules
 from storeplan_sandbox.apple.store import AppleStore, Row
 from storeplan_sandbox.wire import Call, Json
@@ -30,6 +30,14 @@ class AppAvailabilities(Rules):
             pre_orders.check(store, store.one(row, "app"), Row(place.type, {}), place.attrs)
         row.hidden = {"since": store.today(), "pre_orders": any(map(pre_orders.is_open, places))}
         store.attach(store.add(row), "territoryAvailabilities", places)
+
+    def find(self, store: AppleStore, type_name: str, row_id: str) -> Row | None:
+        return store.find(type_name, row_id) or placeholders.of_app(store, type_name, row_id)
+
+    def related(self, store: AppleStore, row: Row, name: str) -> list[Row]:
+        if name == "territoryAvailabilities":
+            placeholders.check_real(row)
+        return store.related(row, name)
 
 
 class TerritoryAvailabilities(Rules):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from storeplan_sandbox.apple import errors, values
 from storeplan_sandbox.apple.documents import Change
-from storeplan_sandbox.apple.rules import family, keywords
+from storeplan_sandbox.apple.rules import family, keywords, placeholders
 from storeplan_sandbox.apple.rules.base import Rules
 from storeplan_sandbox.apple.rules.price_points import Priced
 from storeplan_sandbox.apple.store import AppleStore, Row
@@ -35,7 +35,13 @@ class Apps(Priced):
         family.refresh_name(store, row)
 
     def related(self, store: AppleStore, row: Row, name: str) -> list[Row]:
-        return keywords.approved(store, row) if name == "searchKeywords" else super().related(store, row, name)
+        if name == "searchKeywords":
+            return keywords.approved(store, row)
+        found = super().related(store, row, name)
+        if not found and name in placeholders.TYPE_BEHIND:
+            placeholder = placeholders.of_app(store, placeholders.TYPE_BEHIND[name], row.id)
+            return [placeholder] if placeholder else []
+        return found
 
 
 class Infos(Rules):

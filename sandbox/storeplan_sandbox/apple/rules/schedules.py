@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from storeplan_sandbox.apple import errors, money, points
-from storeplan_sandbox.apple.rules import price_points
+from storeplan_sandbox.apple.rules import placeholders, price_points
 from storeplan_sandbox.apple.rules.base import Members, Rules
 from storeplan_sandbox.apple.store import AppleStore, Row
 
@@ -100,7 +100,12 @@ class Schedules(Rules):
         store.attach(owner, self._from_owner, [row], replace=True)
         store.attach(row, "manualPrices", prices)
 
+    def find(self, store: AppleStore, type_name: str, row_id: str) -> Row | None:
+        return store.find(type_name, row_id) or placeholders.of_app(store, type_name, row_id)
+
     def related(self, store: AppleStore, row: Row, name: str) -> list[Row]:
+        if name in ("manualPrices", "automaticPrices"):
+            placeholders.check_real(row)
         if name == "automaticPrices":
             return automatic(store, row)
         return unexpired(store, row) if name == "manualPrices" else store.related(row, name)
