@@ -1,13 +1,13 @@
 import os
-import time
-from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
 from storeplan.transport import redaction
 from storeplan_sandbox.tape import VARIABLE
-from support import postgres, readings
+from support import clock, postgres, readings
 from support.sandbox import Sandbox
 from support.world import World
 
@@ -16,6 +16,7 @@ pytest_plugins = ("support.tape",)
 _SERVICES = ("ASC_", "APPLE_ADS_", "GOOGLE_", "REVENUECAT_", "TELEGRAM_", "SLACK_", "X_", "WORDPRESS_")
 _RUNNER = ("PG", "GITHUB_", "GITLAB_", "CIRCLE_", "BUILDKITE_", "CI_JOB_")
 _SETTINGS = (*_SERVICES, "STOREPLAN_", "NO_COLOR", "FORCE_COLOR", *_RUNNER)
+_KEPT = ("STOREPLAN_REQUIRE_", VARIABLE, clock.VARIABLE, clock.START_VARIABLE)
 
 
 def pytest_addoption(parser):
@@ -28,6 +29,14 @@ def pytest_addoption(parser):
     parser.addoption("--crash-match", default="", help="only those whose name matches this regular expression")
     parser.addoption("--postgres", action="store_true", help="keep the state of every `world` in PostgreSQL")
     parser.addoption("--readings", type=readings.named, default={}, help=readings.HELP)
+    parser.addoption("--today", type=datetime.fromisoformat, help="run the tests as if at this day or time, in UTC")
+
+
+def pytest_configure(config):
+    folder = tempfile.TemporaryDirectory()
+    config.add_cleanup(folder.cleanup)
+    start = config.getoption("today")
+    clock.begin(Path(folder.name) / "clock", start and start.replace(tzinfo=UTC))
 
 
 @pytest.fixture(scope="session")
@@ -46,7 +55,7 @@ def postgres_server():
 def no_real_credentials(monkeypatch):
     """Whatever the developer's shell holds, a test reaches only the sandbox that it was given."""
     for name in list(os.environ):
-        if name.startswith(_SETTINGS) and not name.startswith(("STOREPLAN_REQUIRE_", VARIABLE)):
+        if name.startswith(_SETTINGS) and not name.startswith(_KEPT):
             monkeypatch.delenv(name)
 
 
@@ -56,19 +65,11 @@ def no_earlier_secrets(monkeypatch):
     monkeypatch.setattr(redaction, "_secrets", set())
 
 
-@pytest.fixture(autouse=True)
-def one_day_throughout(request):
-    """Prices, offers and examples are dated from today, so a test that would run into a midnight starts after it."""
-    needed = timedelta(seconds=120 if request.node.get_closest_marker("slow") else 20)
-    for zone in (None, ZoneInfo("America/Los_Angeles")):
-        while (now := datetime.now(zone)).date() != (now + needed).date():
-            time.sleep(1)
-
-
 @pytest.fixture
-def world(shared_sandbox, tmp_path, request):
+def world(shared_sandbox, tmp_path, request, monkeypatch):
     """A checkout, and a sandbox on which `com.example.tide` is live."""
     shared_sandbox.readings = readings.of(request.node)
+    monkeypatch.setenv(clock.VARIABLE, shared_sandbox.env[clock.VARIABLE])
     world = World(shared_sandbox, tmp_path / "checkout")
     if request.config.getoption("postgres") or request.node.get_closest_marker("postgres"):
         world.database = request.getfixturevalue("postgres_server")

@@ -26,6 +26,7 @@ from storeplan.core.assets import describe as describe_assets
 from storeplan.core.assets import identity as asset_identity
 from storeplan.core.assumptions import Assumptions, Vocabulary
 from storeplan.core.change import UNKNOWN, Approval, Block, Change, Landing, Problem, Selection
+from storeplan.core.clock import now
 from storeplan.core.contract import (
     APPEND,
     CREATE_PERMANENT,
@@ -232,6 +233,7 @@ __all__ = [
     "natural",
     "not_through_link",
     "not_yaml",
+    "now",
     "plain",
     "print_diagnostics",
     "problem_lines",

@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,18 @@ class Failure(click.ClickException):
     exit_code = 2
 
 
+def _moment(_: click.Context, __: click.Parameter, text: str | None) -> datetime | None:
+    if not text:
+        return None
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        moment = None
+    if moment is None or not 2000 <= moment.year <= 2200:
+        raise Failure(f"The sandbox cannot start at {text!r}. Write it like 2027-01-31 or 2027-01-31T14:00Z.")
+    return moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
 @click.group("sandbox")
 def command() -> None:
     """Run and steer local stand-ins for the stores."""
@@ -41,6 +54,13 @@ def command() -> None:
 @click.option("--latency-ms", type=click.FloatRange(min=0), default=0, metavar="N", help="Delay every request.")
 @click.option("--list-lag", type=click.FloatRange(min=0), default=0, metavar="SECONDS", help="New things list late.")
 @click.option("--quotas", is_flag=True, help="Enforce the stores' real request and save limits.")
+@click.option(
+    "--start",
+    metavar="TIME",
+    envvar="STOREPLAN_SANDBOX_START",
+    callback=_moment,
+    help="The day or time at which a new sandbox's clock starts. The default is now.",
+)
 @click.option("--record", is_flag=True, help="Keep JSON bodies and answers in the request log.")
 @click.option("--tls", is_flag=True, help="Serve HTTPS, also under the services' real names, with a throwaway CA.")
 @click.option("--embedded", is_flag=True, hidden=True)
@@ -49,6 +69,7 @@ def serve(
     port: int,
     apps: tuple[str, ...],
     new_apps: tuple[str, ...],
+    start: datetime | None,
     record: bool,
     tls: bool,
     embedded: bool,
@@ -82,7 +103,7 @@ def serve(
         directory.mkdir(parents=True, exist_ok=True)
         # Embedded sandboxes queue for a directory, since each ends by itself. A served one may never.
         with FileLock(directory / "queue.lock") if embedded else contextlib.nullcontext():
-            server.serve(directory, port, wanted, Settings().changed(settings), record, tls, announce)
+            server.serve(directory, port, wanted, Settings().changed(settings), start, record, tls, announce)
     except SandboxError as error:
         raise Failure(str(error)) from error
     except OSError as error:

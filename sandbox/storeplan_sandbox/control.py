@@ -59,7 +59,7 @@ class Commands:
     def advance(self, seconds: int | float) -> None:
         if not 0 <= seconds <= 10**9:
             raise SandboxError("The clock only moves forward, by at most a billion seconds at a time.")
-        self._world.conditions.advanced += seconds
+        self._world.set_clock(self._world.conditions.advanced + seconds)
 
     def fault(self, fault: dict[str, Any]) -> None:
         self._gateway.faults.waiting.append(_invoke(Fault, fault))

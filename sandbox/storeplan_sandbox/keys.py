@@ -18,6 +18,7 @@ from storeplan_sandbox.messages.accounts import Accounts
 from storeplan_sandbox.tls import AUTHORITY_FILE, TRUST_VARIABLES
 from storeplan_sandbox.wire import Json, SandboxError
 
+CLOCK_FILE = "clock"
 ENV_FILES = ("env.sh", "env.json")
 FEDERATION_AUDIENCE = "//iam.googleapis.com/projects/0/locations/global/workloadIdentityPools/sandbox/providers/ci"
 
@@ -94,6 +95,7 @@ def publish(directory: Path, keys: Keys, url: str, list_lag: float) -> dict[str,
         "STOREPLAN_PLAY_URL": url,
         "STOREPLAN_REVENUECAT_URL": url,
         "STOREPLAN_LIST_LAG": f"{list_lag:g}",
+        "STOREPLAN_CLOCK": str(directory / CLOCK_FILE),
         # For a manifest to name, so that a rehearsal needs no secret of the user's.
         "SIGNING_KEY_SANDBOX": base64.b64encode(keys.reader.private.encode()).decode(),
         "WEBHOOK_SECRET_SANDBOX": hashlib.sha256(keys.revenuecat.encode()).hexdigest(),

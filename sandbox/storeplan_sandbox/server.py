@@ -4,8 +4,10 @@ import asyncio
 import os
 import signal
 import socket
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 
 import uvicorn
@@ -32,6 +34,7 @@ def serve(
     port: int,
     apps: Mapping[str, bool],
     settings: Settings,
+    start: datetime | None,
     record: bool,
     tls: bool,
     on_ready: Callable[[dict[str, str]], None],
@@ -42,7 +45,7 @@ def serve(
         # Clients leave the usual port out of what they sign.
         url = url.removesuffix(":443" if tls else ":80")
         keys = load_keys(directory)
-        world = World(directory, keys, settings)
+        world = World(directory, keys, settings, start.timestamp() - time.time() if start else 0)
         for app_id, new in apps.items():
             world.add_app(app_id, new)
         server = _server(world, record, url, issue(directory) if tls else None)

@@ -14,7 +14,7 @@ from storeplan_sandbox.apple.store import AppleStore
 from storeplan_sandbox.apple.transfer import AppleDownloads, AppleUploads
 from storeplan_sandbox.developers import Developers
 from storeplan_sandbox.files import Blobs, write_private
-from storeplan_sandbox.keys import Keys
+from storeplan_sandbox.keys import CLOCK_FILE, Keys
 from storeplan_sandbox.messages.accounts import Accounts
 from storeplan_sandbox.messages.outbox import Outbox
 from storeplan_sandbox.play import release_console
@@ -30,12 +30,15 @@ FORMAT = 1
 
 
 class World:
-    def __init__(self, directory: Path, keys: Keys, settings: Settings) -> None:
+    def __init__(self, directory: Path, keys: Keys, settings: Settings, ahead: float) -> None:
+        """`ahead` is how far the clock of a new sandbox starts ahead of the machine's, in seconds."""
         self._path = directory / "state.json"
+        self._clock_path = directory / CLOCK_FILE
+        self._first_ahead = ahead
         self._keys = keys
         self._first_settings = settings
         self.blobs = Blobs(directory / "blobs")
-        self.conditions = Conditions(settings)
+        self.conditions = Conditions(settings, ahead)
         self.developers = Developers(keys)
         self._tokens = Tokens(keys, self.developers, self.conditions)
         self._ads_tokens = AdsTokens(ApiUser(keys.subject_token), self.conditions)
@@ -43,6 +46,7 @@ class World:
         self._empty()
         if self._path.exists():
             self._load()
+        self.set_clock(self.conditions.advanced)
         self._drop_unused_blobs()
 
     def _empty(self) -> None:
@@ -73,9 +77,14 @@ class World:
     def service_for(self, call: Call) -> Service:
         return next(service for service in self._services if service.claims(call))
 
+    def set_clock(self, ahead: float) -> None:
+        """Clients read the file, so that their today is the stores'."""
+        self.conditions.advanced = ahead
+        write_private(self._clock_path, f"{ahead}\n")
+
     def reset(self) -> None:
         self.conditions.settings = self._first_settings
-        self.conditions.advanced = 0
+        self.set_clock(self._first_ahead)
         self._empty()
         # In this order, so that the saved state never names a file that is gone.
         self.save()

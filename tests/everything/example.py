@@ -14,6 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from convergence.scenario_apple_releases import steady
 from convergence.scenarios import STORE_ID, comparable
+from support import clock
 from support.sandbox_ads import Ads
 from support.sandbox_apple import apple_products
 from support.sandbox_growth import add_review, apple_growth, customer_reviews
@@ -31,7 +32,7 @@ def copy_to(folder):
     """With its dates moved, so that the first is 60 days ahead whenever this runs."""
     shutil.copytree(EXAMPLE, folder, ignore=shutil.ignore_patterns(".storeplan", "site"), dirs_exist_ok=True)
     text = (folder / "storeplan.yaml").read_text(encoding="utf-8")
-    shift = date.today().toordinal() + 60 - date.fromisoformat(min(re.findall(_DAY, text))).toordinal()
+    shift = clock.today().toordinal() + 60 - date.fromisoformat(min(re.findall(_DAY, text))).toordinal()
     moved = re.sub(_DAY, lambda day: str(date.fromordinal(date.fromisoformat(day[0]).toordinal() + shift)), text)
     (folder / "storeplan.yaml").write_text(moved, encoding="utf-8")
 

@@ -5,7 +5,7 @@ import re
 from datetime import date
 
 from storeplan.api import Diagnostics, Parser
-from support import binaries, media
+from support import binaries, clock, media
 from support.editing import put
 from support.manual import merged, parsed, whole
 from support.world import APP
@@ -55,7 +55,7 @@ _SIZES = {"phone": media.PHONE, "card": (1920, 1080), "details": (1080, 1920)}
 
 def lay_out(world, text):
     """A whole manifest is written as it stands."""
-    shift = date.today() - _WRITTEN
+    shift = clock.today() - _WRITTEN
     text = re.sub(r"\d{4}-\d\d-\d\d", lambda day: str(date.fromisoformat(day[0]) + shift), text)
     Parser(found := Diagnostics()).parse(text, "example.yaml")
     found.raise_errors()  # Such as a key that is set twice, which would not reach the file.

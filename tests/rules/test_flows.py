@@ -1,14 +1,12 @@
 """Flows, and the staged rollout that ships as an example."""
 
 import shutil
-import time
 from pathlib import Path
 
 import pytest
 
 from releases.play_desk import on_track
 from rules.rulebook import PLAY, act, append, last_run, written
-from storeplan.state.database import Database
 from support.sandbox_messages import texts
 from support.sandbox_releases import play_review
 from support.world import APP
@@ -25,10 +23,8 @@ def advance(world, *more, name="ship"):
 
 
 @pytest.fixture
-def a_day_passes(monkeypatch):
-    days = []
-    monkeypatch.setattr(Database, "now", lambda _: time.time() + sum(days))
-    return lambda: days.append(86_401)
+def a_day_passes(world):
+    return lambda: world.store.advance(86_401)
 
 
 def test_a_schedule_advances_the_staged_rollout(world, a_day_passes):

@@ -1,11 +1,12 @@
 """Review submissions, and release."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
 import pytest
 from click.testing import CliRunner
 
 from storeplan_sandbox.cli import command
+from support import clock
 from support.apple_shop import APP, said
 from support.sandbox_releases import apple_review
 
@@ -88,7 +89,7 @@ def test_a_scheduled_phased_release_follows_the_clock(sandbox, apple, desk, read
         told = desk.data(version, "/appStoreVersionPhasedRelease")["attributes"]
         return told["phasedReleaseState"], told["currentDayNumber"], told["totalPauseDuration"]
 
-    version = ready(releaseType="SCHEDULED", earliestReleaseDate=(datetime.now(UTC) + timedelta(2)).isoformat())
+    version = ready(releaseType="SCHEDULED", earliestReleaseDate=(clock.now() + timedelta(2)).isoformat())
     phased = desk.create("appStoreVersionPhasedReleases", appStoreVersion=version)
     desk.patch(desk.submission(version), submitted=True)
     apple_review(sandbox, APP, "approve")

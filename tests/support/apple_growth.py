@@ -1,7 +1,8 @@
 """A page, a test, an event and a webhook as bare requests to a sandbox, each complete enough for review."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
+from support import clock
 from support.apple_desk import URL
 from support.apple_shop import new
 
@@ -28,7 +29,7 @@ def experiment(desk, name):
 
 def schedule(publish=1, start=2, end=3):
     """In days from now."""
-    now, days = datetime.now(UTC), {"publishStart": publish, "eventStart": start, "eventEnd": end}
+    now, days = clock.now(), {"publishStart": publish, "eventStart": start, "eventEnd": end}
     return {"territories": ["USA", "DEU"]} | {name: (now + timedelta(days[name])).isoformat() for name in days}
 
 

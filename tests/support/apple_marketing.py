@@ -1,18 +1,19 @@
 """A page, a test and an event as a manifest declares them, each complete enough for review."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 
-from support import media
+from support import clock, media
 from support.sandbox_growth import apple_growth
 from support.world import APP
 
 SLOT = "iphone-3.5"  # The smallest pictures.
 DAY = 86400
-_TODAY = datetime.now(UTC).replace(hour=12, minute=0, second=0, microsecond=0)
 
 
 def at(days):
-    return f"{_TODAY + timedelta(days):%Y-%m-%dT%H:%M:%SZ}"
+    """Noon of the day that is so many after the first, however far the sandbox's clock has been moved."""
+    noon = clock.started().replace(hour=12, minute=0, second=0, microsecond=0)
+    return f"{noon + timedelta(days):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def shots(world, *seeds):

@@ -1,9 +1,8 @@
 """A bare client for the App Store's products, on top of the one in conftest."""
 
 import hashlib
-from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
 
+from support import clock
 from support.sandbox_apple import apple_products, set_product_state
 
 APP = "com.example.tide"
@@ -24,7 +23,7 @@ LAPSE = "customerEligibilityTimeSinceLastSubscribedInMonths"
 
 
 def day(ahead=0):
-    return (datetime.now(ZoneInfo("America/Los_Angeles")).date() + timedelta(ahead)).isoformat()
+    return clock.today(ahead, clock.CALIFORNIA).isoformat()
 
 
 def place(code):

@@ -1,9 +1,8 @@
 """What a sandbox's destinations have accepted, and Telegram updates to feed to rules."""
 
-import time
+from support import clock
 
 CHANNEL = -1001234567890
-POSTED = int(time.time()) - 120
 
 
 def messages(sandbox, service=None):
@@ -17,8 +16,9 @@ def texts(sandbox, service):
 
 def update(text="Tide 2.10 is out", edit=0, number=45, **fields):
     """A channel post, or with `edit` its edit of that many seconds later."""
+    posted = int(clock.started().timestamp()) - 120
     chat = {"id": CHANNEL, "type": "channel", "title": "News"}
-    message = {"message_id": number, "date": POSTED, "chat": chat, **({"text": text} if text else {}), **fields}
+    message = {"message_id": number, "date": posted, "chat": chat, **({"text": text} if text else {}), **fields}
     if edit:
-        return {"update_id": number * 100 + edit, "edited_channel_post": {**message, "edit_date": POSTED + edit}}
+        return {"update_id": number * 100 + edit, "edited_channel_post": {**message, "edit_date": posted + edit}}
     return {"update_id": number * 100, "channel_post": message}

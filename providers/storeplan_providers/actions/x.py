@@ -1,10 +1,9 @@
 """`x.create_post` and `x.mirror_telegram_message`."""
 
-import time
 from dataclasses import asdict, dataclass, field
 from types import MappingProxyType
 
-from storeplan.api import ActionResult, Arg, Call, Json, Later, Refused, Spot, Unclear, list_lag
+from storeplan.api import ActionResult, Arg, Call, Json, Later, Refused, Spot, Unclear, list_lag, now
 from storeplan_providers.actions import x_text
 from storeplan_providers.actions.destination import ACCOUNT, Outgoing
 from storeplan_providers.actions.mirror import MIRROR_ARGS, POST_FIELDS, Mirror, posted, skipped
@@ -24,10 +23,10 @@ class CreatePost(Outgoing):
         return X(call)
 
     async def run(self, call: Call) -> ActionResult:
-        x, now = X(call), time.time()
+        x, since = X(call), now().timestamp()
         if not call.args["text"].strip():
             raise Refused("The post is empty.")
-        post_id = await x.publish(call.args["text"], None, await x.timeline(now), now)
+        post_id = await x.publish(call.args["text"], None, await x.timeline(since), since)
         return posted("created", post_id, link(post_id))
 
 
@@ -85,7 +84,7 @@ def _settle(call: Call, known: _Known, timeline: list[Post] | None) -> None:
         raise Refused(f"An earlier try for this message had no clear answer. {doubt} Nothing was sent.") from None
     if found:
         known.id, known.shown = found, known.attempt["text"]
-    elif time.time() < known.attempt["at"] + list_lag(call.environ):
+    elif now().timestamp() < known.attempt["at"] + list_lag(call.environ):
         raise Later("An earlier try for this message had no clear answer, and X may not list it yet. Retry later.")
     known.attempt = None
 
@@ -100,7 +99,7 @@ def _posted_elsewhere(x: X, text: str, timeline: list[Post] | None) -> Post | No
 
 
 async def _write(x: X, key: str, known: _Known, timeline: list[Post] | None, since: int) -> None:
-    attempt = {"text": known.wanted, "at": time.time(), "seen": [post.id for post in timeline or ()]}
+    attempt = {"text": known.wanted, "at": now().timestamp(), "seen": [post.id for post in timeline or ()]}
     x.call.remember(key, asdict(known) | {"attempt": attempt})
     try:
         known.id, known.shown = await x.publish(known.wanted, known.id, timeline, since), known.wanted

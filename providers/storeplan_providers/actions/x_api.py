@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from storeplan.api import CREATE_PERMANENT, Answer, Call, Refused, Request, Unclear
+from storeplan.api import CREATE_PERMANENT, Answer, Call, Refused, Request, Unclear, now
 from storeplan_providers.actions import x_text
 from storeplan_providers.actions.destination import Destination, mapping
 
@@ -45,13 +45,14 @@ class X(Destination):
 
     def wait(self, answer: Answer) -> float:
         reset = answer.headers.get("x-rate-limit-reset", "")
-        return int(reset) - time.time() if reset.isdecimal() else 0
+        return int(reset) - now().timestamp() if reset.isdecimal() else 0
 
     async def timeline(self, since: float) -> list[Post] | None:
         """Newest first. None if these credentials may post but not read."""
         if not self._user:
             return None
-        start = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(max(min(since, time.time()) - _SKEW_SECONDS, 1.3e9)))
+        earliest = max(min(since, now().timestamp()) - _SKEW_SECONDS, 1.3e9)
+        start = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(earliest))
         params = {"start_time": start, "max_results": str(_TIMELINE_SIZE), "expansions": "edit_history_tweet_ids"}
         try:
             answer = mapping(await self.read(Request("GET", f"/2/users/{self._user}/tweets", params)))

@@ -1,11 +1,11 @@
 """What each event yields, and the actions and outside events that are installed."""
 
 import hashlib
-from datetime import UTC, datetime
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import TypeVar
 
+from storeplan.core import clock
 from storeplan.core.action import Action, Event, Fields, Occurrence, Shape
 from storeplan.core.diagnostic import bad_input
 from storeplan.core.faults import Fault
@@ -103,7 +103,7 @@ def event_body(name: str, occurrence: Occurrence, run: str, sandbox: bool) -> Js
         "id": hashlib.sha256(f"{name} {occurrence.key}".encode(errors="replace")).hexdigest()[:24],
         "name": name,
         "run": run,
-        "at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "at": clock.now().isoformat(timespec="seconds"),
         "sandbox": sandbox,
         "subject_ref": occurrence.subject_ref,
         **({"app": attrs["app"]} if "app" in attrs else {}),

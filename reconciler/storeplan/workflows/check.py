@@ -1,8 +1,10 @@
 """Everything that can be checked offline."""
 
 from collections.abc import Callable, Container, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
+from storeplan.core import clock
 from storeplan.core.change import Selection
 from storeplan.core.diagnostic import bad_input
 from storeplan.core.text import counted
@@ -11,6 +13,7 @@ from storeplan.manifest.load import Manifest, load
 from storeplan.manifest.tree import Map
 from storeplan.planning import selection
 from storeplan.plugins import check_blocks, declare, identify
+from storeplan.state.database import state_folder
 from storeplan.workflows.options import Options, Watcher
 
 _MOST_NAMED = 5
@@ -25,8 +28,9 @@ def check(
         manifest = load(options.location, without=without)
         if edit:
             edit(manifest.tree)
-        targets = declare(manifest)
-        check_blocks(manifest, targets)
+        with _clock_for(manifest, options):
+            targets = declare(manifest)
+            check_blocks(manifest, targets)
         return manifest, targets
 
     manifest, targets = read()
@@ -42,6 +46,13 @@ def check(
     manifest.found.raise_errors()
     watcher.diagnostics(manifest.found)
     return manifest, _touched(targets, chosen)
+
+
+def _clock_for(manifest: Manifest, options: Options) -> AbstractContextManager[None]:
+    """With `--sandbox`, these checks come before the sandbox starts, and must already go by its clock."""
+    if options.sandbox:
+        return clock.following(state_folder(manifest.files.folder, sandbox=True))
+    return nullcontext()
 
 
 def _touched(targets: Sequence[Target], chosen: Selection) -> list[Target]:

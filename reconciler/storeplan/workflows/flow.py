@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from storeplan.applying.session import Run
+from storeplan.core import clock
 from storeplan.core.action import Occurrence
 from storeplan.core.change import Selection
 from storeplan.core.diagnostic import bad_input, did_you_mean
@@ -172,8 +173,9 @@ class _Flow:
         while True:
             status, message = await self._look(step) if "topic" in step.wait else ("done", "")
             if status == "done":
-                self._save(since=self._progress["since"] or self._run.database.now())
-                if (ends := self._progress["since"] + step.seconds) <= self._run.database.now():
+                now = self._run.database.now() + clock.ahead().total_seconds()
+                self._save(since=self._progress["since"] or now)
+                if (ends := self._progress["since"] + step.seconds) <= now:
                     return "done", message
                 status, message = (
                     "later",

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from storeplan.applying.session import Run, Session
+from storeplan.core import clock
 from storeplan.core.change import Problem, Selection
 from storeplan.core.diagnostic import BadInput, Diagnostics, bad_input
 from storeplan.core.service import Service, list_lag
@@ -40,7 +41,12 @@ class Project:
 
     def service(self, target: Target, writing: bool) -> Service:
         account = "" if self.options.sandbox else target.account
-        return providers()[target.store].service(replace(target, account=account), self.environ, writing)
+        service = providers()[target.store].service(replace(target, account=account), self.environ, writing)
+        if service.is_real and clock.ahead():
+            # By the wrong day, a dated price or offer would go live early.
+            message = f"{clock.VARIABLE} names a sandbox's clock that has been moved, and {service.title} is real."
+            raise bad_input("bad-setting", message, remedy=f"Unset {clock.VARIABLE}.")
+        return service
 
     def endpoint(self, service: Service) -> str:
         return "sandbox" if self.options.sandbox else "" if service.is_real else service.origin
@@ -113,6 +119,7 @@ def opened(folder: Path, targets: Sequence[Target], options: Options, watcher: W
                 environ = stack.enter_context(point.load()(state_folder(folder, sandbox=True), apps, new, commands))
             except OSError as error:
                 raise bad_input("no-sandbox", f"The sandbox did not start: {error}") from None
+            stack.enter_context(clock.following(state_folder(folder, sandbox=True)))
             # A manifest's secrets are read from the process, and it may name the sandbox's throwaway ones.
             for name in (each for each in environ if each.endswith("_SANDBOX") and each not in os.environ):
                 os.environ[name] = environ[name]

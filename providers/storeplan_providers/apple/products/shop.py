@@ -2,11 +2,11 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
-from storeplan.api import Block, Landing, Later, Steps, Unknown, Want, together
+from storeplan.api import Block, Landing, Later, Steps, Unknown, Want, now, together
 from storeplan_providers.apple.jsonapi import INCLUDED, Row, Rows
 from storeplan_providers.apple.records import Coded
 from storeplan_providers.apple.view import AppleView
@@ -86,7 +86,7 @@ class Owner:
 
 def day(ahead: int = 0) -> str:
     """The App Store's days are those of California."""
-    return (datetime.now(ZoneInfo("America/Los_Angeles")).date() + timedelta(ahead)).isoformat()
+    return (now().astimezone(ZoneInfo("America/Los_Angeles")).date() + timedelta(ahead)).isoformat()
 
 
 def if_future(date: str | None) -> str | None:

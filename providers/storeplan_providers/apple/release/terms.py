@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 
 from storeplan.api import (
     CREATE_UNIQUE,
@@ -23,6 +23,7 @@ from storeplan.api import (
     Step,
     Want,
     known,
+    now,
 )
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
@@ -135,7 +136,7 @@ class Terms(Kind[AppleView]):
             return over
         gates: dict[str, Gate] = {"phased": _NOT_PHASED} if version.is_first else {}
         when = want.values.get("release")
-        if when and when not in _TYPES and datetime.fromisoformat(when) < datetime.now(UTC):
+        if when and when not in _TYPES and datetime.fromisoformat(when) < now():
             gates["release"] = Block(f"The release time {when} has passed.", "Set a later one, or `automatic`.")
         seen = Seen({"phased": False}, version.gate, True, gates, version.to_create, version.depends_on)
         if row := own_row(version):

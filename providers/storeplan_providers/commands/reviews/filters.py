@@ -1,10 +1,9 @@
 """What the filters' words mean."""
 
 import re
-import time
 from datetime import UTC, datetime
 
-from storeplan.api import bad_input
+from storeplan.api import bad_input, now
 from storeplan_providers.model.territories import territory
 
 
@@ -18,7 +17,7 @@ def ratings(written: str) -> set[int]:
 
 def moment(written: str) -> float:
     if age := re.fullmatch(r"([0-9]{1,5})([hdw])", written):
-        return time.time() - int(age[1]) * {"h": 3600, "d": 86400, "w": 604800}[age[2]]
+        return now().timestamp() - int(age[1]) * {"h": 3600, "d": 86400, "w": 604800}[age[2]]
     try:
         given = datetime.fromisoformat(written)
     except ValueError:

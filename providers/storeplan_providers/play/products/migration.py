@@ -7,9 +7,8 @@ run that is cut off in between leaves them for the next one to find, on any mach
 
 import re
 from collections.abc import Collection
-from datetime import UTC, datetime
 
-from storeplan.api import ONCE, Json, Later, Request, Step, Steps, Unclear
+from storeplan.api import ONCE, Json, Later, Request, Step, Steps, Unclear, now
 from storeplan_providers.model.moments import in_utc
 from storeplan_providers.model.territories import ALPHA_3
 from storeplan_providers.play.products.plans import Plan
@@ -46,8 +45,7 @@ def has_room(live: Json, regions: Collection[str]) -> bool:
 
 async def migrate(view: PlayView, steps: Steps, plan: Plan, regions: Collection[str]) -> None:
     """Sent alone and once, because it notifies people and a batch that fails does not say how far it came."""
-    now = in_utc(datetime.now(UTC))
-    terms = {"oldestAllowedPriceVersionTime": now, "priceIncreaseType": "PRICE_INCREASE_TYPE_OPT_IN"}
+    terms = {"oldestAllowedPriceVersionTime": in_utc(now()), "priceIncreaseType": "PRICE_INCREASE_TYPE_OPT_IN"}
     body = {
         "packageName": view.target.identifier,
         **plan.ids,

@@ -2,9 +2,8 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
-from storeplan.api import ONCE, SET, Approval, Block, Change, Declared, Field, Job, Json, Kind, Landing, Seen, Want
+from storeplan.api import ONCE, SET, Approval, Block, Change, Declared, Field, Job, Json, Kind, Landing, Seen, Want, now
 from storeplan_providers.model.price_table import NO_CHOICE, Amounts, Prices, by_hand, rises, rows
 from storeplan_providers.play.products import migration, names
 from storeplan_providers.play.products.conversion import Fixed
@@ -107,7 +106,7 @@ def _has_subscribers(plan: Plan) -> bool:
 
 def _too_early(want: Want, live: Amounts) -> Block | None:
     start = want.options["start"]
-    if not live or not start or start <= datetime.now(UTC).date().isoformat():
+    if not live or not start or start <= now().date().isoformat():
         return None
     reason = f"The price is to start on {start}, and Google Play cannot schedule one."
     return Block(reason, "Apply again on that day (UTC).", waiting_helps=True)

@@ -1,0 +1,48 @@
+"""What day and time it is for a plan: the sandbox's while one is in use, and otherwise the machine's.
+
+A sandbox keeps a file that says how many seconds its clock is ahead of the machine's. The file is read each time,
+because `storeplan sandbox advance` can move the clock while a command is waiting.
+
+Tokens, locks, timeouts and the journal go by the machine's clock, and do not use this module.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from storeplan.core.diagnostic import bad_input
+
+VARIABLE = "STOREPLAN_CLOCK"  # Names that file. A served sandbox sets it in its env files.
+
+_embedded: ContextVar[Path | None] = ContextVar("embedded_clock", default=None)
+
+
+def now() -> datetime:
+    """The present moment in UTC. For a store's own day, use `now().astimezone(zone).date()`."""
+    return datetime.now(UTC) + ahead()
+
+
+def ahead() -> timedelta:
+    """How far the clock in use is ahead of the machine's."""
+    path = _embedded.get() or os.environ.get(VARIABLE)
+    if not path:
+        return timedelta()
+    try:
+        return timedelta(seconds=float(Path(path).read_text(encoding="ascii")))
+    except (OSError, ValueError, OverflowError):
+        remedy = f"Start that sandbox again. If none is in use, unset {VARIABLE}."
+        raise bad_input("bad-setting", f"The sandbox's clock cannot be read from `{path}`.", remedy=remedy) from None
+
+
+@contextmanager
+def following(sandbox_folder: Path) -> Iterator[None]:
+    """Goes by the clock of the sandbox that `--sandbox` keeps in this folder. One that never ran has none yet."""
+    path = sandbox_folder / "clock"
+    before = _embedded.set(path if path.is_file() else None)
+    try:
+        yield
+    finally:
+        _embedded.reset(before)
