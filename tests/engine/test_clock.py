@@ -54,7 +54,7 @@ def test_a_moved_clock_is_never_used_with_a_real_store(world):
     project = Project(world.folder, targets, options, Watcher(), world.env | {"STOREPLAN_APPLE_URL": ""})
     with pytest.raises(BadInput) as refusal:
         project.service(targets[0], writing=False)  # This sends nothing.
-    assert "App Store Connect is real" in refusal.value.diagnostics[0].message
+    assert "the real App Store" in refusal.value.diagnostics[0].message
 
 
 def test_a_clock_that_is_gone_is_named(world):

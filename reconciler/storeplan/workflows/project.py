@@ -44,7 +44,7 @@ class Project:
         service = providers()[target.store].service(replace(target, account=account), self.environ, writing)
         if service.is_real and clock.ahead():
             # By the wrong day, a dated price or offer would go live early.
-            message = f"{clock.VARIABLE} names a sandbox's clock that has been moved, and {service.title} is real."
+            message = f"{clock.VARIABLE} names a sandbox's moved clock, and this would reach the real {service.title}."
             raise bad_input("bad-setting", message, remedy=f"Unset {clock.VARIABLE}.")
         return service
 
