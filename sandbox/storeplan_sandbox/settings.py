@@ -34,6 +34,7 @@ class Settings:
     clock_skew_seconds: float = 0
     play_review_holds: bool = False
     play_managed_publishing: bool = False
+    play_email_list_track: str = ""
     app_privacy_published: bool = True
     # What a store has added since: a field in every object, and a new name for one value of each of these fields.
     unknown_fields: bool = False
@@ -51,6 +52,7 @@ class Settings:
     play_patch_needs_listing: bool = True
     play_repeated_image: Literal["copy", "same"] = "copy"
     play_single_image: Literal["replace", "add"] = "replace"
+    play_takes_alpha: bool = False
     play_empty_list: Literal["object", "204"] = "object"
     # Reports about Apple's products contradict each other on these, or there are none.
     earliest_price_days: Literal[1, 2] = 2
@@ -81,6 +83,8 @@ class Settings:
     revenuecat_unique_names: bool = False
     revenuecat_keeps_position: bool = False
     revenuecat_folds_types: bool = False
+    revenuecat_one_time_only: bool = True
+    revenuecat_null_positions: bool = True
     revenuecat_first_offering_is_current: bool = False
     # Unconfirmed readings of releases.
     play_omitted_rollout: Literal["halt", "drop", "keep"] = "halt"
@@ -90,6 +94,7 @@ class Settings:
     play_edits_show_unpublished: bool = True
     play_accepts_same_binary: bool = False
     play_replaces_symbols: bool = True
+    play_refuses_groups_on: Literal["write", "commit"] = "write"
     used_build_number: Literal["refuse", "fail"] = "refuse"
     second_open_upload: Literal["accept", "refuse"] = "accept"
     build_operations: Literal["readable", "tagged", "once"] = "readable"
@@ -111,6 +116,7 @@ class Settings:
     ads_page_limit: int = 1000
     ads_bulk_limit: int = 1000
     ads_failed_bulk_status: Literal[200, 400] = 200
+    ads_errors_in_200: bool = False
     ads_budget_floor: bool = True
     ads_bid_needs_strategy: bool = False
     ads_automatic_keyword_bid: Literal["refuse", "ignore"] = "refuse"
@@ -141,6 +147,7 @@ class Settings:
     response_publish_seconds: float = 86400
     pending_response_visible: bool = True
     play_reaches_old_reviews: bool = True
+    x_field_names: Literal["post", "tweet"] = "post"
     # What differs from one chat or account to the next.
     telegram_moved_chats: dict[str, str] = field(default_factory=dict)
     x_allows_edits: bool = True

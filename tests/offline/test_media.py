@@ -62,7 +62,10 @@ def test_a_bad_screenshot_is_refused(project: Project, make, code: str, words: s
     [
         ("icon: %s", (512, 512), True, [], []),
         ("icon: %s", (192, 192), True, ["wrong-size"], []),
-        ("feature_graphic: %s", (1024, 500), True, ["has-alpha"], []),
+        ("feature_graphic: %s", (1024, 500), True, [], ["has-alpha"]),
+        ("screenshots: {phone: %s}", (400, 800), True, [], ["too-few-files"]),
+        ("screenshots: {tablet-7: %s}", (400, 800), True, [], ["has-alpha"]),
+        ("screenshots: {wear: %s}", (400, 400), True, ["has-alpha"], []),
         ("tv_banner: %s", (1280, 720), False, [], []),
         ("screenshots: {phone: %s}", (1080, 2400), False, [], ["too-few-files"]),
         ("screenshots: {tablet-7: %s}", (400, 1000), False, ["wrong-size"], []),

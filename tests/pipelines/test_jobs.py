@@ -14,7 +14,7 @@ TEXT = {"name": "Tide", "short_description": "Tides", "description": "Swell"}
 
 
 def declare(world, testers=None, **text):
-    tracks = {"tracks": {"beta": {"testers": testers}}} if testers else {}
+    tracks = {"tracks": {"alpha": {"testers": testers}}} if testers else {}
     world.write({"play": {"package": APP, **tracks}, "listing": {"locales": {"en-US": TEXT | text}}})
 
 

@@ -16,6 +16,7 @@ CONDITIONS = {
     *("checksum_delay_reads", "complete_without_checksum_reads", "rewrite_text", "unknown_fields", "unknown_values"),
     *("play_review_holds", "play_managed_publishing", "app_privacy_published", "response_publish_seconds"),
     *("ads_currency", "telegram_moved_chats", "x_allows_edits", "x_allows_reads", "x_refuses_duplicates"),
+    "play_email_list_track",
     "review_screenshot_one_size",  # One team's report. It only refuses a file.
 }
 # A number has no opposite, so its other reading is named.

@@ -89,6 +89,9 @@ class AdsApi(Service):
         context = {} if urlsplit(url).path in _OF_THE_USER else {"X-AP-Context": f"adAccountId={self.team}"}
         return url, {"Authorization": f"Bearer {token}", **context}
 
+    def hides_error(self, answer: Answer) -> bool:
+        return isinstance(answer.body, dict) and bool(answer.body.get("error")) and not answer.body.get("result")
+
     def fault(self, answer: Answer) -> Fault:
         error = answer.body.get("error") if isinstance(answer.body, dict) else None
         message = f"Apple Ads answered {answer.status}: {reason(error)}"

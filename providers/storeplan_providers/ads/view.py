@@ -79,7 +79,7 @@ class AdsView(View):
         try:
             pages = [each async for each in self.reader.pages(Request("POST", f"/v1/{path}/query", json=body))]
         except Refused as refusal:
-            if refusal.status != 400 or not page:
+            if refusal.status not in (200, 400) or not page:
                 raise
             # Apple does not publish its largest page, and its usual one is small.
             self._page = {}

@@ -25,6 +25,8 @@ CONTACT = {"email": Rule(form=EMAIL, clearable=False), "phone": Rule(form=ONE_LI
 
 # Google's help says 2, but screenshots of taller phones are known to be accepted up to this ratio.
 _MAX_RATIO = 2.3
+# Google's help allows alpha in the icon only. Clients report that phones take it too, and that Wear does not.
+_TAKES_ALPHA = ("icon", "phone")
 
 
 def image_flaws(slot: str, media: Media) -> Iterator[Flaw]:
@@ -39,9 +41,10 @@ def image_flaws(slot: str, media: Media) -> Iterator[Flaw]:
         yield Flaw("too-large", problem, "Compress it.")
     if slot == "icon" and media.mime != PNG:
         yield Flaw("bad-media", "is a JPEG, and Google Play's icon is a PNG", "Export it as PNG.")
-    if slot != "icon" and media.alpha:
-        problem = "has an alpha channel, which Google Play allows in the icon only"
-        yield Flaw("has-alpha", problem, "Export it without transparency.")
+    if media.alpha and slot not in _TAKES_ALPHA:
+        certain = slot == "wear"
+        problem = f"has an alpha channel, which Google Play's `{slot}` {'refuses' if certain else 'may refuse'}"
+        yield Flaw("has-alpha", problem, "Export it without transparency.", certain)
 
 
 def _size_needed(slot: str, width: int, height: int) -> tuple[str, bool] | None:

@@ -26,6 +26,7 @@ from storeplan.api import (
     View,
 )
 from storeplan_providers.play import customer_reviews
+from storeplan_providers.play.tester_groups import USES_EMAIL_LISTS, refuses_groups
 
 if TYPE_CHECKING:
     from storeplan_providers.play.products.shop import Shop
@@ -47,6 +48,7 @@ class PlayView(View):
         self.path = f"/androidpublisher/v3/applications/{target.identifier}"
         self.added_languages: set[str] = set()  # Their listings were made in this edit.
         self.uploaded: set[str] = set()  # In this edit: the version codes of binaries, and the paths of symbols.
+        self.regrouped_tracks: set[str] = set()  # Their testers were written in this edit.
         self.turn = asyncio.Lock()  # For a write that starts from what other kinds stage.
         self._edit = Once(self._open)
         self._reads: dict[str, Once[Json]] = {}
@@ -76,6 +78,7 @@ class PlayView(View):
         self._reads.clear()
         self.added_languages.clear()
         self.uploaded.clear()
+        self.regrouped_tracks.clear()
 
     def customer_reviews(self) -> AsyncIterator[list[CustomerReview]]:
         return customer_reviews.pages(self.reader, self.path)
@@ -126,5 +129,9 @@ class PlayView(View):
         except Refused as refusal:
             if "CHANGES_ALREADY_IN_REVIEW" in str(refusal.body) or "changes in review" in str(refusal):
                 raise Forbidden(_REVIEWING) from None
+            if refuses_groups(refusal) and self.regrouped_tracks:
+                named = [track for track in self.regrouped_tracks if f"The {track} track" in str(refusal)]
+                addresses = [self.address(f"tracks/{track}") for track in named or self.regrouped_tracks]
+                raise Forbidden(USES_EMAIL_LISTS, only=addresses) from None
             raise
         self._edit.forget()

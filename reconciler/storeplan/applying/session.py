@@ -89,6 +89,11 @@ class Session:
         view.common = self.run.common.setdefault(self.target.store, {})
         view.team = self.service.team
         view.fate = lambda key, seconds: self.journal.fate(key, seconds)
+        view.agreed = lambda field: {
+            address: marks[0].value
+            for (address, name), marks in self.baselines.read().items()
+            if name == field and marks[0].agreed
+        }
         return view
 
     async def retire(self) -> None:

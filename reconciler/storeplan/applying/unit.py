@@ -7,7 +7,7 @@ from storeplan.applying.scheduler import attempt, ended, ended_by, open_ends
 from storeplan.applying.sender import Sender
 from storeplan.applying.session import Session
 from storeplan.core.change import Change, Note
-from storeplan.core.faults import Fault, Later, Unclear, UnitLost, Unsettled
+from storeplan.core.faults import Fault, Forbidden, Later, Unclear, UnitLost, Unsettled
 from storeplan.core.outcome import Outcome
 from storeplan.core.shared import together
 
@@ -21,6 +21,7 @@ class Unit:
         self._on_staged = staged
         self._written: dict[str, Written] = {}
         self._errors: list[Exception] = []
+        self._left_out: dict[str, Forbidden] = {}  # By address: what the store refuses while it takes the rest.
         self.notes: list[Note] = []
 
     async def run(self) -> list[Outcome]:
@@ -28,7 +29,7 @@ class Unit:
             for _ in range(ATTEMPTS):
                 if outcomes := await self._try():
                     return outcomes
-                self._session.run.say(f"{self._session.service.title} lost the staged changes; staging them again.")
+                self._session.run.say(f"{self._session.service.title} did not take the changes; staging them again.")
                 await self._session.start_over()
                 await self._due()
             raise Later(f"{self._errors[0]} That happened {ATTEMPTS} times, and nothing went live. Run this again.")
@@ -56,10 +57,13 @@ class Unit:
         ends = open_ends(self._changes)
 
         async def work(change: Change) -> None:
+            if change.address in self._left_out:
+                raise self._left_out[change.address]
             try:
                 self._written[change.address] = await carry_out(self._session, change)
             except Exception as error:
-                self._errors.append(error)
+                if not self._leaves_out(error):
+                    self._errors.append(error)
                 raise
             self._on_staged(change)
 
@@ -76,6 +80,11 @@ class Unit:
             if left_to_do := await session.view.commit(Sender(session, address)):
                 self.notes.append(Note(address, "not-sent-for-review", left_to_do))
             return True
+        except Forbidden as refusal:
+            if not self._leaves_out(refusal):
+                raise
+            self._errors = [refusal]
+            return False
         # "The edit has been deleted" has been reported for commits that did land.
         except (Unclear, UnitLost) as fault:
             self._errors = [fault]
@@ -88,11 +97,19 @@ class Unit:
                 raise Later(f"{fault} The store does not show the changes. Run this again.") from None
             return not due
 
+    def _leaves_out(self, error: Exception) -> bool:
+        """Whether the store refused only some of the changes. If so, those are not staged again."""
+        if not isinstance(error, Forbidden) or not error.only:
+            return False
+        self._left_out |= dict.fromkeys(error.only, error)
+        return True
+
     async def _due(self) -> bool:
         """Whether a fresh read shows anything left to send. Raises `Stale` if someone has changed what we would."""
         due = False
         # What cannot be read back went live if the rest did.
-        changes = [change for change in self._changes if self._shows(change)] or self._changes
+        staged_changes = [change for change in self._changes if change.address not in self._left_out]
+        changes = [change for change in staged_changes if self._shows(change)] or staged_changes
         reads = await together(self._session.observe(change.address) for change in changes)
         for change, observed in zip(changes, reads, strict=True):
             staged = self._written.get(change.address, Written()).agreed

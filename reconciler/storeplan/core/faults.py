@@ -1,6 +1,6 @@
 """The ways in which work with a store ends early. Each message is fit to show to a user."""
 
-from collections.abc import Container
+from collections.abc import Collection, Container
 from typing import TypeVar
 
 from storeplan.core.change import Block
@@ -62,11 +62,16 @@ class Stale(Fault):
 
 
 class Forbidden(Fault):
-    """The store's state forbids the change for now, and only trying could show that."""
+    """The store's state forbids the change for now, and only trying could show that.
 
-    def __init__(self, block: Block) -> None:
+    Staged changes usually fail together. If the store would take all the others, `only` has the addresses of those
+    that it refuses, and the others are committed without them.
+    """
+
+    def __init__(self, block: Block, only: Collection[str] = ()) -> None:
         super().__init__(str(block))
         self.block = block
+        self.only = only
 
 
 class Unknown(Forbidden):

@@ -171,6 +171,8 @@ class View(ABC):
         self.earlier: Callable[[str], Sequence[Earlier]] = lambda address: ()  # Slow, where it has to read git.
         # What came of the last step with this key, if the journal has one from the last so many seconds.
         self.fate: Callable[[str, float], Fate] = lambda key, seconds: "none"
+        # By address, the last value of the named field at which manifest and store agreed. Each call reads the state.
+        self.agreed: Callable[[str], Mapping[str, Json]] = lambda field: {}
 
     @abstractmethod
     def forget(self) -> None:

@@ -59,9 +59,13 @@ class Service(ABC):
         """The URL and the headers that carry the credential, for each attempt afresh. Neither is ever shown."""
         return url, {"Authorization": f"Bearer {token}"}
 
+    def hides_error(self, answer: Answer) -> bool:
+        """Whether a 2xx answer is a failure all the same."""
+        return False
+
     @abstractmethod
     def fault(self, answer: Answer) -> Fault:
-        """What an answer outside 2xx means."""
+        """What an answer outside 2xx means, or one that hides an error."""
 
     def quotas(self, answer: Answer) -> list[Quota]:
         return []

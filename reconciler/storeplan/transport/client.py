@@ -139,7 +139,8 @@ class Client:
         raise Fault(f"{self.service.title} sent a link to another host. Its token goes to {self.service.origin} only.")
 
     def _body(self, answer: Answer, request: Request) -> Json:
-        if 200 <= answer.status < 300 or (request.whole and not request.raw and answer.status == 308):
+        succeeded = 200 <= answer.status < 300 and not self.service.hides_error(answer)
+        if succeeded or (request.whole and not request.raw and answer.status == 308):
             return answer if request.whole else answer.body
         self.refusal = answer
         fault = self.service.fault(answer)

@@ -47,6 +47,9 @@ class AdsApi:
             answer = Answer(200, self._route(call))
         except Refusal as refusal:
             answer = refusal.answer
+            if answer.status in (400, 404) and self._store.conditions.settings.ads_errors_in_200 and not call.console:
+                assert isinstance(answer.content, dict)
+                answer = Answer(200, {"result": None, **answer.content})
         return self._with_rate(answer)
 
     def _limit(self) -> int | None:

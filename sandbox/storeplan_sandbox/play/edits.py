@@ -87,6 +87,18 @@ class Handlers:
     def _check_edit(self) -> None:
         _check_content(self._content)
         rollouts.check_commit(self.app.content.tracks, self._content.tracks, self.app.draft)
+        for track, groups in self._content.testers.items():
+            if groups != self.app.content.testers.get(track):
+                self._check_takes_groups(track, groups)
+
+    def _check_takes_groups(self, track: str, groups: list[str]) -> None:
+        has_email_lists = track == self.store.conditions.settings.play_email_list_track
+        if groups and (has_email_lists or track.rpartition(":")[2] in ("internal", "beta")):
+            raise errors.refusal(
+                403,
+                f"The {track} track has been upgraded to use open or closed testing; "
+                "switch back to communities-based testing before using the API for this track.",
+            )
 
     def _check_review_flag(self, not_sent: bool) -> None:
         if self.app.review == "rejected" and not not_sent:
@@ -159,7 +171,7 @@ class Handlers:
     def edits_images_upload(self) -> Json:
         content, rule = self._content, table.IMAGE_RULES[self.path["imageType"]]
         data = self.call.file.read_bytes() if self.call.file else self.call.body
-        kind = _check_image(data, rule)
+        kind = _check_image(data, rule, self.store.conditions.settings.play_takes_alpha)
         if self._language not in content.listings:
             # Google documents this: success, and nothing is stored.
             return {}
@@ -220,11 +232,13 @@ def _edit_resource(edit: Edit) -> Json:
     return {"id": edit.id, "expiryTimeSeconds": str(edit.expires)}
 
 
-def _check_image(data: bytes, rule: table.ImageRule) -> str:
+def _check_image(data: bytes, rule: table.ImageRule, takes_alpha: bool) -> str:
     header = images.read_header(data)
     if header is None or header.format not in rule.formats:
         raise errors.refusal(400, "The image type is not supported.")
-    if header.alpha and not rule.alpha:
+    if header.alpha and rule.alpha == "fails":
+        raise errors.refusal(500)
+    if header.alpha and rule.alpha == "unknown" and not takes_alpha:
         raise errors.refusal(403, "The image must be a JPEG or a 24-bit PNG without alpha.")
     if len(data) > rule.max_bytes:
         raise errors.refusal(403, "The image file is too large.")

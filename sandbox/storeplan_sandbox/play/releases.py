@@ -163,6 +163,8 @@ class ReleaseHandlers(ReviewHandlers):
         for group in groups:
             if not re.fullmatch(r"[^@\s]+@[^@\s]+\.[^@\s]+", group):
                 raise errors.invalid(f"{group} is not the address of a Google Group.")
+        if self.store.conditions.settings.play_refuses_groups_on == "write":
+            self._check_takes_groups(track, groups)
         self._content.testers[track] = list(dict.fromkeys(groups))
         return self.edits_testers_get()
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 PREFIX = "/androidpublisher/v3/applications/{packageName}"
 
@@ -252,18 +253,18 @@ class ImageRule:
     ratio: tuple[float, float] = (1, 2.3)
     max_bytes: int = 8 * 2**20
     formats: tuple[str, ...] = ("PNG", "JPEG")
-    alpha: bool = False
+    alpha: Literal["taken", "fails", "unknown"] = "unknown"
 
 
 IMAGE_RULES = {
-    "icon": ImageRule(1, (512, 512), max_bytes=2**20, formats=("PNG",), alpha=True),
+    "icon": ImageRule(1, (512, 512), max_bytes=2**20, formats=("PNG",), alpha="taken"),
     "featureGraphic": ImageRule(1, (1024, 500), max_bytes=UPLOAD_MAX_BYTES),
     "tvBanner": ImageRule(1, (1280, 720), max_bytes=UPLOAD_MAX_BYTES),
-    "phoneScreenshots": ImageRule(),
+    "phoneScreenshots": ImageRule(alpha="taken"),
     "sevenInchScreenshots": ImageRule(),
     "tenInchScreenshots": ImageRule(sides=(320, 7680)),
     "tvScreenshots": ImageRule(ratio=(1.76, 1.79)),
-    "wearScreenshots": ImageRule(sides=(384, 3840), ratio=(1, 1)),
+    "wearScreenshots": ImageRule(sides=(384, 3840), ratio=(1, 1), alpha="fails"),
 }
 
 TEXT_LIMITS = {"title": 30, "shortDescription": 80, "fullDescription": 4000}

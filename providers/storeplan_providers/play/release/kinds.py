@@ -12,6 +12,7 @@ from storeplan.api import (
     Approval,
     Block,
     Field,
+    Forbidden,
     Gate,
     Job,
     Json,
@@ -36,6 +37,7 @@ from storeplan_providers.play.release.finding import Found, find
 from storeplan_providers.play.release.names import form_factor, stage
 from storeplan_providers.play.release.release import Release
 from storeplan_providers.play.release.upload import upload
+from storeplan_providers.play.tester_groups import NO_GROUPS, STAGES_WITHOUT_GROUPS, USES_EMAIL_LISTS, refuses_groups
 from storeplan_providers.play.view import PlayView
 
 _FORM_FACTORS = {"": "DEFAULT", "wear": "WEAR", "automotive": "AUTOMOTIVE"}
@@ -111,7 +113,10 @@ class Track(Kind[PlayView]):
         if not await tracks.track_exists(view, track):
             gate: Gate = Landing.REVIEW if form_factor(track) in _FORM_FACTORS else _BY_HAND
             return Seen({}, gate, exists=False, cautions=(f"This makes the closed track `{track}`, for good.",))
-        return Seen({"testers": await _groups(view, track) if want.fields else None}, Landing.REVIEW)
+        groups = await _groups(view, track) if want.fields else None
+        # A track that shows groups is from before the rule, and may still take them.
+        takes_groups = groups or stage(track) not in STAGES_WITHOUT_GROUPS
+        return Seen({"testers": groups}, Landing.REVIEW, gates={} if takes_groups else {"testers": NO_GROUPS})
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
         track = job.want.key["track"]
@@ -120,7 +125,13 @@ class Track(Kind[PlayView]):
         if "testers" not in job.values:
             return {}
         body = {"googleGroups": job.values["testers"] or []}
-        stored = await job.steps.send(Step(Request("PUT", await view.in_edit("testers", track), json=body), SET))
+        try:
+            stored = await job.steps.send(Step(Request("PUT", await view.in_edit("testers", track), json=body), SET))
+        except Refused as refusal:
+            if refuses_groups(refusal):
+                raise Forbidden(USES_EMAIL_LISTS, only=[job.want.address]) from None
+            raise
+        view.regrouped_tracks.add(track)
         return {"testers": (stored or {}).get("googleGroups")}
 
     async def survey(self, view: PlayView) -> list[Want]:
