@@ -91,7 +91,7 @@ apps:
       copyright: 2027 Example Ltd
       content_rights: DOES_NOT_USE_THIRD_PARTY_CONTENT
       categories: {primary: WEATHER}
-      age_rating: {contests: INFREQUENT}
+      age_rating: {contests: INFREQUENT, shared_location: false, dating_and_relationships: false}
       review: *contact
       grace_period: {duration: P16D}
       promoted: [pro.yearly]

@@ -12,6 +12,7 @@ import pytest
 
 from convergence.scenarios import comparable, every_scenario
 from support import spec
+from support.specs.apple_newer import apple_spec
 from support.world import APP
 
 pytestmark = [pytest.mark.slow, spec.needs_shared]
@@ -155,7 +156,7 @@ def leaves(value, name=""):
 def enums(service):
     """Apple Ads has no description here, and writes its values in capitals."""
     documents = {
-        "apple": lambda: spec.apple_spec()["components"],
+        "apple": lambda: apple_spec()["components"],
         "play": spec.play_spec,
         "revenuecat": spec.revenuecat_spec,
     }

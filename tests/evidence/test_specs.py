@@ -13,7 +13,9 @@ from convergence import scenario_play_releases as play_releases
 from convergence import scenario_signing as signing
 from products.play_shop import declare, yearly
 from storeplan_providers.apple.states import STATES
-from support import spec, specs, tape
+from support import media, spec, specs, tape
+from support.apple_release import write_complete
+from support.specs.apple_newer import apple_spec
 from support.specs.departures import DEPARTURES
 from support.world import APP
 
@@ -76,7 +78,7 @@ def test_what_google_requires_in_words_is_required(method, path, query, body, co
 
 def test_the_states_that_we_judge_are_those_of_the_spec():
     listed = {}
-    for schema in spec.apple_spec()["components"]["schemas"].values():
+    for schema in apple_spec()["components"]["schemas"].values():
         properties = schema.get("properties", {})
         fields = properties.get("attributes", {}).get("properties", {})
         if state := fields.get("state") or fields.get("eventState"):
@@ -138,6 +140,11 @@ def listing(world):
     world.store.fault("status", status=503, path="/edits$")
 
 
+def newest_slot(world):
+    media.png(world.folder / "duo.png", (1398, 2034))
+    write_complete(world, {}, text={"screenshots": {"iphone-duo": "duo.png"}}, version="2.0")
+
+
 def repriced(world):
     declare(world, pro=yearly(territories=["US"]))
     world.apply("--allow", "price,publish").expect(0)
@@ -147,6 +154,7 @@ def repriced(world):
 # What makes each departure necessary.
 TRAFFIC = {
     "apple.cursor apple.null-attribute apple.null-data apple.clear-link play.errors": apply(listing, page_size=1),
+    "apple.age-rating apple.iphone-duo": apply(newest_slot),
     "apple.win-back-price": apply(scenario_apple_products.offers),
     "apple.included-test": apply(scenario_apple_marketing.approved),
     "apple.csr": apply(signing.first_push),

@@ -31,6 +31,7 @@ apple:
   copyright: 2027 Example Ltd
   content_rights: DOES_NOT_USE_THIRD_PARTY_CONTENT
   categories: {primary: WEATHER}
+  age_rating: {shared_location: false, dating_and_relationships: false}
   review: {first_name: App, last_name: Support, phone: "+1 555 0100", email: review@example.com,
            demo_required: false}
 listing:

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from model.facts import Key, Rollout
 from support import binaries, media
-from support.apple_release import CONTACT
+from support.apple_release import CONTACT, RECENT_ANSWERS
 from support.world import APP
 
 LOCALES = ("en-US", "de-DE", "ja")
@@ -74,6 +74,7 @@ class Manifest:
             files = [str(picture(world.folder, slot, name).relative_to(world.folder)) for name in names]
             locales[locale].setdefault("screenshots", {})[slot] = files
         general = {"copyright": "Example", "content_rights": "DOES_NOT_USE_THIRD_PARTY_CONTENT", "review": CONTACT}
+        general["age_rating"] = RECENT_ANSWERS
         app = {
             "version": self.version,
             "apple": {"bundle_id": APP, "categories": {"primary": "WEATHER"}, **general},

@@ -1,6 +1,5 @@
 """What a manifest's values mean for each store."""
 
-import json
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,8 @@ from offline.project import APPLE, BOTH, PLAY, Project
 from storeplan_providers.apple import vocabulary
 from storeplan_providers.apple.displays import DISPLAYS
 from storeplan_providers.play.slots import SLOTS
-from support.spec import SHARED, needs_shared
+from support.spec import needs_shared
+from support.specs.apple_newer import apple_spec
 
 DEMO = Path(__file__).parents[2] / "manifests/demo"
 
@@ -176,7 +176,7 @@ def test_the_schema_lists_what_the_tables_hold() -> None:
 
 @needs_shared
 def test_the_tables_match_apples_spec() -> None:
-    spec = json.loads((SHARED / "api/app-store-connect.openapi.json").read_bytes())["components"]["schemas"]
+    spec = apple_spec()["components"]["schemas"]
     assert {each.screenshot_type for each in DISPLAYS.values()} == set(spec["ScreenshotDisplayType"]["enum"])
     # Apple takes no previews for the 3.5-inch iPhone, although the type exists.
     assert {each.preview_type for each in DISPLAYS.values()} - {None} == set(spec["PreviewType"]["enum"]) - {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from storeplan_sandbox.apple.values import FREQUENCY_QUESTIONS, YES_NO_QUESTIONS
+from storeplan_sandbox.apple.values import FREQUENCY_QUESTIONS, RECENT_QUESTIONS, YES_NO_QUESTIONS
 from support.sandbox import ControlError
 
 APP = "com.example.tide"
@@ -162,8 +162,8 @@ def test_an_age_rating_is_first_answered_in_full(sandbox, apple):
     sandbox.add_app("org.fresh", new=True)
     (info,) = apple.related(apple.app("org.fresh"), "appInfos")
     rating = apple.related(info, "ageRatingDeclaration")
-    assert apple.codes(apple.patch(rating, gambling=False)) == ["409 ENTITY_ERROR.ATTRIBUTE.REQUIRED"] * 22
-    answers = dict.fromkeys(FREQUENCY_QUESTIONS, "NONE") | dict.fromkeys(YES_NO_QUESTIONS, False)
+    assert apple.codes(apple.patch(rating, gambling=False)) == ["409 ENTITY_ERROR.ATTRIBUTE.REQUIRED"] * 24
+    answers = dict.fromkeys(FREQUENCY_QUESTIONS, "NONE") | dict.fromkeys(YES_NO_QUESTIONS + RECENT_QUESTIONS, False)
     assert apple.patch(rating, **answers).is_success
     assert apple.patch(rating, gambling=True).is_success
     assert apple.codes(apple.patch(rating, socialMedia=True)) == [INVALID]

@@ -32,6 +32,7 @@ def test_all_blockers_come_together(sandbox, apple, desk):
     assert blockers(desk.add(desk.submission(), apple.version())) == {
         *("copyright", "build", "appStoreReviewDetail", "description", "keywords", "supportUrl", "whatsNew"),
         *("contentRightsDeclaration", "primaryCategory", "privacyPolicyUrl"),
+        *("sharedLocation", "datingAndRelationships"),
         *("STATE_ERROR.SCREENSHOT_REQUIRED.APP_IPHONE_65", "STATE_ERROR.APP_DATA_USAGES_REQUIRED"),
     }
 

@@ -11,6 +11,7 @@ from storeplan_sandbox.play.products.dispatch import handler_of
 from storeplan_sandbox.play.releases import ReleaseHandlers
 from support import spec, specs
 from support.specs.apple import INLINE_LIKE
+from support.specs.apple_newer import apple_spec
 
 pytestmark = spec.needs_shared
 
@@ -35,7 +36,7 @@ TITLES = {
 
 def resolved(schema):
     while "$ref" in schema:
-        schema = spec.apple_spec()["components"]["schemas"][schema["$ref"].rpartition("/")[2]]
+        schema = apple_spec()["components"]["schemas"][schema["$ref"].rpartition("/")[2]]
     return schema
 
 
@@ -49,7 +50,7 @@ def title(name):
 
 
 def resource(name, suffix=""):
-    schema = spec.apple_spec()["components"]["schemas"][INLINE_LIKE.get(title(name) + suffix, title(name) + suffix)]
+    schema = apple_spec()["components"]["schemas"][INLINE_LIKE.get(title(name) + suffix, title(name) + suffix)]
     return (schema["properties"]["data"] if suffix.endswith("Request") else schema)["properties"]
 
 
@@ -63,7 +64,7 @@ def test_every_type_has_rules():
 
 @pytest.mark.parametrize("name", TYPES)
 def test_operations(name):
-    paths = spec.apple_spec()["paths"]
+    paths = apple_spec()["paths"]
     where = {
         "GET_COLLECTION": ("", "get"),
         "CREATE": ("", "post"),
@@ -86,7 +87,7 @@ def test_attributes_and_relationships(name):
         data = linked[key]["properties"]["data"]
         assert rel.many == (data["type"] == "array"), key
         assert [wire_name(rel.target)] == data.get("items", data)["properties"]["type"]["enum"], key
-    paths = spec.apple_spec()["paths"]
+    paths = apple_spec()["paths"]
     for key, rel in kind.rels.items():
         assert rel.routed == (f"{base(name)}/{{id}}/{key}" in paths), key
         if rel.routed and rel.target in TYPES:
@@ -134,7 +135,7 @@ def reads():
 
 @pytest.mark.parametrize(("path", "accepts"), list(reads()), ids=[path for path, _ in reads()])
 def test_query_parameters(path, accepts):
-    theirs = {p["name"]: p["schema"] for p in spec.apple_spec()["paths"][path]["get"].get("parameters", ())}
+    theirs = {p["name"]: p["schema"] for p in apple_spec()["paths"][path]["get"].get("parameters", ())}
     ours = accepts.parameters()
     ours.pop("cursor", None)
     # The spec lists this one on only one of the two routes that can include keywords.

@@ -69,6 +69,7 @@ class Desk(Shop):
             (self.app, {"contentRightsDeclaration": "DOES_NOT_USE_THIRD_PARTY_CONTENT"}),
             (info, {"primaryCategory": {"type": "appCategories", "id": "WEATHER"}}),
             (self.data(info, "/appInfoLocalizations")[0], {"privacyPolicyUrl": URL}),
+            (self.data(info, "/ageRatingDeclaration"), {"sharedLocation": False, "datingAndRelationships": False}),
         ]:
             self.patch(row, **change).raise_for_status()
         self.create("appStoreReviewDetails", appStoreVersion=version, **CONTACT)

@@ -7,6 +7,8 @@ from support.world import APP
 PUBLISH = "--allow", "publish"
 SHIP = {"ipa": "build/app.ipa", "submit": True}
 CONTACT = {"first_name": "Test", "last_name": "Contact", "phone": "+1 555 0100", "email": "review@example.com"}
+# The two questions that an app which is live in the sandbox has not answered yet.
+RECENT_ANSWERS = {"shared_location": False, "dating_and_relationships": False}
 TEXT = {
     "description": "Tides and swell",
     "keywords": "tide",
@@ -32,6 +34,7 @@ def write_complete(world, releases, apple=None, text=None, **app):
         "copyright": "2027 Example",
         "content_rights": "DOES_NOT_USE_THIRD_PARTY_CONTENT",
         "categories": {"primary": "WEATHER"},
+        "age_rating": RECENT_ANSWERS,
         "review": CONTACT,
     }
     locale = TEXT | {"screenshots": {"iphone-6.9": "shot.png"}} | (text or {})

@@ -24,11 +24,6 @@ needs_shared = needs(available(), "the stores' API descriptions and the corpus i
 
 
 @cache
-def apple_spec() -> Json:
-    return json.loads((SHARED / "api" / "app-store-connect.openapi.json").read_bytes())
-
-
-@cache
 def play_spec() -> Json:
     return json.loads((SHARED / "api" / "androidpublisher.v3.json").read_bytes())
 

@@ -39,6 +39,7 @@ _HANDHELDS = {
     "iphone-6.9": _handheld("IPHONE_67", "1320x2868 1290x2796 1260x2736", "886x1920"),
     "iphone-6.5": _handheld("IPHONE_65", "1284x2778 1242x2688", "886x1920"),
     "iphone-6.3": _handheld("IPHONE_61", "1206x2622 1179x2556", "886x1920"),
+    "iphone-duo": _handheld("IPHONE_DUO", "2007x2853 1398x2034", "886x1920"),  # The inner and the outer display.
     "iphone-6.1": _handheld("IPHONE_58", "1170x2532 1125x2436 1080x2340", "886x1920"),
     "iphone-5.5": _handheld("IPHONE_55", "1242x2208", "1080x1920"),
     "iphone-4.7": _handheld("IPHONE_47", "750x1334", "750x1334"),

@@ -49,7 +49,10 @@ REVIEW = {
     "demo_user": Rule(),
     "notes": Rule(4000),
 }
-AGE_RATING_TEXT = {"developer_age_rating_info_url": Rule(form=URL)}
+AGE_RATING_TEXT = {
+    "grac_rating_classification_number": Rule(form=ONE_LINE),
+    "developer_age_rating_info_url": Rule(form=URL),
+}
 
 ALPHA = Flaw(
     "has-alpha",

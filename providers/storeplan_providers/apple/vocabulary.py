@@ -40,18 +40,18 @@ HOW_OFTEN = _words("""
     violence_realistic_prolonged_graphic_or_sadistic
 """)
 WHETHER = _words("""
-    advertising age_assurance gambling health_or_wellness_topics loot_box messaging_and_chat parental_controls
-    social_media unrestricted_web_access user_generated_content
+    advertising age_assurance dating_and_relationships gambling health_or_wellness_topics loot_box messaging_and_chat
+    parental_controls shared_location social_media unrestricted_web_access user_generated_content
 """)
 REQUIRED_ANSWERS = HOW_OFTEN + WHETHER
 
-# What each question takes. `developer_age_rating_info_url` is free text, so it is not here.
+# What each question takes. The two fields of free text are not here.
 ANSWERS: dict[str, tuple[str | bool | None, ...]] = {
     **dict.fromkeys(HOW_OFTEN, FREQUENCIES),
     **dict.fromkeys((*WHETHER, "social_media_age_restricted"), (True, False)),
     "kids_age_band": ("FIVE_AND_UNDER", "SIX_TO_EIGHT", "NINE_TO_ELEVEN", None),
     "age_rating_override": ("NONE", "NINE_PLUS", "THIRTEEN_PLUS", "SIXTEEN_PLUS", "EIGHTEEN_PLUS", "UNRATED"),
-    "korea_age_rating_override": ("NONE", "FIFTEEN_PLUS", "NINETEEN_PLUS"),
+    "korea_age_rating_override": ("NONE", "ALL", "TWELVE_PLUS", "FIFTEEN_PLUS", "NINETEEN_PLUS"),
 }
 
 
@@ -60,5 +60,7 @@ def _camel(name: str) -> str:
     return first + "".join(word.title() for word in rest)
 
 
-AGE_RATING = {name: _camel(name) for name in (*ANSWERS, "developer_age_rating_info_url")}
+AGE_RATING = {
+    name: _camel(name) for name in (*ANSWERS, "grac_rating_classification_number", "developer_age_rating_info_url")
+}
 AGE_RATING["age_rating_override"] = "ageRatingOverrideV2"

@@ -127,10 +127,12 @@ TYPES = {
         {
             **dict.fromkeys(values.FREQUENCY_QUESTIONS, _FREQUENCY),
             **dict.fromkeys((*values.YES_NO_QUESTIONS, "socialMediaAgeRestricted"), Attr("u", "boolean")),
+            **dict.fromkeys(values.RECENT_QUESTIONS, Attr("u", "boolean")),
             "kidsAgeBand": Attr("u", enum=words("FIVE_AND_UNDER SIX_TO_EIGHT NINE_TO_ELEVEN")),
             "ageRatingOverride": Attr("u", enum=words(_OVERRIDES + " SEVENTEEN_PLUS")),
             "ageRatingOverrideV2": Attr("u", enum=words(_OVERRIDES + " EIGHTEEN_PLUS")),
-            "koreaAgeRatingOverride": Attr("u", enum=words("NONE FIFTEEN_PLUS NINETEEN_PLUS")),
+            "koreaAgeRatingOverride": Attr("u", enum=words("NONE ALL TWELVE_PLUS FIFTEEN_PLUS NINETEEN_PLUS")),
+            "gracRatingClassificationNumber": Attr("u"),
             "developerAgeRatingInfoUrl": Attr("u", "uri"),
         },
     ),

@@ -85,6 +85,9 @@ YES_NO_QUESTIONS = words("""
     advertising ageAssurance gambling healthOrWellnessTopics lootBox messagingAndChat parentalControls socialMedia
     unrestrictedWebAccess userGeneratedContent
 """)
+# Asked since November 2026. An app that was published before then has no answers to them.
+RECENT_QUESTIONS = words("datingAndRelationships sharedLocation")
+REQUIRED_QUESTIONS = (*FREQUENCY_QUESTIONS, *YES_NO_QUESTIONS, *RECENT_QUESTIONS)
 
 
 def _sizes(either_way: str = "", exactly: str = "") -> frozenset[str]:
@@ -96,6 +99,7 @@ SCREEN_SIZES = {
     "IPHONE_67": _sizes("1260x2736 1290x2796 1320x2868"),
     "IPHONE_65": _sizes("1242x2688 1284x2778"),
     "IPHONE_61": _sizes("1179x2556 1206x2622"),
+    "IPHONE_DUO": _sizes("1398x2034 2007x2853"),
     "IPHONE_58": _sizes("1080x2340 1125x2436 1170x2532"),
     "IPHONE_55": _sizes("1242x2208"),
     "IPHONE_47": _sizes("750x1334"),

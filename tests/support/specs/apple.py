@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from support.spec import apple_spec
+from support.specs.apple_newer import apple_spec
 from support.specs.common import body_problems, invalid, link_problems, or_null, query_problems, validator
 
 INLINE_LIKE = {"WinBackOfferPriceInlineCreate": "SubscriptionOfferCodePriceInlineCreate"}
@@ -14,22 +14,22 @@ _SAME = ("type", "enum", "required", "minimum", "maximum", "format")
 
 
 @cache
-def _paths():
+def _paths(allowed):
     by_type = defaultdict(list)
-    for template, operations in apple_spec()["paths"].items():
+    for template, operations in apple_spec(allowed)["paths"].items():
         by_type[tuple(template.split("/")[:3])].append((re.compile(template.replace("{id}", "[^/]+")), operations))
     return dict(by_type)
 
 
-def _operation(request):
-    for pattern, operations in _paths().get(tuple(request["path"].split("/")[:3]), ()):
+def _operation(request, allowed):
+    for pattern, operations in _paths(allowed).get(tuple(request["path"].split("/")[:3]), ()):
         if pattern.fullmatch(request["path"]):
             return operations.get(request["method"].lower())
     return None
 
 
 def request_problems(request, allowed):
-    operation = _operation(request)
+    operation = _operation(request, allowed)
     if operation is None:
         yield "no such operation"
         return
@@ -48,7 +48,7 @@ def answer_problems(request, allowed):
         # Each operation lists only its usual errors, and all have one shape.
         yield from invalid(_validator(f"{_SCHEMAS}ErrorResponse", True, allowed), answer)
         return
-    response = (_operation(request) or {}).get("responses", {}).get(str(status))
+    response = (_operation(request, allowed) or {}).get("responses", {}).get(str(status))
     if response is None:
         yield f"the spec has no answer with status {status}"
     elif "application/json" in (content := response.get("content", {})):
@@ -85,7 +85,7 @@ def _validator(reference, answer, allowed):
 
 
 def _named(name, allowed):
-    schemas = apple_spec()["components"]["schemas"]
+    schemas = apple_spec(allowed)["components"]["schemas"]
     properties = dict(schemas[name].get("properties", {}))
     if name == "Certificate" and "apple.csr" in allowed:
         attributes = properties["attributes"]["properties"] | {"csrContent": {"type": "null"}}

@@ -11,6 +11,8 @@ DEPARTURES = {
     "apple.win-back-price": "The spec omits the territory and price point of this inline price. Clients send them.",
     "apple.included-test": "`included` has only version 1 of a page test, while `fields` offers version 2.",
     "apple.csr": "codemagic-cli-tools cannot read a certificate that lacks `csrContent`. The spec has it in requests.",
+    "apple.age-rating": "Version 4.6.1 has two more questions, two more Korean overrides and the Korean rating number.",
+    "apple.iphone-duo": "Live clients make sets for the iPhone Duo, although no published list of types has it.",
     "play.errors": "The discovery document describes no errors. They are held to Google's common envelope.",
     "play.resumable": "The document names the resumable protocol, but not its PUT, `upload_id` or empty answers.",
     "play.masked": "An update leaves out the required lists that its `updateMask` does not name, as other clients' do.",

@@ -36,7 +36,7 @@ async def lacking(view: AppleView, want: Want, version: Version) -> list[str]:
         *await empty(App(), "app", "content_rights"),
         *(f"categories.{name}" for name in await empty(Categories(), "categories", "primary")),
         *(f"review.{name}" for name in await empty(Review(), f"{platform}/review", *_CONTACT)),
-        *["age_rating"] * bool(await empty(AgeRating(), "age-rating", *REQUIRED_ANSWERS)),
+        *_unanswered(await empty(AgeRating(), "age-rating", *REQUIRED_ANSWERS)),
         *(await _unsold(view) if version.is_first else ()),
     ]
     primary = (
@@ -48,6 +48,13 @@ async def lacking(view: AppleView, want: Want, version: Version) -> list[str]:
         *(f"`{name}` in {', '.join(codes)}" for name, codes in by_field.items()),
         *(f"`apple.{name}`" for name in general),
     ]
+
+
+def _unanswered(questions: list[str]) -> list[str]:
+    """A questionnaire that nobody has begun is named as a whole."""
+    if len(questions) == len(REQUIRED_ANSWERS):
+        return ["age_rating"]
+    return [f"age_rating.{name}" for name in questions]
 
 
 async def _unsold(view: AppleView) -> list[str]:

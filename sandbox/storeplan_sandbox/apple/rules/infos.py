@@ -97,8 +97,7 @@ class AgeRatings(Rules):
     def update(self, store: AppleStore, row: Row, change: Change) -> None:
         _check_editable(store.rows["appInfos"][row.links["appInfo"]], change.attrs)
         answers: Json = row.attrs | change.attrs
-        questions = (*values.FREQUENCY_QUESTIONS, *values.YES_NO_QUESTIONS)
-        errors.refuse_any([errors.required(name) for name in questions if answers.get(name) is None])
+        errors.refuse_any([errors.required(name) for name in values.REQUIRED_QUESTIONS if answers.get(name) is None])
         errors.refuse_any(
             [
                 errors.attribute(name, "INVALID", f"'{name}' requires {', '.join(needed)} to be true.")

@@ -12,7 +12,7 @@ from storeplan_sandbox.wire import Json
 Blockers = Iterator[tuple[Row, Json]]
 # A version's primary locale needs screenshots of one of these types.
 _SCREENS = {
-    "IOS": ("APP_IPHONE_67", "APP_IPHONE_65"),
+    "IOS": ("APP_IPHONE_61", "APP_IPHONE_67", "APP_IPHONE_65"),
     **{platform: (f"APP_{screen}",) for screen, platform in values.SCREEN_PLATFORM.items()},
 }
 
@@ -84,7 +84,7 @@ def _app(store: AppleStore, app: Row) -> Blockers:
         yield info, errors.required_link("primaryCategory")
     for text in family.localizations(store, info).values():
         yield from _unset(text, "privacyPolicyUrl")
-    yield from _unset(store.one(info, "ageRatingDeclaration"), *values.FREQUENCY_QUESTIONS, *values.YES_NO_QUESTIONS)
+    yield from _unset(store.one(info, "ageRatingDeclaration"), *values.REQUIRED_QUESTIONS)
     if not store.related(app, "appPriceSchedule"):
         yield app, _state("APP_PRICING_REQUIRED", "The app is missing required pricing.")
     if not store.related(app, "appAvailabilityV2"):
