@@ -5,7 +5,7 @@ where nothing is declared; they must never replace a live value. Territories hav
 and periods have the spelling of `periods.period`.
 """
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal, NamedTuple
@@ -36,6 +36,8 @@ class Pricing:
     prices: Mapping[str, Price]
     start: Declared | None = None
     existing_subscribers: Literal["keep", "migrate"] | None = None
+    # The policy's prices for other territories and currencies than those of our tables.
+    by_policy_in: Callable[[Mapping[str, str]], Mapping[str, Price]] | None = field(default=None, compare=False)
 
     @property
     def base(self) -> Price | None:
@@ -48,11 +50,20 @@ class Pricing:
 
     def table(self, within: Container[str] | None = None) -> Declared:
         """The amounts remember their lines, since only the store can say that a price is out of its range."""
-        table = Map(self.origin)
+        table = PriceTable(self.origin)
+        table.pricing = self
         for territory, (money, origin, _) in self.prices.items():
             if within is None or territory in within:
                 table[territory], table.at[territory] = money.text, origin
         return Declared(table, self.origin)
+
+
+class PriceTable(Map):
+    """The value of a `prices` field. It keeps its pricing, for `markets.settle_prices`."""
+
+    __slots__ = ("pricing",)
+
+    pricing: Pricing
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,10 +8,10 @@ from functools import cached_property
 from storeplan_providers.model.price_index import LATEST
 from storeplan_providers.model.territories import RETIRED
 
-# ISO 4217 minor units, where they are not two.
-_DECIMALS = dict.fromkeys(("CLP", "ISK", "JPY", "KRW", "PYG", "VND", "XAF", "XOF"), 0) | dict.fromkeys(
-    ("BHD", "IQD", "JOD", "KWD", "OMR"), 3
-)
+# ISO 4217 minor units, where they are not two. That includes currencies which no store charges yet.
+_WHOLE = "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF"
+_THOUSANDTHS = "BHD IQD JOD KWD LYD OMR TND"
+_DECIMALS = dict.fromkeys(_WHOLE.split(), 0) | dict.fromkeys(_THOUSANDTHS.split(), 3)
 _MONEY = re.compile(r"(?P<before>[A-Za-z]{3})?\s*(?P<number>[0-9][0-9.,]{0,19})\s*(?P<after>[A-Za-z]{3})?")
 _PLAIN = re.compile(r"[0-9]+(\.(?P<fraction>[0-9]+))?")
 # In US dollars. Apple's price points end at 10,000 and Play's start at 0.05. Other currencies get room for their rate.

@@ -38,12 +38,12 @@ _NATIONAL = """
     QAR RON RUB SAR SEK SGD THB TRY TWD TZS VND ZAR
 """
 _DOLLARS = """
-    AG AL AM AO AR AZ BH BM BS BW BY BZ CD CG CV DM DO EC FJ FM GD GM GT HN JM KG KH KN KW KY LA LB LC LR LY MD MK
-    MU MV MZ NA NI NP OM PA PG RW SB SC SL SR SV TC TD TJ TM TN TO TT UG US UY UZ VE VG VU YE ZM ZW
+    AG AL AM AO BH BM BS BW BY BZ CD CG CV DM DO EC FJ FM GD GM GT HN JM KG KH KN KW KY LA LB LC LR LY MD MK
+    MU MV MZ NA NI NP OM PA PG RW SB SC SL SR SV TC TD TJ TM TN TO TT UG US UY VE VG VU YE ZM ZW
 """
 _APPLE_DOLLARS = """
-    AF AI BB BF BJ BN BO BT CI CM CR DZ GA GE GH GW GY IQ IS JO KE LK MA MG ML MM MN MO MR MS MW NE NR PW PY SN ST
-    SZ UA VC
+    AF AI AR AZ BB BF BJ BN BO BT CI CM CR DZ GA GE GH GW GY IQ IS JO KE LK MA MG ML MM MN MO MR MS MW NE NR PW PY SN ST
+    SZ UA UZ VC
 """
 _BOTH = (
     _own(_NATIONAL)
@@ -53,17 +53,22 @@ _BOTH = (
 _APPLE = _BOTH | _own("CNY") | _paying("EUR", "BA ME RS XK") | _paying("USD", _APPLE_DOLLARS)
 _PLAY = (
     _BOTH
-    | _own("BDT BOB CRC DZD GEL GHS IQD JOD KES LKR MAD MMK MNT MOP PYG RSD UAH")
+    | _own("ARS AZN BDT BOB CRC DZD ETB GEL GHS IQD JOD KES LKR MAD MMK MNT MOP PYG RSD UAH UZS")
     | {"CI": "XOF", "CM": "XAF", "GI": "GBP", "LI": "CHF", "SN": "XOF"}
     | _paying("EUR", "BF BJ CF GA GW IS MC ML NE SM TG VA")
     | _paying("USD", "AW BA DJ ER GN HT KM SO WS")
 )
 
-# By store key, then by territory. What a store answers outranks this table.
+# By store key, then by territory. This serves the offline checks. In a plan the store's answers outrank it: see
+# `markets`. Google Play's is that of its regions version 2026/01.
 CURRENCIES: Mapping[str, Mapping[str, str]] = {
     "apple": dict(sorted(_APPLE.items())),
     "play": dict(sorted(_PLAY.items())),
 }
+
+# What a store charged in a territory before. Stored manifests may hold such prices, which are no longer used.
+FORMER: Mapping[str, Mapping[str, str]] = {"apple": {}, "play": _paying("USD", "AR AZ UZ")}
+CHARGED = frozenset(currency for table in CURRENCIES.values() for currency in table.values())
 
 # Currencies that old price lists still hold. All gave way to the euro.
 RETIRED = frozenset({"BGN", "HRK", "LTL", "LVL", "EEK"})
@@ -77,3 +82,8 @@ def territory(written: str) -> str | None:
 def home_of(currency: str) -> str | None:
     """The territory that a currency names by itself: US for USD, and none for EUR."""
     return currency[:2] if any(table.get(currency[:2]) == currency for table in CURRENCIES.values()) else None
+
+
+def may_be_own(code: str, currency: str) -> bool:
+    """Whether the currency may be the territory's own. By ISO 4217, one that several countries issue starts with X."""
+    return currency.startswith((code, "X"))

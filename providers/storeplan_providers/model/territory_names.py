@@ -16,7 +16,8 @@ _NAMES = """
     CI Côte d'Ivoire/Ivory Coast; CL Chile; CM Cameroon; CN China/China mainland/Mainland China; CO Colombia;
     CR Costa Rica; CV Cabo Verde/Cape Verde; CY Cyprus; CZ Czechia/Czech Republic; DE Germany; DJ Djibouti;
     DK Denmark; DM Dominica; DO Dominican Republic; DZ Algeria; EC Ecuador; EE Estonia; EG Egypt; ER Eritrea;
-    ES Spain; FI Finland; FJ Fiji; FM Micronesia; FR France; GA Gabon; GB United Kingdom/Great Britain; GD Grenada;
+    ES Spain; ET Ethiopia;
+    FI Finland; FJ Fiji; FM Micronesia; FR France; GA Gabon; GB United Kingdom/Great Britain; GD Grenada;
     GE Georgia; GH Ghana; GI Gibraltar; GM Gambia; GN Guinea; GR Greece; GT Guatemala; GW Guinea-Bissau; GY Guyana;
     HK Hong Kong; HN Honduras; HR Croatia; HT Haiti; HU Hungary; ID Indonesia; IE Ireland; IL Israel; IN India;
     IQ Iraq; IS Iceland; IT Italy; JM Jamaica; JO Jordan; JP Japan; KE Kenya; KG Kyrgyzstan; KH Cambodia; KM Comoros;

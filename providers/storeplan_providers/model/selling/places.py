@@ -1,10 +1,16 @@
 """Territories as a manifest names them."""
 
+import re
+
 from storeplan.api import Diagnostics, Map, Origin, Seq
 from storeplan_providers.model.catalogue import Territories
 from storeplan_providers.model.selling.layers import Layers
 from storeplan_providers.model.stores import Store
 from storeplan_providers.model.territories import CURRENCIES, territory
+
+ASKED_LATER = "A plan asks the store, and stops before any write unless the store has changed."
+# How each store spells a territory that has no ISO code, as Kosovo has none.
+_OWN_CODES = {"apple": re.compile("[A-Z]{3}"), "play": re.compile("[A-Z]{2}")}
 
 
 def known(written: str, origin: Origin, found: Diagnostics) -> str | None:
@@ -16,13 +22,21 @@ def known(written: str, origin: Origin, found: Diagnostics) -> str | None:
 
 def sold_in(layers: Layers, written: str, origin: Origin, others: tuple[Store, ...]) -> str | None:
     """A territory that only another of the listening stores has is passed over: one list can serve both."""
-    code = known(written, origin, layers.found)
+    code = _code(layers, written, origin, others)
     if code is None or code in CURRENCIES[layers.store.key]:
         return code
-    if not any(code in CURRENCIES[other.key] for other in others):
-        message = f"`{written}` is not a territory in which {layers.store.title} sells."
-        layers.found.error("unknown-territory", message, origin, "Remove it.")
-    return None
+    if any(code in CURRENCIES[other.key] for other in others):
+        return None
+    message = f"`{written}` is not a territory in which {layers.store.title} sells, as far as storeplan knows."
+    layers.found.warn("unknown-territory", message, origin, ASKED_LATER)
+    return code
+
+
+def _code(layers: Layers, written: str, origin: Origin, others: tuple[Store, ...]) -> str | None:
+    """A code that ISO lacks may be the store's own, in a line that no other store reads."""
+    if not others and not territory(written) and _OWN_CODES[layers.store.key].fullmatch(written):
+        return written
+    return known(written, origin, layers.found)
 
 
 def read_territories(layers: Layers) -> Territories | None:
@@ -33,6 +47,6 @@ def read_territories(layers: Layers) -> Territories | None:
         if isinstance(said, Seq):
             codes = [sold_in(layers, *each, others) for each in block.listed("territories")]
         else:
-            codes = [known(*each, layers.found) for each in said.listed("except")] if isinstance(said, Map) else []
+            codes = [_code(layers, *each, others) for each in said.listed("except")] if isinstance(said, Map) else []
         return Territories(block.at["territories"], not isinstance(said, Seq), frozenset(filter(None, codes)))
     return None

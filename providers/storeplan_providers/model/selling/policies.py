@@ -1,6 +1,6 @@
 """Prices by purchasing power. They follow from the manifest and pinned figures alone, so they never move unasked."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from decimal import ROUND_FLOOR, Decimal
 
@@ -16,7 +16,7 @@ from storeplan_providers.model.sheets import (
     readings_of,
     table,
 )
-from storeplan_providers.model.territories import CURRENCIES
+from storeplan_providers.model.territories import ALPHA_3, CHARGED, home_of
 from storeplan_providers.model.territory_names import named_territory
 
 _NO_CEILING = Decimal("Infinity")
@@ -24,25 +24,32 @@ _NO_CEILING = Decimal("Infinity")
 
 @dataclass(frozen=True, slots=True)
 class Policy:
-    """For one store: `currencies` has the territories to which it applies there."""
+    """For one store, whose `currencies` are those of our table. `among` picks the territories to which it applies."""
 
     index: Index
     floor: Decimal
     ceiling: Decimal
     endings: Mapping[str, str]
     currencies: Mapping[str, str]
+    among: Callable[[Mapping[str, str]], list[str]] = list
     _derived: dict[tuple[str, Money], dict[str, Money]] = field(default_factory=dict)
 
     def derive(self, base_territory: str, base: Money) -> dict[str, Money]:
         """The index must have the base's level and rate. A territory that lacks either is left to the store."""
         if (base_territory, base) not in self._derived:
-            levels, rates = self.index
-            prices = self._derived[base_territory, base] = {}
-            for code, currency in self.currencies.items():
-                if code in levels and currency in rates:
-                    full = base.amount * rates[currency] / rates[base.currency]
-                    prices[code] = self._ended(full, levels[code] / levels[base_territory], currency)
+            self._derived[base_territory, base] = self.derive_in(self.currencies, base_territory, base)
         return self._derived[base_territory, base]
+
+    def derive_in(self, currencies: Mapping[str, str], base_territory: str, base: Money) -> dict[str, Money]:
+        """As `derive`, for the territories and currencies that a store has named."""
+        levels, rates = self.index
+        prices = {}
+        for code in self.among(currencies):
+            currency = currencies[code]
+            if code in levels and currency in rates:
+                full = base.amount * rates[currency] / rates[base.currency]
+                prices[code] = self._ended(full, levels[code] / levels[base_territory], currency)
+        return prices
 
     def _ended(self, full: Decimal, ratio: Decimal, currency: str) -> Money:
         """The nearer of the two neighbours with the right ending, as long as it keeps within floor and ceiling."""
@@ -102,10 +109,17 @@ def read_policy(manifest: Manifest, block: Map, origin: Origin, currencies: Mapp
 def _by_currency(block: Map, key: str) -> Map:
     entries = block.child(key)
     for currency in entries:
-        if not any(currency in each.values() for each in CURRENCIES.values()):
+        if currency not in CHARGED and not _may_be_new(currency):
             message = f"No store charges in `{currency}`."
             raise bad_input("wrong-currency", message, entries.at[currency], "Write a code such as EUR.")
     return entries
+
+
+def _may_be_new(currency: str) -> bool:
+    """Whether a store may have begun to charge it: its territory has no currency of its own in our tables."""
+    home = currency[:2]
+    has_own = any(each.startswith(home) and home_of(each) for each in CHARGED)
+    return len(currency) == len("EUR") and not has_own and (home in ALPHA_3 or currency.startswith("X"))
 
 
 def _rate(written: str, origin: Origin) -> Decimal:

@@ -1,6 +1,6 @@
 """Settles `price`, `prices` and `policy` into the amounts that one store is to have."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 
@@ -8,13 +8,15 @@ from storeplan.api import BadInput, Declared, Diagnostics, Origin, bad_input, di
 from storeplan_providers.model.catalogue import Price, Pricing
 from storeplan_providers.model.money import Money, NotMoney, payable, read_money
 from storeplan_providers.model.selling.layers import Layers
-from storeplan_providers.model.selling.places import known, read_territories, sold_in
+from storeplan_providers.model.selling.places import ASKED_LATER, known, read_territories, sold_in
 from storeplan_providers.model.selling.policies import Policy, read_policy
 from storeplan_providers.model.stores import STORES, Store
-from storeplan_providers.model.territories import CURRENCIES, home_of
+from storeplan_providers.model.territories import ALPHA_3, CHARGED, CURRENCIES, FORMER, home_of, may_be_own
 
 PRICE_KEYS = ("price", "prices", "base_territory", "policy")
 _SLIP = 20
+# A policy's prices in these territories and currencies, or with None in those of our table.
+_Deriving = Callable[[Mapping[str, str] | None], dict[str, Price]]
 
 
 def read_pricing(layers: Layers, may_be_free: bool = False) -> Pricing | None:
@@ -28,6 +30,7 @@ def read_pricing(layers: Layers, may_be_free: bool = False) -> Pricing | None:
         return None
     prices = _by_hand(layers)
     base = _base(layers, said, may_be_free) if "price" in layers else None
+    by_policy = None
     if base:
         code, price = base
         if code in prices and prices[code].money != price.money:
@@ -35,13 +38,16 @@ def read_pricing(layers: Layers, may_be_free: bool = False) -> Pricing | None:
             remedy = f"Remove this line, or give {layers.store.title} its own `price` in a `{layers.store.key}:` block."
             layers.found.error("priced-twice", message, prices[code].origin, remedy)
         _check_slips(prices, price.money, layers.found)
-        prices = _by_policy(layers, code, price.money) | prices | {code: price}
+        by_policy = _by_policy(layers, code, price.money)
+        prices = (by_policy(None) if by_policy else {}) | prices | {code: price}
+        if _is_former(layers, code, price.money, price.origin):
+            del prices[code]
+            base = None
     if not prices:
         return None
     existing = layers.get("existing_subscribers")
-    return Pricing(
-        said.origin, base[0] if base else None, prices, layers.day("price_start"), existing.value if existing else None
-    )
+    start, choice = layers.day("price_start"), existing.value if existing else None
+    return Pricing(said.origin, base[0] if base else None, prices, start, choice, by_policy)
 
 
 @lru_cache(maxsize=65536)
@@ -70,20 +76,25 @@ def _check_slips(prices: Mapping[str, Price], base: Money, found: Diagnostics) -
             found.warn("odd-price", message, origin, "Check the amount.")
 
 
-def _by_policy(layers: Layers, code: str, base: Money) -> dict[str, Price]:
+def _by_policy(layers: Layers, code: str, base: Money) -> _Deriving | None:
     if not (said := layers.get("policy")) or not said.value or not base.amount:
-        return {}
+        return None
     if said.value not in layers.policies:
         layers.policies[said.value] = _policy(layers, said)
     if not (policy := layers.policies[said.value]):
-        return {}
+        return None
     if code not in policy.index.levels or base.currency not in policy.index.rates:
         message = (
             f"The index of `{said.value}` lacks the base price's territory ({code}) or currency ({base.currency})."
         )
         layers.found.error("unknown-index", message, said.origin, "Choose another base, or add the figure.")
-        return {}
-    return {each: Price(money, said.origin, "policy") for each, money in policy.derive(code, base).items()}
+        return None
+
+    def derive(currencies: Mapping[str, str] | None) -> dict[str, Price]:
+        amounts = policy.derive(code, base) if currencies is None else policy.derive_in(currencies, code, base)
+        return {each: Price(money, said.origin, "policy") for each, money in amounts.items()}
+
+    return derive
 
 
 def _policy(layers: Layers, said: Declared) -> Policy | None:
@@ -95,9 +106,9 @@ def _policy(layers: Layers, said: Declared) -> Policy | None:
             )
             raise bad_input("unknown-policy", f"`{said.value}` is not a price policy.", said.origin, remedy)
         block = policies[said.value]
-        if where := read_territories(replace(layers, heard=[(block, tuple(STORES.values()))])):
-            currencies = {code: currencies[code] for code in where.among(currencies)}
-        return read_policy(layers.manifest, block, policies.at[said.value], currencies)
+        where = read_territories(replace(layers, heard=[(block, tuple(STORES.values()))]))
+        policy = read_policy(layers.manifest, block, policies.at[said.value], currencies)
+        return replace(policy, among=where.among) if where else policy
     except BadInput as fault:
         layers.found.extend(fault.diagnostics)
         return None
@@ -114,8 +125,11 @@ def _base(layers: Layers, said: Declared, may_be_free: bool) -> tuple[str, Price
     strongest = next(block for block in reversed(layers.blocks) if "price" in block or "base_territory" in block)
     if code is None or ("base_territory" not in strongest and currencies.get(code) != money.currency):
         code = home_of(money.currency)
-    if code and currencies.get(code) == money.currency:
+    if code and money.currency in (currencies.get(code), FORMER[store.key].get(code)):
         return code, Price(money, said.origin, "base")
+    if home := _new_home(code if named else None, money.currency, currencies):
+        _warn_of_currency(layers, home, money, said.origin)
+        return home, Price(money, said.origin, "base")
     paying = [each for each, currency in currencies.items() if currency == money.currency]
     if not paying:
         message = f"No territory pays in {money.currency} on {store.title}."
@@ -129,6 +143,13 @@ def _base(layers: Layers, said: Declared, may_be_free: bool) -> tuple[str, Price
         remedy = f"Add one, such as `base_territory: {'DE' if 'DE' in paying else paying[0]}`."
         found.error("no-base-territory", message, said.origin, remedy)
     return None
+
+
+def _new_home(named: str | None, currency: str, currencies: Mapping[str, str]) -> str | None:
+    """The base territory for a price in a national currency that our table lacks for this store."""
+    home = named or currency[:2]
+    is_new = home in ALPHA_3 and may_be_own(home, currency) and not currencies.get(home, "").startswith(home)
+    return home if is_new else None
 
 
 def _by_hand(layers: Layers) -> dict[str, Price]:
@@ -147,21 +168,47 @@ def _by_hand(layers: Layers) -> dict[str, Price]:
                 found.error("priced-twice", message, origin, "Keep one of them.")
             elif code in settled or written is False or not (money := _money(written, origin, found)):
                 continue
-            elif money.currency == currencies[code]:
+            elif _is_for_store(layers, code, money, origin, others):
                 prices[code] = Price(money, origin, "hand")
-            else:
-                _wrong_currency(layers, code, money, origin, others)
         settled.update(spelt)
     return prices
 
 
-def _wrong_currency(layers: Layers, code: str, money: Money, origin: Origin, others: tuple[Store, ...]) -> None:
-    store, needed = layers.store, CURRENCIES[layers.store.key][code]
+def _is_for_store(layers: Layers, code: str, money: Money, origin: Origin, others: tuple[Store, ...]) -> bool:
+    """Whether the price goes to this store. One that our table rules out is reported here."""
+    store, needed = layers.store, CURRENCIES[layers.store.key].get(code)
+    if needed is None or needed == money.currency:
+        return True
+    if _is_former(layers, code, money, origin):
+        return False
     if right := next((other for other in others if CURRENCIES[other.key].get(code) == money.currency), None):
         message = f"`{money}` sets {code} on {right.title} only: {store.title} charges {needed} there."
         remedy = f"Add `{store.key}: {{prices: {{{code}: AMOUNT {needed}}}}}`, or move this price under `{right.key}:`."
         layers.found.warn("one-store-price", message, origin, remedy)
-    else:
-        message = f"{code} pays in {needed} on {store.title}, and this price is in {money.currency}."
-        remedy = f"Work out the price in {needed} and write that. storeplan never relabels an amount."
-        layers.found.error("wrong-currency", message, origin, remedy)
+        return False
+    # Stores move a territory to its own currency. A move to a foreign one is rare, and has never been from the euro.
+    may_be_foreign = not others and money.currency in CHARGED and needed != "EUR"
+    if may_be_own(code, money.currency) or may_be_foreign:
+        _warn_of_currency(layers, code, money, origin)
+        return True
+    message = f"{code} pays in {needed} on {store.title}, and this price is in {money.currency}."
+    remedy = f"Work out the price in {needed} and write that. storeplan never relabels an amount."
+    layers.found.error("wrong-currency", message, origin, remedy)
+    return False
+
+
+def _warn_of_currency(layers: Layers, code: str, money: Money, origin: Origin) -> None:
+    message = f"{code} does not pay in {money.currency} on {layers.store.title}, as far as storeplan knows."
+    layers.found.warn("wrong-currency", message, origin, ASKED_LATER)
+
+
+def _is_former(layers: Layers, code: str, money: Money, origin: Origin) -> bool:
+    """Warns of a price in the currency that the store charged there before."""
+    store = layers.store
+    if FORMER[store.key].get(code) != money.currency:
+        return False
+    needed = CURRENCIES[store.key][code]
+    message = f"{code} now pays in {needed} on {store.title}, so `{money}` is not used there."
+    remedy = f"Work out the price in {needed}, and write that under `{store.key}:`. storeplan never relabels an amount."
+    layers.found.warn("former-currency", message, origin, remedy)
+    return True
