@@ -26,7 +26,7 @@ def test_equal_amounts_have_one_text(amount: str, currency: str, text: str) -> N
 
 
 def test_every_territory_has_both_codes_and_a_name_of_its_own() -> None:
-    assert {store: len(table) for store, table in CURRENCIES.items()} == {"apple": 175, "play": 173}
+    assert {store: len(table) for store, table in CURRENCIES.items()} == {"apple": 175, "play": 174}
     for code in CURRENCIES["apple"].keys() | CURRENCIES["play"].keys():
         assert named_territory(ALPHA_3[code]) == named_territory(NAMES[code]) == code
 
@@ -47,7 +47,8 @@ def test_a_price_in_one_stores_currency_is_not_relabelled(project: Project) -> N
     assert (warning.severity, amounts(project, "apple"), amounts(project, "play")) == ("warning", {}, {"UA": "99 UAH"})
     assert product(project, "play").pricing.base is None
     assert declare_product(project, "prices: {UA: 99 UAH}\napple: {prices: {UA: 2.99 USD}}").found == []
-    assert declare_product(project, "prices: {UA: 99 UAH}", stores=APPLE).codes() == ["wrong-currency"]
+    assert declare_product(project, "prices: {UA: 99 UAH}", stores=APPLE).one("wrong-currency").severity == "warning"
+    assert declare_product(project, "prices: {DE: 4.99 USD}", stores=APPLE).codes() == ["wrong-currency"]
 
 
 @pytest.mark.parametrize(

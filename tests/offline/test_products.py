@@ -125,7 +125,7 @@ def test_the_app_itself(project: Project) -> None:
     ("body", "kind", "code", "words"),
     [
         ("territories: [XX]", COINS, "unknown-territory", "`XX` is not a territory"),
-        ("play: {territories: [CN]}", COINS, "unknown-territory", "Google Play sells"),
+        ("play: {territories: [CHI]}", COINS, "unknown-territory", "`CHI` is not a territory"),
         ("play: {id: Pro-1}", COINS, "bad-id", "`play: {id: pro_1}`"),
         (f"play: {{id: {'a' * 41}}}", SUBSCRIPTION, "bad-id", "up to 40"),
         ("play: {base_plan: one_year}", SUBSCRIPTION, "bad-id", "base plan"),

@@ -65,7 +65,7 @@ def in_console(world, path, field, change):
     """`change` edits in place what Play has at a path such as `subscriptions/pro`."""
     resource = world.store.play_api("GET", f"{ROOT}/{path}")
     change(resource[field])
-    query = f"updateMask={field}&regionsVersion.version=2025/03"
+    query = f"updateMask={field}&regionsVersion.version=2026/01"
     world.store.play_api("PATCH", f"{ROOT}/{path.replace('oneTimeP', 'onetimep')}?{query}", resource)
 
 

@@ -47,7 +47,7 @@ def test_one_apply_puts_products_on_sale_with_no_edit(world, durations):
 
     world.apply(*SELL).expect(0)
     plan = plan_of(world, "pro.yearly")
-    assert (plan["state"], len(open_in(plan))) == ("ACTIVE", 173)
+    assert (plan["state"], len(open_in(plan))) == ("ACTIVE", 174)
     assert [prices(plan)[region] for region in ("US", "IN", "DE")] == ["39.99 USD", "999.00 INR", "41.99 EUR"]
     assert plan["otherRegionsConfig"] == {
         "usdPrice": "39.99 USD",

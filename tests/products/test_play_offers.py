@@ -22,7 +22,7 @@ def amounts_off(world):
 def test_a_trial_is_made_changed_and_ended(world):
     selling(world, pro=yearly(introductory={"trial": "P1W", "end": "2031-01-01"}))
     offer = offer_of(world)
-    assert (offer["state"], offer["endTime"], len(open_in(offer))) == ("ACTIVE", "2031-01-01T00:00:00Z", 173)
+    assert (offer["state"], offer["endTime"], len(open_in(offer))) == ("ACTIVE", "2031-01-01T00:00:00Z", 174)
     assert offer["targeting"] == {"acquisitionRule": {"scope": {"thisSubscription": {}}}}
     (phase,) = offer["phases"]
     assert (phase["duration"], regions(phase)["DE"], phase["otherRegionsConfig"]) == ("P1W", {"free": {}}, {"free": {}})

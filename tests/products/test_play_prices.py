@@ -38,7 +38,7 @@ def test_pitfall_32_writes_use_the_version_that_the_conversion_reports(world):
     declare(world, coins=coins(prices={"BG": "3.99 EUR"}))
     world.apply(*SELL).expect(0)
     assert prices(option_of(world))["BG"] == "3.99 EUR"
-    assert truth(world)["one_time_products"]["coins"]["regionsVersion"] == {"version": "2025/03"}
+    assert truth(world)["one_time_products"]["coins"]["regionsVersion"] == {"version": "2026/01"}
     declare(world, coins=coins(prices={"BG": "7.99 BGN"}))
     assert "retired-currency" in world.apply(*SELL).expect(2).text
 

@@ -9,7 +9,7 @@ from support.sandbox import ControlError, Sandbox
 
 APP = "com.example.tide"
 ROOT = f"/androidpublisher/v3/applications/{APP}"
-VERSION = "2025/03"
+VERSION = "2026/01"
 LISTINGS = [{"languageCode": "en-US", "title": "Pro", "description": "Every forecast"}]
 OPTION_REGIONS = "regionalPricingAndAvailabilityConfigs"
 RENEWING = "autoRenewingBasePlanType"
@@ -85,7 +85,7 @@ def on_sale(play):
 def test_conversion_adds_tax_and_local_endings_and_follows_the_rates(sandbox, play):
     answer = convert(play, "39.99 USD").json()
     prices = {region: each["price"] for region, each in answer["convertedRegionPrices"].items()}
-    assert (len(prices), answer["regionVersion"]) == (173, {"version": VERSION})
+    assert (len(prices), answer["regionVersion"]) == (174, {"version": VERSION})
     assert [prices["US"], prices["DE"]] == [money("39.99 USD"), money("41.99 EUR")]
     assert [prices["IN"], prices["JP"]] == [
         {"currencyCode": "INR", "units": "4199"},

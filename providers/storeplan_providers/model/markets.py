@@ -98,4 +98,6 @@ async def confirm_territories(
     ours: Container[str] = ALPHA_3 if excepted else CURRENCIES[store.key]
     doubtful = {code for code in named if code not in ours and code not in live}
     if doubtful and (unknown := sorted(doubtful - (await ask()).keys())):
-        raise bad_input("unknown-territory", f"{store.title} does not sell in {', '.join(unknown)}.", origin, _MISPLACED)
+        raise bad_input(
+            "unknown-territory", f"{store.title} does not sell in {', '.join(unknown)}.", origin, _MISPLACED
+        )

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-CURRENT = "2025/03"
+CURRENT = "2026/01"
 
 _SHARED = {
-    "USD": """AG AL AM AO AR AW AZ BA BH BM BS BW BY BZ CD CG CV DJ DM DO EC ER FJ FM GD GM GN GT HN HT JM KG KH KM KN
-        KW KY LA LB LC LR LY MD MK MU MV MZ NA NI NP OM PA PG RW SB SC SL SO SR SV TC TD TJ TM TN TO TT UG US UY UZ VE
+    "USD": """AG AL AM AO AW BA BH BM BS BW BY BZ CD CG CV DJ DM DO EC ER FJ FM GD GM GN GT HN HT JM KG KH KM KN
+        KW KY LA LB LC LR LY MD MK MU MV MZ NA NI NP OM PA PG RW SB SC SL SO SR SV TC TD TJ TM TN TO TT UG US UY VE
         VG VU WS YE ZM ZW""",
     "EUR": "AT BE BF BG BJ CF CY DE EE ES FI FR GA GR GW HR IE IS IT LT LU LV MC ML MT NE NL PT SI SK SM TG VA",
     "CHF": "CH LI",
@@ -18,12 +18,13 @@ _SHARED = {
 
 # Units to the dollar, grouped by how converted prices end: 4.99, 499 or 500.
 _RATES = {
-    "cents": """AED 3.67 AUD 1.52 BOB 6.9 BRL 5.5 CAD 1.38 CHF 0.82 EGP 49 EUR 0.88 GBP 0.76 GEL 2.7 GHS 12 ILS 3.4
+    "cents": """AED 3.67 AUD 1.52 AZN 1.7 BOB 6.9 BRL 5.5 CAD 1.38 CHF 0.82 EGP 49 EUR 0.88 GBP 0.76 GEL 2.7 GHS 12 ILS 3.4
         JOD 0.71 MAD 9.2 MOP 8 MYR 4.2 NZD 1.7 PEN 3.5 PLN 3.7 QAR 3.64 RON 4.4 SAR 3.75 SGD 1.3 TRY 42 UAH 42 USD 1
         ZAR 17.5 BGN 1.72113 HRK 6.63036""",
-    "nines": "CZK 21 DKK 6.5 HKD 7.8 INR 88 MXN 18.5 NOK 10 PHP 58 RSD 102 RUB 80 SEK 9.5 THB 32",
-    "round": """BDT 122 CLP 950 COP 3900 CRC 505 DZD 130 HUF 340 IDR 16500 IQD 1310 JPY 150 KES 129 KRW 1420 KZT 520
-        LKR 305 MMK 2100 MNT 3580 NGN 1480 PKR 282 PYG 7100 TWD 31 TZS 2480 VND 26200 XAF 577 XOF 577""",
+    "nines": "CZK 21 DKK 6.5 ETB 150 HKD 7.8 INR 88 MXN 18.5 NOK 10 PHP 58 RSD 102 RUB 80 SEK 9.5 THB 32",
+    "round": """ARS 1450 BDT 122 CLP 950 COP 3900 CRC 505 DZD 130 HUF 340 IDR 16500 IQD 1310 JPY 150 KES 129
+        KRW 1420 KZT 520 LKR 305 MMK 2100 MNT 3580 NGN 1480 PKR 282 PYG 7100 TWD 31 TZS 2480 UZS 12100 VND 26200
+        XAF 577 XOF 577""",
 }
 _DECIMALS = dict.fromkeys(("CLP", "IQD", "JPY", "KRW", "PYG", "VND", "XAF", "XOF"), 0) | {"JOD": 3}
 
@@ -68,5 +69,6 @@ _RETIRED = {"BG": "BGN", "HR": "HRK"}
 _OWN = {code[:2]: code for code in CURRENCIES if code not in _SHARED and code not in _RETIRED.values()}
 REGIONS = dict(sorted((_OWN | {region: code for code, text in _SHARED.items() for region in text.split()}).items()))
 
-_OLD = {region: code for region, code in REGIONS.items() if region != "MN"}
-VERSIONS = {"2022/02": _OLD | _RETIRED | dict.fromkeys(("CI", "CM", "SN"), "USD"), CURRENT: REGIONS}
+_2025 = {region: code for region, code in REGIONS.items() if region != "ET"} | dict.fromkeys(("AR", "AZ", "UZ"), "USD")
+_2022 = {region: code for region, code in _2025.items() if region != "MN"} | _RETIRED
+VERSIONS = {"2022/02": _2022 | dict.fromkeys(("CI", "CM", "SN"), "USD"), "2025/03": _2025, "2026/01": REGIONS}
