@@ -50,20 +50,11 @@ class Pricing:
 
     def table(self, within: Container[str] | None = None) -> Declared:
         """The amounts remember their lines, since only the store can say that a price is out of its range."""
-        table = PriceTable(self.origin)
-        table.pricing = self
+        table = Map(self.origin)
         for territory, (money, origin, _) in self.prices.items():
             if within is None or territory in within:
                 table[territory], table.at[territory] = money.text, origin
         return Declared(table, self.origin)
-
-
-class PriceTable(Map):
-    """The value of a `prices` field. It keeps its pricing, for `markets.settle_prices`."""
-
-    __slots__ = ("pricing",)
-
-    pricing: Pricing
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable, Collection, Container, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from storeplan.api import BadInput, Declared, Diagnostic, Origin, bad_input
-from storeplan_providers.model.catalogue import Price, PriceTable, Pricing
+from storeplan.api import BadInput, Diagnostic, Origin, bad_input
+from storeplan_providers.model.catalogue import Price, Pricing
 from storeplan_providers.model.stores import Store
 from storeplan_providers.model.territories import ALPHA_3, CURRENCIES
 
@@ -30,17 +30,16 @@ def currencies_of(amounts: Mapping[str, str]) -> dict[str, str]:
 
 
 async def settle_prices(
-    declared: Declared, store: Store, live: Mapping[str, str], ask: AskStore, within: Container[str] | None = None
+    pricing: Pricing, store: Store, live: Mapping[str, str], ask: AskStore, within: Container[str] | None = None
 ) -> Settled:
-    """Settles a field that `Pricing.table` made. Raises `BadInput` for a price that the store cannot take.
+    """The pricing in the store's own currencies. Raises `BadInput` for a price that the store cannot take.
 
     The `live` prices show most currencies for free. The store is asked only about a declared price that they do not
     cover, and only if it is `within` the territories that will be written, or is news to our tables.
     """
-    table: PriceTable = declared.value
-    pricing, ours, shown = table.pricing, CURRENCIES[store.key], currencies_of(live)
+    ours, shown = CURRENCIES[store.key], currencies_of(live)
     for code, price in pricing.prices.items():
-        will_be_written = code in table and (within is None or code in within)
+        will_be_written = within is None or code in within
         if code not in shown and (will_be_written or ours.get(code) != price.money.currency):
             return in_currencies(pricing, store, {**shown, **await ask()})
     return in_currencies(pricing, store, {**ours, **shown})
