@@ -14,7 +14,7 @@ from storeplan.api import Declared, Json, Map, Origin
 from storeplan_providers.model.money import Money
 
 Fields = Mapping[str, Declared]
-ProductType = Literal["subscription", "consumable", "non_consumable", "non_renewing"]
+ProductType = Literal["subscription", "consumable", "non_consumable", "non_renewing", "app"]  # `app` is the app itself.
 OfferKind = Literal["introductory", "promotional", "win_back", "code", "play"]
 
 
@@ -38,10 +38,15 @@ class Pricing:
     existing_subscribers: Literal["keep", "migrate"] | None = None
     # The policy's prices for other territories and currencies than those of our tables.
     by_policy_in: Callable[[Mapping[str, str]], Mapping[str, Price]] | None = field(default=None, compare=False)
+    rates: Mapping[str, Decimal] = field(default_factory=dict)  # Those of its policy, in units to the US dollar.
 
     @property
     def base(self) -> Price | None:
         return self.prices[self.base_territory] if self.base_territory else None
+
+    @property
+    def amounts(self) -> dict[str, str]:
+        return {territory: price.money.text for territory, price in self.prices.items()}
 
     @property
     def by_policy(self) -> list[str]:
@@ -82,7 +87,7 @@ class Wording(NamedTuple):
 class Phase:
     """`count` times `duration`, which is None for a one-time product.
 
-    One that is not free has `pricing`, or on Play a `discount` instead (0.25 for 25% off).
+    One that is not free has `pricing`, or a `discount` instead (0.25 for 25% off).
     """
 
     origin: Origin
@@ -127,6 +132,25 @@ class Offer:
 
 
 @dataclass(frozen=True, slots=True)
+class Sale:
+    """A lower price for new customers from `start` up to the day before `end`.
+
+    On a subscription it is an introductory offer, and the regular price never moves.
+    """
+
+    name: str
+    origin: Origin
+    start: str
+    end: str
+    phase: Phase
+    territories: Territories | None  # None for wherever the product is sold.
+    active: bool  # False calls it off.
+
+    def among(self, offered: Iterable[str]) -> list[str]:
+        return self.territories.among(offered) if self.territories else sorted(offered)
+
+
+@dataclass(frozen=True, slots=True)
 class Product:
     """Without `territories`, a new product goes on sale everywhere.
 
@@ -150,6 +174,7 @@ class Product:
     screenshot: Declared | None  # A list of one file, as an asset set's `files`, or False for no stand-in either.
     offers: tuple[Offer, ...]
     ends_introductory: Origin | None  # Where the manifest says `introductory: null`.
+    sales: tuple[Sale, ...] = ()  # Earliest first.
 
     @property
     def plan(self) -> str:
@@ -185,3 +210,4 @@ class Catalogue:
     grace_period: Fields = field(default_factory=dict)  # `production`, `sandbox`, `duration`, `renewals`.
     promoted: tuple[Promoted, ...] | None = None  # In order. None is unmanaged.
     promoted_at: Origin | None = None
+    sales: tuple[Sale, ...] = ()  # Of the app's own price.

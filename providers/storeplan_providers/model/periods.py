@@ -1,9 +1,11 @@
 """Lengths of time, as ISO 8601 writes them."""
 
 import re
+from decimal import Decimal
 
 _PERIOD = re.compile(r"P([0-9]{1,4})([DWMY])")
 _DAYS = {"D": 1, "W": 7, "M": 30, "Y": 365}
+_MONTHS = {"M": 1, "Y": 12}
 
 
 def period(written: str) -> str | None:
@@ -20,3 +22,10 @@ def period(written: str) -> str | None:
 def days(canonical: str) -> int:
     """With a month as 30 days."""
     return int(canonical[1:-1]) * _DAYS[canonical[-1]]
+
+
+def periods_in(length: str, period: str) -> Decimal:
+    """How many times `period` goes into `length`. A year has exactly twelve months."""
+    if length[-1] in _MONTHS and period[-1] in _MONTHS:
+        return Decimal(int(length[1:-1]) * _MONTHS[length[-1]]) / (int(period[1:-1]) * _MONTHS[period[-1]])
+    return Decimal(days(length)) / days(period)

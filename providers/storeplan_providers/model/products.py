@@ -13,7 +13,17 @@ if TYPE_CHECKING:
     from storeplan_providers.model.catalogue import Catalogue
     from storeplan_providers.model.storefront import Storefront
 
-_STORE_KEYS = ("price", "prices", "base_territory", "policy", "price_start", "territories", "grace_period", "promoted")
+_STORE_KEYS = (
+    "price",
+    "prices",
+    "base_territory",
+    "policy",
+    "price_start",
+    "sales",
+    "territories",
+    "grace_period",
+    "promoted",
+)
 # A manifest can be neither hashed nor weakly held. Its diagnostics can, and live just as long.
 _catalogues: "WeakKeyDictionary[Diagnostics, dict[tuple[str, str], Catalogue]]" = WeakKeyDictionary()
 

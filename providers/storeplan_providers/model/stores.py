@@ -2,7 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from datetime import timedelta
+from zoneinfo import ZoneInfo
 
+from storeplan.api import now
 from storeplan_providers.model.locales import APPLE_LOCALES, PLAY_LOCALES, Locales
 
 
@@ -13,14 +16,28 @@ class Store:
     id_key: str
     id_form: re.Pattern[str]
     locales: Locales
+    zone: str  # Where its days begin and end.
 
     @property
     def id_option(self) -> str:
         return f"--{self.id_key.replace('_', '-')}"
 
+    def day(self, ahead: int = 0) -> str:
+        """Today in the store, or so many days later."""
+        return (now().astimezone(ZoneInfo(self.zone)).date() + timedelta(ahead)).isoformat()
 
-APPLE = Store("apple", "the App Store", "bundle_id", re.compile(r"[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*"), APPLE_LOCALES)
-PLAY = Store("play", "Google Play", "package", re.compile(r"[A-Za-z]\w*(\.[A-Za-z]\w*)+", re.ASCII), PLAY_LOCALES)
+
+APPLE = Store(
+    "apple",
+    "the App Store",
+    "bundle_id",
+    re.compile(r"[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*"),
+    APPLE_LOCALES,
+    "America/Los_Angeles",
+)
+PLAY = Store(
+    "play", "Google Play", "package", re.compile(r"[A-Za-z]\w*(\.[A-Za-z]\w*)+", re.ASCII), PLAY_LOCALES, "UTC"
+)
 STORES = {store.key: store for store in (APPLE, PLAY)}
 
 APP_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9._-]*")

@@ -9,6 +9,7 @@ from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from storeplan.core.change import Approval, Block, Change, Landing
 from storeplan.core.contract import READ, SET, Contract
+from storeplan.core.diagnostic import Diagnostic
 from storeplan.core.faults import Unknown
 from storeplan.core.field import Field
 from storeplan.core.step import Batch, Create, Made, Request, Step, T
@@ -74,6 +75,8 @@ class Seen:
     essential: Collection[str] = ()  # Fields that are `Field.essential` to this change only.
     cautions: tuple[str, ...] = ()  # Shown with a change, to those who approve it.
     notes: tuple[str, ...] = ()  # Shown with or without a change.
+    # What is wrong with the manifest if there is a change. It stops `plan` and `apply`, but not `drift` or `pull`.
+    faults: Sequence[Diagnostic] = ()
     # What `resolved` would have made of the values in git, which are ours in that form too.
     recalled: Mapping[str, Sequence[Json]] = field(default_factory=dict)
     # Roles that it has now, and that it will have once all of its declared values are applied.

@@ -34,6 +34,10 @@ class Want:
     options: Mapping[str, Json] = field(default_factory=dict)
     reconvert: bool = False  # This run was asked to derive afresh what a store converts, such as prices.
     resend: bool = False  # This run was asked to send what the store does not show of it.
+    # Fields that the other fields and the options imply. They do not count when a saved plan is held to the manifest.
+    implied: tuple[str, ...] = ()
+    # The provider's own reading of the declaration, with its lines. It is never compared or stored.
+    source: object = field(default=None, compare=False, repr=False)
 
     @property
     def values(self) -> dict[str, Json]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from storeplan.core.change import Approval, Block, Change, FieldChange, Landing, Note
+from storeplan.core.diagnostic import Diagnostic
 from storeplan.core.evidence import Evidence, Mark, Slot
 from storeplan.core.field import Field, Kept
 from storeplan.core.kind import Observed, Skip
@@ -19,6 +20,7 @@ class Difference:
     evidence: Evidence = field(default_factory=Evidence)
     changes: list[Change] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    faults: list[Diagnostic] = field(default_factory=list)  # Why these changes must not be sent as declared.
     agreed: dict[Slot, Mark] = field(default_factory=dict)  # The baselines that an apply records before it writes.
     unselected: set[str] = field(default_factory=set)  # Parts of these changes that differ, and are not in this run.
     renames: list[Change] = field(default_factory=list)  # What would become of the app's name, were it in this run.
@@ -47,6 +49,7 @@ def diff(observed: Iterable[Observed], evidence: Evidence, resend: tuple[str, ..
         if (fields or not seen.exists) and not isinstance(seen.gate, Skip):
             found.changes.append(_change(each, seen.gate, tuple(fields)))
             found.notes += [Note(want.address, "caution", caution) for caution in seen.cautions]
+            found.faults += seen.faults
         found.notes += [Note(want.address, "caution", note) for note in seen.notes]
     return found
 

@@ -33,7 +33,11 @@ def digest(value: Json) -> str:
 
 def declared_digest(wants: Iterable[Want]) -> str:
     """Of values only, so that comments and moved lines leave a saved plan valid. A secret is only its reference."""
-    return digest({want.address: [want.values, want.options] for want in wants})
+    return digest({want.address: [_written(want), want.options] for want in wants})
+
+
+def _written(want: Want) -> dict[str, Json]:
+    return {name: value for name, value in want.values.items() if name not in want.implied}
 
 
 def to_json(plan: Plan) -> dict[str, Json]:

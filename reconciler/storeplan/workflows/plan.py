@@ -208,6 +208,8 @@ class Planner:
         if found.changes and session.target.origin.app:
             found.renames = diff(await _unselected_name(session, opens_unit), evidence).changes
         if self._command in ("plan", "apply"):
+            if found.faults:
+                raise BadInput(*dict.fromkeys(found.faults))
             found.changes = await _with_commit_block(session, found.changes)
         return found
 

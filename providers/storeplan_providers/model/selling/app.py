@@ -12,6 +12,7 @@ from storeplan_providers.model.selling.layers import Layers
 from storeplan_providers.model.selling.places import read_territories
 from storeplan_providers.model.selling.pricing import PRICE_KEYS, read_pricing
 from storeplan_providers.model.selling.product import read_product
+from storeplan_providers.model.selling.sales import read_sales
 from storeplan_providers.model.selling.wording import group_wording, product_wording
 from storeplan_providers.model.stores import APPLE, STORES, Store
 from storeplan_providers.model.text import Texts
@@ -30,14 +31,17 @@ def read_catalogue(manifest: Manifest, name: str, store: Store) -> Catalogue:
         return Catalogue(tuple(_settle_plans(products, default_locale, manifest.found)))
     _check_names(products, manifest.found)
     promoted = own.get("promoted")
+    pricing, territories = read_pricing(own, may_be_free=True), read_territories(own)
+    itself = Product(name, name, "app", own.origin, None, None, {}, {}, {}, territories, pricing, None, (), None)
     return Catalogue(
         tuple(products),
         tuple(_groups(app, products, default_locale)),
-        read_pricing(own, may_be_free=True),
-        read_territories(own),
+        pricing,
+        territories,
         _grace_period(own),
         tuple(_promoted(tree, products, manifest.found)) if promoted else None,
         promoted.origin if promoted else None,
+        read_sales(own, itself),
     )
 
 
@@ -57,7 +61,7 @@ def _managed(product: Layers) -> Layers:
     """Without what has been handed to the console. The fields of its text are dropped where its locales are read."""
     if not (names := unmanaged_in(product.blocks)):
         return product
-    dropped = names.union((*PRICE_KEYS, "price_start") if "price" in names else ())
+    dropped = names.union((*PRICE_KEYS, "price_start", "sales") if "price" in names else ())
     heard = [(block.clone(), others) for block, others in product.heard]
     for block, _ in heard:
         for key in dropped:

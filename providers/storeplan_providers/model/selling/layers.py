@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from storeplan.api import Declared, Diagnostics, Manifest, Map, Origin
+from storeplan.api import Declared, Diagnostic, Diagnostics, Manifest, Map, Origin
 from storeplan_providers.model.periods import period
 from storeplan_providers.model.selling.policies import Policy
 from storeplan_providers.model.stores import Store
@@ -86,6 +86,11 @@ class Layers:
     def refuse(self, keys: Iterable[str], reason: str) -> None:
         for key, (_, origin) in self.values(*keys).items():
             self.found.error("misplaced-key", f"`{key}` {reason}.", origin, "Remove it.")
+
+    def warn_of(self, fault: Diagnostic | None) -> None:
+        """Offline, nothing shows whether the store has it so already. It is an error only for a write."""
+        if fault:
+            self.found.warn(fault.code, fault.message, fault.origin, fault.remedy)
 
     def period(self, key: str, allowed: Sequence[str] = ()) -> Declared | None:
         if not (said := self.get(key)):

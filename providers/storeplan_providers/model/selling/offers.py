@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from storeplan.api import Declared, Json, Origin
-from storeplan_providers.model.catalogue import Codes, Offer, OfferKind, Phase, Product
+from storeplan_providers.model.catalogue import Codes, Offer, OfferKind, Phase, Product, Territories
+from storeplan_providers.model.paying.offers import audience_fault
 from storeplan_providers.model.selling.layers import APPLE_ID, PLAY_PART_ID, IdForm, Layers
 from storeplan_providers.model.selling.places import read_territories
 from storeplan_providers.model.selling.terms import TERM_KEYS, read_phase
@@ -25,6 +26,7 @@ def read_offers(layers: Layers, product: Product) -> tuple[Offer, ...]:
     offers = [offer for offer in (_apple if layers.store is APPLE else _play)(layers, product) if offer]
     first: dict[str, Offer] = {}
     for offer in offers:
+        layers.warn_of(audience_fault(offer))
         has_id = offer.kind in ("promotional", "win_back") or layers.store is not APPLE
         if has_id and (other := first.setdefault(offer.id, offer)) is not offer:
             message = f"`{offer.id}` is also the id of the offer at {other.origin}."
@@ -87,15 +89,19 @@ def _offer(layers: Layers, kind: OfferKind, name: str, product: Product, default
         message = f"{layers.what} does not end after it starts."
         layers.found.error("bad-offer", message, fields["end"].origin, "Correct one of the two days.")
     territories, phases = read_territories(layers), _phases(layers, product)
+    check_within(layers, territories, product)
+    if not all(phases):
+        return None
+    unsaid = {key: value for key, value in defaults.items() if key not in fields}
+    return Offer(kind, name, layers.origin, tuple(filter(None, phases)), territories, fields, unsaid)
+
+
+def check_within(layers: Layers, territories: Territories | None, product: Product) -> None:
     if territories and product.territories:
         named = set() if territories.everywhere else territories.listed
         if beyond := sorted(named - set(product.territories.among(named))):
             message = f"{layers.what} is for {', '.join(beyond)}, where `{product.key}` is not sold."
             layers.found.error("bad-offer", message, territories.origin, "Make the two `territories` agree.")
-    if not all(phases):
-        return None
-    unsaid = {key: value for key, value in defaults.items() if key not in fields}
-    return Offer(kind, name, layers.origin, tuple(filter(None, phases)), territories, fields, unsaid)
 
 
 def _phases(layers: Layers, product: Product) -> list[Phase | None]:

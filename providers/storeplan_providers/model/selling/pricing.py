@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from decimal import Decimal
 from functools import lru_cache
 
 from storeplan.api import BadInput, Declared, Diagnostics, Origin, bad_input, did_you_mean
 from storeplan_providers.model.catalogue import Price, Pricing
 from storeplan_providers.model.money import Money, NotMoney, payable, read_money
+from storeplan_providers.model.paying.repricing import past_start
 from storeplan_providers.model.selling.layers import Layers
 from storeplan_providers.model.selling.places import ASKED_LATER, known, read_territories, sold_in
 from storeplan_providers.model.selling.policies import Policy, read_policy
-from storeplan_providers.model.stores import STORES, Store
+from storeplan_providers.model.stores import APPLE, STORES, Store
 from storeplan_providers.model.territories import ALPHA_3, CHARGED, CURRENCIES, FORMER, home_of, may_be_own
 
 PRICE_KEYS = ("price", "prices", "base_territory", "policy")
@@ -47,7 +49,16 @@ def read_pricing(layers: Layers, may_be_free: bool = False) -> Pricing | None:
         return None
     existing = layers.get("existing_subscribers")
     start, choice = layers.day("price_start"), existing.value if existing else None
-    return Pricing(said.origin, base[0] if base else None, prices, start, choice, by_policy)
+    pricing = Pricing(said.origin, base[0] if base else None, prices, start, choice, by_policy, _rates(layers))
+    if start:
+        layers.warn_of(past_start(pricing, layers.store.day(), can_schedule=layers.store is APPLE))
+    return pricing
+
+
+def _rates(layers: Layers) -> Mapping[str, Decimal]:
+    said = layers.get("policy")
+    policy = layers.policies.get(said.value) if said else None
+    return policy.index.rates if policy else {}
 
 
 @lru_cache(maxsize=65536)

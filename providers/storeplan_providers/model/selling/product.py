@@ -13,6 +13,7 @@ from storeplan_providers.model.selling.layers import APPLE_ID, PLAY_ID, PLAY_PAR
 from storeplan_providers.model.selling.offers import ends_introductory, read_offers
 from storeplan_providers.model.selling.places import read_territories
 from storeplan_providers.model.selling.pricing import read_pricing
+from storeplan_providers.model.selling.sales import read_sales
 from storeplan_providers.model.selling.wording import REFERENCE_NAME
 from storeplan_providers.model.stores import APPLE
 from storeplan_providers.model.text import Rule
@@ -47,12 +48,13 @@ def read_product(layers: Layers, key: str, assets: Assets) -> Product | None:
         key, named.value, kind.value, layers.origin, period, None, {}, {}, {}, territories, pricing, None, (), None
     )
     product = _on_apple(layers, product, named, assets) if layers.store is APPLE else _on_play(layers, product, named)
-    return replace(
+    product = replace(
         product,
         defaults={name: value for name, value in product.defaults.items() if name not in product.fields},
         offers=read_offers(layers, product),
         ends_introductory=ends_introductory(layers),
     )
+    return replace(product, sales=read_sales(layers, product))
 
 
 def _other_id(layers: Layers, example: str) -> str:

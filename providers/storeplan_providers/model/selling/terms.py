@@ -2,18 +2,22 @@
 
 from dataclasses import replace
 
-from storeplan.api import Map
-from storeplan_providers.model.catalogue import Phase, Pricing, Product
+from storeplan.api import Diagnostic, Map
+from storeplan_providers.model.catalogue import Phase, Product
+from storeplan_providers.model.paying.offers import floor_faults, price_faults, targets, usual_prices
 from storeplan_providers.model.periods import days
 from storeplan_providers.model.selling.layers import Layers
 from storeplan_providers.model.selling.policies import share
 from storeplan_providers.model.selling.pricing import PRICE_KEYS, read_pricing
+from storeplan_providers.model.selling.unfinished import refuse_unfinished
 from storeplan_providers.model.stores import APPLE
 
 TERM_KEYS = ("trial", "free", "discount", "duration", "periods", *PRICE_KEYS)
 APPLE_TRIALS = ("P3D", "P1W", "P2W", "P1M", "P2M", "P3M", "P6M", "P1Y")
 _APPLE_UP_FRONT = ("P1M", "P2M", "P3M", "P6M", "P1Y")
 _APPLE_MOST_PERIODS = {"P1W": 12, "P1M": 12, "P2M": 6, "P3M": 4, "P6M": 2, "P1Y": 1}
+# In US dollars. Each store has a lowest price in every other currency too, which only a plan can find out.
+_LOWEST = {"apple": "0.29 USD", "play": "0.05 USD"}
 # What a stronger block's key takes the place of, so that one store can have a trial where the other has a price.
 _REPLACES = {
     "trial": TERM_KEYS,
@@ -25,7 +29,7 @@ _REPLACES = {
 }
 
 
-def read_phase(layers: Layers, product: Product) -> Phase | None:
+def read_phase(layers: Layers, product: Product, is_sale: bool = False) -> Phase | None:
     layers = _settled(layers)
     renews = product.type == "subscription"
     free = "trial" if renews else "free"
@@ -34,21 +38,26 @@ def read_phase(layers: Layers, product: Product) -> Phase | None:
     else:
         layers.refuse(["trial", "duration", "periods"], "is for subscriptions")
     if (free in layers) + ("price" in layers or "prices" in layers) + ("discount" in layers) != 1:
-        choices = [f"`{free}`"] * (renews or layers.store is APPLE) + ["`price`"]
-        choices += ["`discount`"] * (layers.store is not APPLE)
+        choices = ["`price`", "`discount`"]
+        if not is_sale and (renews or layers.store is APPLE):
+            choices.insert(0, f"`{free}`")
         message = f"{layers.what} has to say in one way what it costs."
         layers.found.error("bad-offer", message, layers.origin, f"Give it either {' or '.join(choices)}.")
         return None
     if free in layers:
         return _free(layers) if renews else Phase(layers.origin, "free", None)
-    phase = Phase(layers.origin, "up_front", None, pricing=read_pricing(layers))
+    # Only the app itself can be given away for a while.
+    phase = Phase(layers.origin, "up_front", None, pricing=read_pricing(layers, may_be_free=product.type == "app"))
     if said := layers.get("discount"):
         phase = replace(phase, discount=share(said.value))
         if not 0 < share(said.value) < 1:
             layers.found.error("bad-offer", "A discount lies between 0% and 100%.", said.origin, "Correct it.")
+            return None
     timed = _timed(layers, phase, product) if renews else phase
-    if timed and timed.pricing and product.pricing:
-        _check_cheaper(layers, timed, timed.pricing, product)
+    if timed and not is_sale:
+        refuse_unfinished(layers, "discount")
+        for fault in amount_faults(layers, timed, product):
+            layers.warn_of(fault)
     return timed
 
 
@@ -93,11 +102,14 @@ def _timed(layers: Layers, phase: Phase, product: Product) -> Phase | None:
     return replace(phase, duration=duration.value) if duration else None
 
 
-def _check_cheaper(layers: Layers, phase: Phase, offered: Pricing, product: Product) -> None:
-    """One payment may cover several periods, and is compared with what those would cost."""
-    usual = product.pricing.prices if product.pricing else {}
-    periods = max(1, -(-days(phase.duration) // days(product.period.value))) if phase.duration and product.period else 1
-    for code, price in offered.prices.items():
-        if price.source != "policy" and code in usual and price.money.amount >= usual[code].money.amount * periods:
-            message = f"{layers.what} costs {price.money} in {code}, which saves nothing on {usual[code].money}."
-            layers.found.warn("offer-not-cheaper", message, price.origin, "Lower it if the store refuses it.")
+def amount_faults(layers: Layers, phase: Phase, product: Product) -> list[Diagnostic]:
+    """As far as the manifest's own amounts tell. A plan checks every territory against the store."""
+    regular = product.pricing.amounts if product.pricing else {}
+    period = product.period.value if product.period else None
+    fixed = phase.pricing.prices if phase.pricing else {}
+    written = {code: price.money.text for code, price in fixed.items() if price.source != "policy"}
+    faults = price_faults(layers.what, phase, written, usual_prices(regular, phase, period))
+    if phase.discount is not None and regular.get("US", "").endswith(" USD"):
+        lowest = {"US": _LOWEST[layers.store.key]}
+        faults += floor_faults(layers.what, phase, targets(regular, phase, period), lowest, layers.store.title)
+    return faults
