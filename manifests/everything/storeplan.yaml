@@ -56,6 +56,7 @@ apps:
           back: {trial: P1M, paid_months: 3, lapsed_months: [2, 12]}
         offer_codes:
           Spring:
+            customers: [new, expired]
             trial: P1M
             custom_codes: {SPRING: {count: 500}}
             one_time_codes: {*codes-expire : {count: 500}}

@@ -84,7 +84,7 @@ def test_offers(project: Project) -> None:
           offers: {half: {phases: [{trial: P3D}, {discount: 50%, periods: 2}]}}
         """,
     )
-    assert declared.found == []
+    assert [(each.code, each.severity) for each in declared.found] == [("no-audience", "warning")] * 2
     terms = {
         (store, offer.kind, offer.id): [
             (each.mode, each.duration, each.count, each.discount or (each.pricing and each.pricing.table().value))
