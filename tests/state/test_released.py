@@ -37,6 +37,7 @@ def upgraded(world, monkeypatch):
     for app, fingerprint in fingerprints.items():
         dump = re.sub(rf"'{app}:\w+'", f"'{app}:{fingerprint}'", dump)
     (world.folder / ".storeplan").mkdir()
+    (world.folder / ".storeplan/.gitignore").write_text("*\n")
     with closing(sqlite3.connect(world.folder / ".storeplan/state.db")) as database:
         database.executescript(dump)
     return world
