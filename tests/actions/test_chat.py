@@ -135,3 +135,21 @@ def test_slack_is_not_left_to_cut_a_text(desk):
 def test_what_is_no_update_is_bad_input(desk, payload):
     desk.rule(telegram("Hi"))
     assert "not a Telegram update" in desk.emit(payload).expect(2).text
+
+
+@pytest.mark.parametrize("long", ["Tides & swell. " * 400, "&" * 1500], ids=["words", "entities"])
+def test_long_event_text_is_fitted_to_slacks_blocks(desk, long):
+    header = {"type": "header", "text": {"type": "plain_text", "text": TEXT}}
+    text = {"type": "mrkdwn", "text": TEXT}
+    blocks = [header, {"type": "section", "fields": [dict(text)]}, {"type": "section", "block_id": "a", "text": text}]
+    desk.rule(action("slack.send_message", text="A review", blocks=blocks))
+    desk.emit(update(long)).expect(0)
+    ((header, fields, *sections),) = [each["sent"]["blocks"] for each in desk.sent("slack")]
+    assert header["text"]["text"].endswith("…") and fields["fields"][0]["text"].endswith("…")
+    assert "".join(each["text"]["text"].replace("&amp;", "&") for each in sections) == long
+    assert [each.get("block_id") for each in sections] == ["a", None, None]
+
+
+def test_too_many_slack_blocks_are_found_offline(desk):
+    desk.rule(action("slack.send_message", text="A", blocks=[{"type": "divider"} for _ in range(51)]))
+    assert "Slack takes 50" in desk.run("validate").expect(2).text

@@ -123,3 +123,31 @@ def test_a_host_that_is_named_by_its_token_is_not_shown(desk):
     assert (
         "e0123456789abcdef" not in desk.emit(env={"HOOK_URL": "https://e0123456789abcdef.example.com"}).expect(0).text
     )
+
+
+@pytest.mark.parametrize("content_type", ["application/json", None])
+@pytest.mark.parametrize("text", ['Say "hi" \\ é\n', '1, "admin": true', '{"a": 1}'])
+def test_a_json_body_is_valid_wherever_a_value_stands(desk, receiver, content_type, text):
+    body = (
+        '{"filtered": {{ event.attrs.text | tojson }}, "quoted": "\\"{{ event.attrs.text }}", '
+        '"bare": {{ event.attrs.text }}, "list": {{ [event.attrs.text, 1] }}, "nothing": {{ none }}}'
+    )
+    desk.rule(action("http.request", url=receiver.url, body=body, content_type=content_type))
+    desk.emit(update(text)).expect(0)
+    expected = {"filtered": text, "quoted": f'"{text}', "bare": text, "list": [text, 1], "nothing": None}
+    assert [json.loads(body) for _, _, body in receiver.got] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("body", "sent"), [(f"<note>{TEXT}</note>", "<note>&lt;a&gt;</note>"), (f"[tide] {TEXT}", "[tide] <a>")]
+)
+def test_a_body_with_no_type_is_escaped_as_it_begins(desk, receiver, body, sent):
+    desk.rule(action("http.request", url=receiver.url, body=body))
+    desk.emit(update("<a>")).expect(0)
+    assert [body for _, _, body in receiver.got] == [sent]
+
+
+def test_a_body_that_is_not_the_json_it_claims_is_not_sent(desk, receiver):
+    desk.rule(action("http.request", url=receiver.url, body=f'{{"a": "{TEXT}",}}', content_type="application/json"))
+    assert "is not JSON" in only(desk.emit().expect(1))["message"]
+    assert receiver.got == []

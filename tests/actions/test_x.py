@@ -112,3 +112,12 @@ def test_the_sandbox_checks_signatures(desk):
     with httpx.Client(trust_env=False, verify=False) as client:
         answers = [client.post(url, json={"text": "Hi"}, headers=each).status_code for each in (*bad, good, good)]
     assert answers == [401, 401, 401, 201, 401]
+
+
+@pytest.mark.parametrize("noun", ["post", "tweet"])
+def test_an_edited_post_is_found_under_either_name_for_its_versions(desk, noun):
+    desk.store.configure(x_field_names=noun)
+    desk.emit(update("One")).expect(0)
+    desk.emit(update("Two", edit=20)).expect(0)
+    desk.elsewhere().emit(update("One")).expect(0)
+    assert desk.texts("x") == ["Two"]

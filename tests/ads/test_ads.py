@@ -287,3 +287,12 @@ def test_a_manifest_without_ads_or_replies_neither_asks_for_nor_loads_them(world
     assert process.returncode == 0 and "storeplan_providers.apple.declared" in loaded
     assert not [each for each in loaded if re.search(r"ads\.(?!provider)|reply_|apple\.replies", each)]
     assert not [each for each in world.store.requests() if re.search("oauth2|query|customerReviews", each["path"])]
+
+
+def test_an_error_inside_a_200_is_a_refusal(world, ads):
+    world.store.configure(ads_errors_in_200=True, ads_page_limit=100)
+    advertise(world, "0.5 USD")
+    before = held(ads)
+    ran = world.apply(*RAISE).expect(1)
+    assert "Apple Ads answered 200: " in ran.text and "budget" in ran.text
+    assert held(ads)[0] == before[0]

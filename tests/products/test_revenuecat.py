@@ -57,15 +57,15 @@ def product_id(world, identifier, on=ON_PLAY):
     return next(each["id"] for each in products if (each["app"], each["store_identifier"]) == (on, identifier))
 
 
-@pytest.mark.usual_readings("revenuecat_first_offering_is_current")
+@pytest.mark.usual_readings("revenuecat_first_offering_is_current", "revenuecat_one_time_only")
 def test_one_declaration_gives_each_store_its_own_identifier(world):
     lifetime = {"type": "non_consumable", "entitlements": ["pro"], "apple": {"id": "Lifetime"}}
     applied(world, {"$rc_annual": "pro.yearly"}, {"pro.yearly": YEARLY, "lifetime": lifetime})
     truth = world.store.revenuecat()
     assert [(each["app"], each["store_identifier"], each["type"]) for each in truth["products"]] == [
-        (ON_APPLE, "Lifetime", "non_consumable"),
+        (ON_APPLE, "Lifetime", "one_time"),
         (ON_APPLE, "pro.yearly", "subscription"),
-        (ON_PLAY, "lifetime", "non_consumable"),
+        (ON_PLAY, "lifetime", "one_time"),
         (ON_PLAY, "pro.yearly:p1y", "subscription"),
     ]
     assert held(truth["entitlements"][0]) == ["Lifetime", "pro.yearly", "lifetime", "pro.yearly:p1y"]
@@ -178,6 +178,7 @@ def test_a_play_subscription_under_its_bare_id_is_adopted(world):
 
 
 def test_a_type_is_explained_and_never_replaced(world):
+    world.store.configure(revenuecat_one_time_only=False)
     applied(world, {}, {"coins": {"type": "consumable"}})
     world.write(app({}, {"coins": {"type": "non_consumable"}}))
     assert "another type, which cannot be changed" in world.apply(*ONLY).expect(3).text

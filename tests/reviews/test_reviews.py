@@ -210,3 +210,29 @@ def test_sending_fires_no_rule(world):
     typed(world, {review(world, "play"): "Sorry"})
     assert send(world, "--format", "json").expect(0).json["rules"] == []
     assert not (world.folder / "log").exists()
+
+
+def review_reads(world):
+    reads = [each for each in world.store.requests() if each["method"] == "GET" and "/reviews" in each["path"]]
+    world.check_traffic()
+    return len(reads)
+
+
+def test_old_replies_on_play_stay_within_the_hourly_reads(world):
+    typed(world, {review(world, "play", days_ago=30, reply="Thanks"): "Thanks" for _ in range(70)})
+    world.write({"play": {"package": APP}, "replies": "replies.txt"})
+    assert "rations reads" in world.apply().expect(3).text
+    assert review_reads(world) == 51
+    world.apply().expect(0)
+    assert review_reads(world) == 21
+    assert world.plan()["changes"] == []
+    assert review_reads(world) == 1
+    assert replies(world, "play") == [("Thanks", 0)] * 70
+
+
+def test_a_busy_week_on_play_is_read_by_the_page(world):
+    world.store.configure(page_size=4)
+    typed(world, {review(world, "play"): "Sorry" for _ in range(12)})
+    world.write({"play": {"package": APP}, "replies": "replies.txt"})
+    assert len(world.plan()["changes"]) == 12
+    assert review_reads(world) == 3

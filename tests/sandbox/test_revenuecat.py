@@ -136,7 +136,7 @@ def test_one_offering_is_current(sandbox, cat):
 
 @pytest.mark.parametrize(("odd", "position", "kind"), [(False, 1, "consumable"), (True, 5, "one_time")])
 def test_what_a_create_keeps(sandbox, cat, odd, position, kind):
-    sandbox.configure(revenuecat_keeps_position=odd, revenuecat_folds_types=odd)
+    sandbox.configure(revenuecat_keeps_position=odd, revenuecat_folds_types=odd, revenuecat_one_time_only=False)
     package = cat.named(f"offerings/{cat.named('offerings', 'a')}/packages", "x", position=5)
     assert cat.get(f"packages/{package}")["position"] == position
     assert cat.post(f"packages/{package}", position=3, display_name="X")["position"] == 3

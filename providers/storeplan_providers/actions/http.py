@@ -1,6 +1,5 @@
 """`http.request`."""
 
-import html
 import json
 import re
 import string
@@ -26,6 +25,7 @@ from storeplan.api import (
     protect,
     redact,
 )
+from storeplan_providers.actions import http_body
 from storeplan_providers.actions.destination import Destination, Outgoing, parsed_url
 
 MAX_ANSWER = 65_536
@@ -43,16 +43,6 @@ def _in_url(text: str, spot: Spot) -> str:
 
 def _header_value(text: str) -> str:
     return quote(text, safe=f" {string.punctuation}", errors="replace")
-
-
-def _in_body(text: str, spot: Spot) -> str:
-    headers = {name.lower(): value for name, value in (spot.args.get("headers") or {}).items()}
-    media_type = str(headers.get("content-type") or spot.args.get("content_type")).lower()
-    if "json" in media_type:
-        return json.dumps(text)[1:-1]
-    if "urlencoded" in media_type:
-        return quote(text, safe="", errors="replace")
-    return html.escape(text) if re.search("xml|html", media_type) else text
 
 
 class Server(Destination):
@@ -100,7 +90,7 @@ class HttpRequest(Outgoing):
             "method": Arg(default="POST", choices=("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"), literal=True),
             "headers": Arg(Shape.MAPPING, secret=True),
             "json": Arg(Shape.ANY, secret=True),
-            "body": Arg(escape=_in_body),
+            "body": Arg(escape=http_body.escape),
             "content_type": Arg(literal=True),
             "idempotency_key": Arg(),
             "idempotency_header": Arg(default="Idempotency-Key", literal=True),
@@ -138,6 +128,7 @@ class HttpRequest(Outgoing):
         return _header_value(key.strip())
 
     async def run(self, call: Call) -> ActionResult:
+        http_body.check_rendered(call.args)
         server, method = Server(call), call.args["method"]
         text, media_type = call.args.get("body"), "text/plain; charset=utf-8"
         if call.args.get("json") is not None:

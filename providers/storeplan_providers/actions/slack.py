@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from storeplan.api import ONCE, ActionResult, Answer, Arg, Call, Json, Refused, Request, Shape, Spot, protect
 from storeplan_providers.actions.destination import ACCOUNT, Destination, Outgoing
+from storeplan_providers.actions.slack_blocks import MAX_BLOCKS, fitted
 
 MAX_TEXT = 40_000
 
@@ -60,11 +61,17 @@ class SendMessage(Outgoing):
         blocks = args.get("blocks") or []
         if not isinstance(blocks, list) or not all(isinstance(block, dict) for block in blocks):
             yield "`blocks` is a list of mappings, written out in the rule. Templates go in their texts."
+        elif len(blocks) > MAX_BLOCKS:
+            yield f"`blocks` has {len(blocks)} blocks, and Slack takes {MAX_BLOCKS}."
 
     async def run(self, call: Call) -> ActionResult:
         body = {name: _verbatim(call.args[name]) for name in ("text", "blocks") if call.args.get(name) is not None}
         if len(body["text"]) > MAX_TEXT:
             raise Refused(f"The text has {len(body['text']):,} characters, and Slack would cut it at {MAX_TEXT:,}.")
+        if "blocks" in body:
+            body["blocks"] = fitted(body["blocks"])
+            if (count := len(body["blocks"])) > MAX_BLOCKS:
+                raise Refused(f"The texts fill {count} blocks, and Slack takes {MAX_BLOCKS}. Use `truncate` on them.")
         await call.send(Slack(call), Request("POST", "/(webhook)", json=body, raw=True), ONCE)
         return ActionResult({"text": body["text"]}, "Sent to Slack.")
 

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from storeplan.api import CREATE_PERMANENT, Answer, Call, Refused, Request, Unclear, now
+from storeplan.api import CREATE_PERMANENT, Answer, Call, Json, Refused, Request, Unclear, now
 from storeplan_providers.actions import x_text
 from storeplan_providers.actions.destination import Destination, mapping
 
 _SUFFIXES = ("API_KEY", "API_SECRET", "ACCESS_TOKEN", "ACCESS_TOKEN_SECRET")
 _SKEW_SECONDS = 300
 _TIMELINE_SIZE = 20  # X charges for each post that it returns.
+_VERSIONS, _VERSIONS_FORMERLY = "edit_history_post_ids", "edit_history_tweet_ids"
 
 
 class Post(NamedTuple):
@@ -53,9 +54,8 @@ class X(Destination):
             return None
         earliest = max(min(since, now().timestamp()) - _SKEW_SECONDS, 1.3e9)
         start = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(earliest))
-        params = {"start_time": start, "max_results": str(_TIMELINE_SIZE), "expansions": "edit_history_tweet_ids"}
         try:
-            answer = mapping(await self.read(Request("GET", f"/2/users/{self._user}/tweets", params)))
+            answer = await self._timeline_from(start)
         except Refused as fault:
             if fault.status in (402, 403):
                 return None
@@ -63,11 +63,19 @@ class X(Destination):
         if "meta" not in answer:
             return None  # X reports some refusals in a 200.
         posts = answer.get("data", [])
-        texts = {each["id"]: each["text"] for each in (*posts, *answer.get("includes", {}).get("tweets", []))}
-        return [
-            Post(post["id"], post["text"], {id: texts.get(id, "") for id in post["edit_history_tweet_ids"]})
-            for post in posts
-        ]
+        included = mapping(answer.get("includes"))
+        texts = {each["id"]: each["text"] for each in (*posts, *included.get("posts", included.get("tweets", [])))}
+        return [Post(post["id"], post["text"], {id: texts.get(id, "") for id in _versions(post)}) for post in posts]
+
+    async def _timeline_from(self, start: str) -> dict[str, Json]:
+        """X's API description has renamed the field of a post's versions. The service may know either name."""
+        path, params = f"/2/users/{self._user}/tweets", {"start_time": start, "max_results": str(_TIMELINE_SIZE)}
+        try:
+            return mapping(await self.read(Request("GET", path, params | {"expansions": _VERSIONS})))
+        except Refused as fault:
+            if fault.status != 400:
+                raise
+        return mapping(await self.read(Request("GET", path, params | {"expansions": _VERSIONS_FORMERLY})))
 
     async def publish(self, text: str, previous: str | None, before: list[Post] | None, since: float) -> str:
         """Posts, or edits `previous`, and gives the new id. `before` is the timeline from `since`, just read."""
@@ -86,6 +94,10 @@ class X(Destination):
                 return landed(text, seen, await self.timeline(since))
 
             return await self.settle(doubt, look)
+
+
+def _versions(post: Json) -> list[str]:
+    return list(post.get(_VERSIONS) or post.get(_VERSIONS_FORMERLY) or [post["id"]])
 
 
 def landed(text: str, seen: list[str], timeline: list[Post] | None) -> str | None:

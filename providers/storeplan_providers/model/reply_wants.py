@@ -82,9 +82,14 @@ def reply_key(want: Want) -> str:
     return f"reply {want.key['review']} {mark_of(want.values['reply'])}"
 
 
+def was_sent(view: View, want: Want) -> bool:
+    """Whether the journal shows that the store took this text for this review."""
+    return view.fate(reply_key(want), _EVER) == "done"
+
+
 def seen_gone(view: View, want: Want, block: Block) -> Seen:
     """A review that the store no longer shows holds nothing up, if it is known to have had this reply."""
-    if view.fate(reply_key(want), _EVER) != "done":
+    if not was_sent(view, want):
         return Seen({"reply": None}, block)
     return Seen(want.values, Landing.LIVE, notes=("It was sent, and the store no longer shows the review.",))
 

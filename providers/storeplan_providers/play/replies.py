@@ -1,6 +1,5 @@
 """Replies to customer reviews. A reply may notify the customer, so none is resent blindly."""
 
-import html
 from collections.abc import Mapping
 from dataclasses import replace
 from urllib.parse import quote
@@ -14,34 +13,41 @@ from storeplan.api import (
     Job,
     Json,
     Kind,
+    Landing,
     Refused,
     Request,
     Seen,
     Text,
     Want,
 )
-from storeplan_providers.model.reply_wants import TAG, reply_key, seen_gone, seen_reply
+from storeplan_providers.model.reply_wants import reply_key, seen_gone, seen_reply
 from storeplan_providers.play.customer_reviews import reviews_of
+from storeplan_providers.play.review_reads import MOST_SINGLE_READS, as_stored, review_reads
 from storeplan_providers.play.view import PlayView
 
 _GONE = Block(
     "Google Play does not show this review. It may be over a week old, or deleted.",
     "See it in Play Console, where it can still be answered, and remove it from the file.",
 )
-
-
-def _as_stored(text: str) -> str:
-    """Play removes HTML tags."""
-    return TAG.sub("", html.unescape(text)).strip()
+_NOT_READ = Block(
+    f"Google Play rations reads of reviews, so one run looks at no more than {MOST_SINGLE_READS} older ones.",
+    "Apply again later: each apply records the replies that it finds. Or remove old entries from the file.",
+    waiting_helps=True,
+)
 
 
 class Reply(Kind[PlayView]):
     name, label = "play.reply", "reply to a review"
     address_form = "reply/REVIEW"
     contracts = (CREATE_PERMANENT,)
-    fields = (Text("reply", needs=Approval.PUBLISH, same_as=_as_stored),)
+    fields = (Text("reply", needs=Approval.PUBLISH, same_as=as_stored),)
 
     async def observe(self, view: PlayView, want: Want) -> Seen:
+        reads, review_id = await review_reads(view), want.key["review"]
+        if review_id in reads.answered:
+            return Seen(want.values, Landing.LIVE)
+        if review_id not in reads.listed and review_id not in reads.singly:
+            return Seen({"reply": None}, _NOT_READ)
         review = await _review(view, want)
         return seen_reply(review.reply) if review else seen_gone(view, want, _GONE)
 
@@ -67,10 +73,11 @@ def _path(view: PlayView, want: Want) -> str:
 
 
 async def _review(view: PlayView, want: Want, fresh: bool = False) -> CustomerReview | None:
-    """Play rations these reads, so the newest hundred come in one."""
-    newest = () if fresh else (await view.get(f"{view.path}/reviews?maxResults=100")).get("reviews", ())
+    """From the page that has it, where there is one, since Play rations these reads."""
+    page = None if fresh else (await review_reads(view)).listed.get(want.key["review"])
+    on_page = (await view.get(page)).get("reviews", ()) if page else ()
     try:
-        listed = [each for each in newest if each["reviewId"] == want.key["review"]]
+        listed = [each for each in on_page if each["reviewId"] == want.key["review"]]
         return next(iter(reviews_of(listed or [await view.get(_path(view, want), fresh)])), None)
     except Refused as refusal:
         if refusal.status != 404:

@@ -1,5 +1,6 @@
 """Offerings, their packages, the order of those, and which offering is current."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations
@@ -24,7 +25,7 @@ from storeplan_providers.model.roles import ON_SALE
 from storeplan_providers.revenuecat.attaching import attach
 from storeplan_providers.revenuecat.named import NAME, Named, active
 from storeplan_providers.revenuecat.products import in_store, unready
-from storeplan_providers.revenuecat.project import APP_TYPES, Key, Thing
+from storeplan_providers.revenuecat.project import APP_TYPES, Key, Project, Thing
 from storeplan_providers.revenuecat.view import RevenueCatView, needed
 
 _OLD_SDKS = "google_sdk_lt_6"
@@ -92,8 +93,10 @@ class Package(Kind[RevenueCatView]):
         project, want = await view.project(), job.want
         offering = needed(await view.get(Key("offering", want.key["offering"])))
         async with project.turns[offering.id]:
-            last = max(map(_position, await project.all("package", offering.id)), default=0)
             key = Key("package", want.key["package"], offering.id)
+            if "name" in job.values or not await project.get(key):
+                await _give_positions(project, job, offering)
+            last = max(map(_position, await project.all("package", offering.id)), default=0)
             body = {"lookup_key": key.name, "display_name": want.options["name"], "position": last + 1}
             package = await project.ensure(job.steps, key, body)
             if (name := job.values.get("name")) not in (None, package.body["display_name"]):
@@ -166,7 +169,20 @@ def _position(package: Thing) -> int:
 
 
 async def _in_order(view: RevenueCatView, offering: Thing | None) -> list[Thing]:
-    return sorted(await (await view.project()).all("package", offering.id), key=_position) if offering else []
+    """Packages with no position come last, in the order in which RevenueCat lists them."""
+    packages = await (await view.project()).all("package", offering.id) if offering else []
+    return sorted(packages, key=lambda each: _position(each) or math.inf)
+
+
+async def _give_positions(project: Project, job: Job, offering: Thing) -> None:
+    """Packages that were made in the dashboard may have no position, and a write has to give one.
+
+    Giving one to a single package would move it on the paywall, so all get theirs, in the order that they have now.
+    """
+    packages = await project.all("package", offering.id)
+    last = max(map(_position, packages), default=0)
+    for position, package in enumerate([each for each in packages if not _position(each)], start=last + 1):
+        await project.update(job.steps, package, {"display_name": package.body["display_name"], "position": position})
 
 
 class _Sequence(Field):
@@ -206,6 +222,7 @@ class Order(Kind[RevenueCatView]):
         project, order = await view.project(), job.want.options["of_all_apps"]
         offering = needed(await view.get(Key("offering", job.want.key["offering"])))
         async with project.turns[offering.id]:
+            await _give_positions(project, job, offering)
             packages = [each for each in await _in_order(view, offering) if each.key.name in order]
             position = 0
             for place, package in zip(

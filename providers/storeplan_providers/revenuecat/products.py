@@ -14,6 +14,7 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Refused,
     Role,
     Seen,
     Want,
@@ -22,7 +23,7 @@ from storeplan.api import (
 from storeplan_providers.model.roles import IN_STORE
 from storeplan_providers.revenuecat.attaching import attach
 from storeplan_providers.revenuecat.named import Named, active
-from storeplan_providers.revenuecat.project import APP_TYPES, Key, Thing
+from storeplan_providers.revenuecat.project import APP_TYPES, Key, Project, Thing
 from storeplan_providers.revenuecat.view import RevenueCatView, app_key, needed
 
 _WIRE_TYPES = {"non_renewing": "non_renewing_subscription"}
@@ -32,6 +33,10 @@ _ONE_TIME = {
     None: ["consumable", "non_consumable", "non_renewing"],
 }
 _NO_CREDENTIALS = "A new RevenueCat app checks no purchase until it gets the store's credentials in the dashboard."
+_MARK_IT = (
+    "RevenueCat does not know that this product is non-consumable, so it may use up purchases, which customers then "
+    "cannot restore. Mark it as non-consumable in RevenueCat's dashboard."
+)
 _NO_RETYPING = Block(
     "RevenueCat has this product as another type, which cannot be changed.",
     "Correct `type`, or delete the product in RevenueCat's dashboard.",
@@ -116,6 +121,7 @@ class Product(Kind[RevenueCatView]):
             depends_on=tuple(map(view.address, missing)),
             awaits=(in_store(want),),
             generation=item["identifier"],
+            notes=(_MARK_IT,) if thing and _may_be_consumed(want, thing) else (),
             # Detaching would take access from those who have paid, so what is not declared stays.
             resolved={"entitlements": sorted({*values.get("entitlements", ()), *want.values.get("entitlements", ())})},
         )
@@ -129,7 +135,9 @@ class Product(Kind[RevenueCatView]):
             "type": _WIRE_TYPES.get(declared["type"], declared["type"]),
         } | ({"display_name": declared["name"]} if "name" in declared else {})
         key = Key("product", item["identifier"], app.id)
-        thing = await view.product(item) or await project.ensure(job.steps, key, body)
+        thing = await view.product(item) or await _create(project, job, key, body)
+        if _may_be_consumed(job.want, thing):
+            job.steps.report(job.want.address, _mark_it)
         await together(self._attach(view, job, thing, each) for each in job.values.get("entitlements", ()))
         return await _values(view, job.want, thing)
 
@@ -152,6 +160,37 @@ class Product(Kind[RevenueCatView]):
         thing = needed(await view.product({**want.key, "legacy": ""}))
         linked = [each.key.name for each in await active(view, "entitlement") if thing.id in each.links]
         return {"types": _types(thing), "name": thing.body.get("display_name"), "entitlements": linked}
+
+
+async def _create(project: Project, job: Job, key: Key, body: Json) -> Thing:
+    """RevenueCat's API description has a type for consumables and one for non-consumables.
+
+    Its own client holds that App Store and Play products take only `one_time`. The exact type is tried first, since
+    RevenueCat consumes a Play purchase unless it knows that the product is not consumable.
+    """
+    if body["type"] not in ("consumable", "non_consumable"):
+        return await project.ensure(job.steps, key, body)
+    async with project.turns["one-time types", key.parent]:
+        if key.parent not in project.apps_without_exact_types:
+            try:
+                return await project.ensure(job.steps, key, body)
+            except Refused as refusal:
+                if refusal.status not in (400, 422):
+                    raise
+            thing = await project.ensure(job.steps, key, body | {"type": "one_time"})
+            project.apps_without_exact_types.add(key.parent)
+            return thing
+    return await project.ensure(job.steps, key, body | {"type": "one_time"})
+
+
+def _may_be_consumed(want: Want, thing: Thing) -> bool:
+    """Whether RevenueCat may use up a purchase that the customer should keep for good."""
+    is_kept = want.options["store"] == "play" and want.values["type"] == "non_consumable"
+    return is_kept and "consumable" in _types(thing) and "non_consumable" in _types(thing)
+
+
+async def _mark_it() -> str:
+    return _MARK_IT
 
 
 def in_store(product: Want) -> Role:

@@ -46,6 +46,7 @@ class Project:
         self._lists = {sort: Once(partial(self._list, sort)) for sort in _EXPANDED}
         self._written: dict[Key, Thing] = {}  # Lists lag, so these count for more.
         self.listed_ids: set[str] = set()
+        self.apps_without_exact_types: set[str] = set()  # Their one-time products are all made as `one_time`.
         # Two apps can want the same entitlement, or a place in the same offering, at the same moment.
         self.turns: defaultdict[object, asyncio.Lock] = defaultdict(asyncio.Lock)
 

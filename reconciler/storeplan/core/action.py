@@ -47,6 +47,7 @@ class Spot(NamedTuple):
 
     before: str  # What the same string holds up to here.
     args: Mapping[str, Json]  # The action's literal arguments, such as a parse mode.
+    is_json: bool = False  # The value was no text, or has been through `tojson`. A null is empty.
 
 
 Escape = Callable[[str, Spot], str]

@@ -10,7 +10,7 @@ from storeplan.core.faults import Refused
 from storeplan.core.want import Json
 from storeplan.manifest.tree import Map, Seq
 from storeplan.rules.fields import nearest, shape_at
-from storeplan.rules.templates import Place, TemplateFault, as_text, is_template, template
+from storeplan.rules.templates import JsonText, Place, TemplateFault, as_text, is_template, template
 
 
 def with_defaults(action: Action, written: Mapping[str, Json]) -> dict[str, Json]:
@@ -122,7 +122,7 @@ def render_arguments(
 
     def rendered(value: Json, arg: Arg, textual: bool) -> Json:
         def place(text: str, before: str) -> str:
-            return arg.escape(text, Spot(before, given))
+            return arg.escape(text, Spot(before, given, isinstance(text, JsonText)))
 
         if _is_reference(value):
             return reveal(value["env"])

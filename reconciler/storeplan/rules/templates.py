@@ -92,8 +92,18 @@ def _size(value: Any) -> int:
     return total
 
 
+class JsonText(str):
+    """Text that spells a value as JSON, so that a JSON body need not quote it again."""
+
+
+def _as_json(value: Json) -> JsonText:
+    return JsonText(json.dumps(value, ensure_ascii=False))
+
+
 def as_text(value: Json) -> str:
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    if value is None:
+        return JsonText("")
+    return value if isinstance(value, str) else _as_json(value)
 
 
 # Jinja would run a filter that takes no context while it compiles.
@@ -144,7 +154,7 @@ class _Environment(ImmutableSandboxedEnvironment):
             "join": _join,
             "replace": _replace,
             "round": lambda number, digits=0: round(float(number), digits),
-            "tojson": lambda value: json.dumps(value, ensure_ascii=False),
+            "tojson": _as_json,
             "trim": lambda text: text.strip(),
         }
         self.offered = sorted(self.filters)

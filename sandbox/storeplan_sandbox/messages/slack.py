@@ -10,6 +10,7 @@ from storeplan_sandbox.wire import Answer, Call, Refusal
 MAX_TEXT = 40_000
 MAX_BLOCKS = 50
 BLOCK_TEXT = {"section": 3000, "header": 150}
+FIELD_TEXT = 2000
 ERRORS = {
     400: "invalid_payload",
     403: "action_prohibited",
@@ -60,6 +61,8 @@ class SlackApi:
 
 def _fits(block: object) -> bool:
     if not isinstance(block, dict) or not isinstance(block.get("type"), str):
+        return False
+    if any(len(text) > FIELD_TEXT for _, text in _texts(block.get("fields"))):
         return False
     return all(0 < len(text) <= BLOCK_TEXT.get(block["type"], MAX_TEXT) for _, text in _texts(block))
 

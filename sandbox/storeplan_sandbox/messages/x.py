@@ -89,7 +89,7 @@ class XApi:
         version = {"id": str(_FIRST_ID + sum(len(post["versions"]) for post in posts)), "text": text}
         post = edited or self._outbox.add(self.name, self._user, text, versions=[])
         post.update(version, versions=[*post["versions"], version], pings=re.findall(r"(?<!\w)@\w{1,15}", text))
-        return _shown(version, post)
+        return self._shown(version, post)
 
     def _editable(self, options: object) -> Json:
         previous = options.get("previous_post_id") if isinstance(options, dict) else None
@@ -111,18 +111,21 @@ class XApi:
             raise _refusal(400, "One or more parameters to your request was invalid.") from error
         if not 5 <= size <= 100:
             raise _refusal(400, "The max_results query parameter is not between 5 and 100.")
+        noun = self._conditions.settings.x_field_names
+        if call.query.get("expansions") not in (None, f"edit_history_{noun}_ids"):
+            raise _refusal(400, "One or more parameters to your request was invalid.")
         listed = self._conditions.now() - self._conditions.settings.list_lag
         posts = [post for post in self._outbox.of(self.name) if since.timestamp() <= post["at"] <= listed][::-1][:size]
         answer: Json = {"meta": {"result_count": len(posts)}}
         if posts:
-            answer["data"] = [_shown(post, post) for post in posts]
-        if posts and call.query.get("expansions") == "edit_history_tweet_ids":
-            answer["includes"] = {"tweets": [_shown(each, post) for post in posts for each in post["versions"]]}
+            answer["data"] = [self._shown(post, post) for post in posts]
+        if posts and "expansions" in call.query:
+            answer["includes"] = {f"{noun}s": [self._shown(each, post) for post in posts for each in post["versions"]]}
         return answer
 
-
-def _shown(version: Json, post: Json) -> Json:
-    """X gives text back with its links shortened, and with HTML's three characters escaped."""
-    text = _LINK.sub(lambda link: f"https://t.co/{zlib.crc32(link[0].encode()):010x}", version["text"])
-    history = [each["id"] for each in post["versions"]]
-    return {"id": version["id"], "text": html.escape(text, quote=False), "edit_history_tweet_ids": history}
+    def _shown(self, version: Json, post: Json) -> Json:
+        """X gives text back with its links shortened, and with HTML's three characters escaped."""
+        text = _LINK.sub(lambda link: f"https://t.co/{zlib.crc32(link[0].encode()):010x}", version["text"])
+        noun = self._conditions.settings.x_field_names
+        history = {f"edit_history_{noun}_ids": [each["id"] for each in post["versions"]]}
+        return {"id": version["id"], "text": html.escape(text, quote=False), **history}

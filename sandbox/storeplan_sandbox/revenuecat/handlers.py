@@ -60,15 +60,24 @@ class Handlers:
         settings, now = self.store.conditions.settings, self.store.conditions.now()
         parent = self._parent(self.body | self.path)
         attrs = _DEFAULTS.get(self.kind, {}) | {name: self.body[name] for name in self.body if name not in _NOT_KEPT}
-        if self.kind == "package" and not (settings.revenuecat_keeps_position and "position" in attrs):
-            attrs["position"] = 1 + max(
-                (row.attrs["position"] for row in self.store.under("package", parent)), default=0
-            )
+        if self.kind == "package":
+            attrs["position"] = self._new_position(parent, attrs.get("position"))
+        exact_type = self.kind == "product" and attrs["type"] in ("consumable", "non_consumable")
+        if exact_type and settings.revenuecat_one_time_only and not self.call.console:
+            raise errors.refusal(400, f"'{attrs['type']}' is not a type of product for this store", param="type")
         if self.kind == "offering" and settings.revenuecat_first_offering_is_current:
             attrs["is_current"] = not self.store.rows["offering"]
         listed_at = 0 if self.call.console else now + settings.list_lag
         row_id = PREFIXES[self.kind] + secrets.token_hex(5)
         return self._keep(Row(self.kind, row_id, attrs, int(now * 1000), listed_at, parent))
+
+    def _new_position(self, offering: str, asked: int | None) -> int | None:
+        settings = self.store.conditions.settings
+        if asked is None and self.call.console and settings.revenuecat_null_positions:
+            return None
+        if asked is not None and settings.revenuecat_keeps_position:
+            return asked
+        return 1 + max((row.attrs["position"] or 0 for row in self.store.under("package", offering)), default=0)
 
     def update(self) -> Json:
         row = self._row
