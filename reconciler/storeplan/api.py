@@ -75,8 +75,10 @@ from storeplan.core.kind import (
     View,
 )
 from storeplan.core.outcome import Exit, Result, exit_for
+from storeplan.core.release import Alarm, Build, Milestone, ReviewState, RolloutState
 from storeplan.core.service import Answer, Quota, Service, fingerprint, list_lag
 from storeplan.core.shared import Once, together
+from storeplan.core.soak import Halts, Soak, duration, moment_in_words
 from storeplan.core.step import Batch, Create, FilePart, Made, Request, Step
 from storeplan.core.text import counted, natural, tidy
 from storeplan.core.want import Declared, Json, Pulled, Target, Want
@@ -120,6 +122,7 @@ __all__ = [
     "UNKNOWN",
     "Action",
     "ActionResult",
+    "Alarm",
     "Answer",
     "Approval",
     "Arg",
@@ -130,6 +133,7 @@ __all__ = [
     "BadInput",
     "Batch",
     "Block",
+    "Build",
     "Call",
     "Change",
     "Checkout",
@@ -156,6 +160,7 @@ __all__ = [
     "Files",
     "Forbidden",
     "Gate",
+    "Halts",
     "Idempotency",
     "Job",
     "Json",
@@ -167,6 +172,7 @@ __all__ = [
     "Made",
     "Manifest",
     "Map",
+    "Milestone",
     "Occurrence",
     "Once",
     "Options",
@@ -184,7 +190,9 @@ __all__ = [
     "Request",
     "Result",
     "Retry",
+    "ReviewState",
     "Role",
+    "RolloutState",
     "Secret",
     "Seen",
     "Selection",
@@ -192,6 +200,7 @@ __all__ = [
     "Service",
     "Shape",
     "Skip",
+    "Soak",
     "Spot",
     "Standalone",
     "Standing",
@@ -220,6 +229,7 @@ __all__ = [
     "describe_assets",
     "diagnostics_json",
     "did_you_mean",
+    "duration",
     "endpoint_lines",
     "exit_for",
     "fingerprint",
@@ -230,6 +240,7 @@ __all__ = [
     "load",
     "look",
     "markdown_code",
+    "moment_in_words",
     "natural",
     "not_through_link",
     "not_yaml",

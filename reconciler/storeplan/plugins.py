@@ -4,12 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.metadata import entry_points
+from types import MappingProxyType
 from typing import Any
 
 from storeplan.core.assumptions import Assumptions
+from storeplan.core.decision import Proposal
 from storeplan.core.kind import Kind, Reader, View
+from storeplan.core.release import Alarm, Build
 from storeplan.core.service import Service
-from storeplan.core.want import Json, Target
+from storeplan.core.want import Json, Target, Want
 from storeplan.manifest.load import Manifest
 
 
@@ -17,6 +20,8 @@ class Provider(ABC):
     """One store. `validate` calls only `declare`, so the other methods import what they need themselves."""
 
     lists_apps = True  # Its targets' identifiers name apps, which the sandbox is to have.
+    # By topic of `status`: each value of the fact `state`, and what events call it.
+    states: Mapping[str, Mapping[str, str]] = MappingProxyType({})
 
     @abstractmethod
     def declare(self, manifest: Manifest) -> list[Target]:
@@ -25,6 +30,21 @@ class Provider(ABC):
     def identify(self, manifest: Manifest) -> list[Target]:
         """The targets, for commands that need no wants and must work with a faulty manifest."""
         return self.declare(manifest)
+
+    def watch(self, manifest: Manifest) -> list[Target]:
+        """As `identify`, with the wants of the releases that a schedule looks after, such as those with a ladder."""
+        return self.identify(manifest)
+
+    def ships(self, want: Want) -> bool:
+        """Whether applying the want can bring a build to people. If so, `build` tells which."""
+        return False
+
+    async def build(self, view: View, want: Want) -> Build | None:
+        return None
+
+    async def halt(self, view: View, alarm: Alarm) -> Sequence[Proposal]:
+        """Halts the release that an alarm names, and no other. The alarm may come from another store."""
+        return ()
 
     def app_in(self, path: str) -> str:
         """The identifier of the app that a raw request's path is about, where the store's paths show it."""
@@ -110,6 +130,10 @@ def _checker(block: str) -> Any:
 
 def identify(manifest: Manifest) -> list[Target]:
     return _in_order(manifest, [target for provider in providers().values() for target in provider.identify(manifest)])
+
+
+def watched(manifest: Manifest) -> list[Target]:
+    return _in_order(manifest, [target for provider in providers().values() for target in provider.watch(manifest)])
 
 
 def _in_order(manifest: Manifest, targets: list[Target]) -> list[Target]:

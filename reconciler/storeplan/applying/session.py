@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from storeplan.core.change import Selection
+from storeplan.core.change import Block, Selection
 from storeplan.core.faults import UnitLost
 from storeplan.core.field import Secret
 from storeplan.core.kind import Observed, View, observe
@@ -20,6 +20,7 @@ from storeplan.state.database import Database
 from storeplan.state.git import Checkout
 from storeplan.state.journal import Journal, Scope
 from storeplan.state.locks import Lock
+from storeplan.state.soaks import memory_of
 from storeplan.transport.client import Client
 from storeplan.transport.network import Network
 
@@ -47,6 +48,7 @@ class Run:
         self.checkout = Checkout(folder)
         self.network = Network()
         self.common: dict[str, dict[str, Any]] = {}  # By store.
+        self.guard_blocks: dict[str, Block] = {}  # By target: why none of its rollouts may widen in this run.
         self.locks: dict[str, tuple[Lock, set[Session]]] = {}  # Of the scopes that apps share, with who holds each.
 
 
@@ -64,7 +66,6 @@ class Session:
         }
         self.list_lag = run.list_lag if service.lists_lag else 0.0
         self.client = Client(service, run.network)
-        self.view = self._new_view()
         self._held: list[tuple[Lock, set[Session]]] = []
         self.lock = run.database.lock(
             f"{service.title} {service.origin} {target.identifier}", f"{target.identifier} on {service.title}"
@@ -72,6 +73,7 @@ class Session:
         self.scope = scope = Scope(
             ":".join(filter(None, (target.store, target.identifier, service.realm))), target.address
         )
+        self.view = self._new_view()
         secret_slots = {
             (want.address, name)
             for want in target.wants
@@ -88,6 +90,8 @@ class Session:
         view.private = self.run.private
         view.common = self.run.common.setdefault(self.target.store, {})
         view.team = self.service.team
+        view.memory = memory_of(self.run.database, self.scope.key)
+        view.guard_block = self.run.guard_blocks.get(self.target.address)
         view.fate = lambda key, seconds: self.journal.fate(key, seconds)
         view.agreed = lambda field: {
             address: marks[0].value

@@ -63,6 +63,7 @@ class FieldChange:
     essential: bool = False  # Without this field the rest of the change makes no sense.
     detail: Json = None  # What reports show besides the values, as the shape defines it.
     midway: Json = None  # Entries of a table that the write passes through, and leaves if it is cut off.
+    preapproved: bool = False  # It carries out what an earlier apply approved, such as a ladder's next rung.
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,6 +18,7 @@ class Proposal:
 
     text: str
     act: Callable[[Steps], Awaitable[str | None]] | None = None
+    builds: tuple[str, ...] = ()  # What `act` is about, in words that stay the same while a rollout widens.
 
 
 @dataclass(frozen=True, slots=True)

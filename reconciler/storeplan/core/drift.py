@@ -7,8 +7,8 @@ from storeplan.core.change import Change, FieldChange, Plan
 from storeplan.core.outcome import Exit, exit_for, firing_statuses
 from storeplan.core.want import Json
 
-# `unknown`: neither state nor git says where the two last agreed.
-Side = Literal["store", "both", "unknown", "git"]
+# `unknown`: neither state nor git says where the two last agreed. `due`: nobody changed anything, and time has passed.
+Side = Literal["store", "both", "unknown", "git", "due"]
 EXISTENCE = "exists"  # In place of a field's name, for a resource that has none.
 
 

@@ -25,7 +25,7 @@ class Choice:
 
     def covers(self, each: Drifted) -> bool:
         named = not self.fields or each.field.name in self.fields
-        return each.side != "git" and named and (self.media or each.field.shape != "assets")
+        return each.side not in ("git", "due") and named and (self.media or each.field.shape != "assets")
 
 
 @dataclass(frozen=True, slots=True)

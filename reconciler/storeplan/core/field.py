@@ -48,6 +48,10 @@ class Field:
         """Whether going from `live` to `wanted` only adds."""
         return bool(live is None or live == wanted)
 
+    def has_lapsed(self, live: Json) -> bool:
+        """Whether time alone has made the live value unfit, as with a certificate that is about to expire."""
+        return False
+
     def between(self, before: Json, live: Json, after: Json) -> bool:
         """Whether a write from `before` to `after` that was cut off can leave `live`."""
         return False

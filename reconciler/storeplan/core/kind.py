@@ -12,6 +12,8 @@ from storeplan.core.contract import READ, SET, Contract
 from storeplan.core.diagnostic import Diagnostic
 from storeplan.core.faults import Unknown
 from storeplan.core.field import Field
+from storeplan.core.release import Alarm, Milestone
+from storeplan.core.soak import Memory
 from storeplan.core.step import Batch, Create, Made, Request, Step, T
 from storeplan.core.want import Json, Target, Want
 
@@ -86,6 +88,7 @@ class Seen:
     awaits: tuple[Role, ...] = ()  # A change is blocked unless each of these holds, or will by this run's changes.
     after: tuple[str, ...] = ()  # Addresses that must be as declared, in every field, before a change is sent.
     repeat: Repeat | None = None
+    preapproved: Collection[str] = ()  # Fields whose change an earlier apply approved. They need no class now.
     unknown: Block | None = None  # Nothing can be said of it, not even whether it differs.
 
     def wanted(self, want: Want, name: str) -> Json:
@@ -101,6 +104,9 @@ class Standing:
     part: str = ""  # The platform or track, which gets a row of its own.
     attention: bool = False  # Someone has to act.
     facts: Mapping[str, Json] = field(default_factory=dict)  # The same for programs.
+    reached: tuple[Milestone, ...] = ()  # Where the release that `facts` name stands.
+    alarm: Alarm | None = None
+    quiet: bool = False  # It is for events and flows, and people are not shown it.
 
 
 class CustomerReview(NamedTuple):
@@ -166,6 +172,8 @@ class View(ABC):
 
     private: Path  # Where `Steps.save` keeps its files.
     team: str  # `Service.team`.
+    memory: Memory  # What is remembered of this app in this store.
+    guard_block: Block | None = None  # Set if a guard could not do its work, so that no rollout may widen.
     common: dict[str, Json]  # One for all of this run's views of the store, for apps that share a scope.
 
     def __init__(self, target: Target, reader: Reader) -> None:
@@ -232,6 +240,7 @@ class Kind(ABC, Generic[V]):
     privileged: bool = False  # Not every role may read it, so `pull` leaves it out for a key that is refused.
     remembers: bool = False  # What was declared at each of its writes is kept for `View.earlier`.
     names_app: str = ""  # The field that holds the app's public name, by which mixed-up identifiers show.
+    in_store: bool = True  # False for what only the state holds, which `drift` and `pull` leave out.
     staged: bool = False  # Its steps take effect with the view's commit, together or not at all.
 
     @cached_property

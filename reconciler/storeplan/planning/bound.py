@@ -25,6 +25,10 @@ def bound(
     bounded = []
     for change in fresh:
         old = by_address.get(change.address)
+        if any(each.preapproved for each in change.fields):
+            change, old = _with_preapproved(change, old, ahead)
+            if not change.fields:
+                continue
         if old is None:
             bounded.append(replace(change, blocked=change.blocked or OUTSIDE))
             continue
@@ -39,6 +43,21 @@ def bound(
         fields = tuple(_bounded(each, old, kinds[change.kind].field[each.name], ahead) for each in change.fields)
         bounded.append(replace(change, fields=fields))
     return bounded
+
+
+def _with_preapproved(fresh: Change, old: Change | None, ahead: bool) -> tuple[Change, Change | None]:
+    """The fresh change and the approved one, where time has made a step due that was approved long ago.
+
+    A pipeline takes that step whatever its plans show. A saved plan without it leaves it to the next apply.
+    """
+    due = {each.name: each for each in fresh.fields if each.preapproved}
+    if ahead:
+        others = [each for each in old.fields if each.name not in due] if old else []
+        steps = [replace(each, blocked=None) for each in due.values()]
+        return fresh, replace(old if old and others else fresh, blocked=None, fields=(*others, *steps))
+    shown = {each.name: each.after for each in old.sendable} if old else {}
+    kept = tuple(each for each in fresh.fields if each.name not in due or shown.get(each.name) == each.after)
+    return replace(fresh, fields=kept), old
 
 
 def _caught_up(old: Change, fresh: Change) -> Change:

@@ -105,6 +105,9 @@ def _field_change(each: Observed, spec: Field, gate: Landing | Block, evidence: 
         needs.add(Approval.OVERWRITE)
     if not want.reconvert and replaces_others(spec, (want.address, spec.name), live, wanted, evidence):
         needs.add(Approval.OVERWRITE)
+    preapproved = spec.name in seen.preapproved
+    if preapproved:
+        needs.clear()
     return FieldChange(
         spec.name,
         spec.label,
@@ -118,6 +121,7 @@ def _field_change(each: Observed, spec: Field, gate: Landing | Block, evidence: 
         essential=spec.essential or spec.name in seen.essential,
         detail=seen.details.get(spec.name),
         midway=seen.midway.get(spec.name),
+        preapproved=preapproved,
     )
 
 

@@ -20,11 +20,18 @@ class _Agreement(NamedTuple):
 
 
 def classify(change: Change, observed: Observed, evidence: Evidence) -> Iterator[Drifted]:
+    if not observed.kind.in_store:
+        return
     if observed.seen.unknown:
         yield Drifted(change, _existence(change), "unknown")
         return
     for each in change.fields or [_existence(change)]:
         spec = observed.kind.field.get(each.name)
+        if each.preapproved:
+            continue  # The manifest allows both values, and the next apply takes the step.
+        if spec and spec.has_lapsed(each.before):
+            yield Drifted(change, each, "due")
+            continue
         agreement = _agreement(spec, observed, evidence) if spec and spec.readable else None
         block = each.blocked or change.blocked
         waits = bool(block and block.waiting_helps)

@@ -20,6 +20,7 @@ TITLES = {
     "both": "Changed in both",
     "unknown": "Differs, and the side is unknown",
     "git": "Changed in git, not applied yet",
+    "due": "Due for renewal",
     "waiting": "Changed in git, waiting for the store",
 }
 _COUNTED = {
@@ -27,6 +28,7 @@ _COUNTED = {
     "both": "changed in both",
     "unknown": "of unknown side",
     "git": "changed in git",
+    "due": "due for renewal",
 }
 _MOST_UNMANAGED = 3  # Addresses of one sort, without `--full`.
 _WIDTH = 100
@@ -126,6 +128,8 @@ def views(each: Drifted) -> tuple[View, ...]:
         return (
             View(None, "the store does not have it" if each.change.action == "create" else str(each.change.blocked)),
         )
+    if each.side == "due":
+        return (View(None, str(field.before)),)
     if each.side == "git":
         return (View(field, "", (_STORE, _GIT)),)
     if field.shape not in ("text", "value") or each.side == "unknown":
@@ -201,4 +205,6 @@ def advice(drift: Drift) -> list[str]:
         lines.append("To leave a field to the console, add `unmanaged: [FIELD]` to its listing, locale or product.")
     if "git" in sides:
         lines.append("To send what changed in git, run `storeplan apply`.")
+    if "due" in sides:
+        lines.append("To renew what is due, run `storeplan apply`.")
     return lines

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from storeplan.core.want import Json
 from storeplan.state.database import Database
 from storeplan.state.locks import Mutex
+from storeplan.state.soaks import Memories
 
 _REHEARSAL = "rehearsal:"
 
@@ -47,6 +48,7 @@ class Outbox:
         self.run = run
         self._project = database.project
         self._life = self.lock(run)
+        self.memory = Memories(database, database.project, self.mark)
 
     def __enter__(self) -> "Outbox":
         self._life.acquire()
@@ -93,13 +95,10 @@ class Outbox:
         self.database.write("UPDATE events SET due = 0 WHERE project = ? AND id = ?", self._project, event.id)
 
     def recall(self, key: str) -> Json:
-        query = "SELECT value FROM memory WHERE project = ? AND key = ?"
-        rows = self.database.query(query, self._project, self.mark + key)
-        return json.loads(rows[0]["value"]) if rows else None
+        return self.memory.recall(key)
 
     def remember(self, key: str, value: Json) -> None:
-        query = "INSERT INTO memory VALUES (?, ?, ?) ON CONFLICT (project, key) DO UPDATE SET value = excluded.value"
-        self.database.write(query, self._project, self.mark + key, json.dumps(value))
+        self.memory.remember(key, value)
 
     def hold(self, held: Held) -> None:
         self.database.write(

@@ -39,3 +39,10 @@ class Watcher:
 
     def ended(self, outcome: Outcome) -> None:
         """One change has ended."""
+
+    def first_time(self, token: str) -> bool:
+        """Asked before an action that must not happen twice, for a caller whose state may be out of date.
+
+        Such a caller keeps the token somewhere that lasts, and answers False if it was there already.
+        """
+        return True

@@ -115,3 +115,6 @@ class Condition(Field):
 
     def alike(self, live: Json, known: Json) -> bool:
         return True
+
+    def has_lapsed(self, live: Json) -> bool:
+        return str(live).startswith(("expires on", "expired on"))

@@ -1,0 +1,70 @@
+"""What the engine knows of releases, in words that fit every store."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from storeplan.core.want import Json
+
+
+class ReviewState(StrEnum):
+    """The `state` of the event `review.changed`."""
+
+    NOT_SUBMITTED = "NOT_SUBMITTED"
+    WAITING_FOR_REVIEW = "WAITING_FOR_REVIEW"
+    IN_REVIEW = "IN_REVIEW"
+    APPROVED = "APPROVED"
+    REJECTED = "REJECTED"
+    WITHDRAWN = "WITHDRAWN"
+    RELEASED = "RELEASED"
+    CLOSED = "CLOSED"  # It is no longer in review, and was not released.
+
+
+class RolloutState(StrEnum):
+    """The `state` of the event `rollout.changed`."""
+
+    DRAFT = "draft"
+    IN_PROGRESS = "inProgress"
+    HALTED = "halted"
+    COMPLETED = "completed"
+
+
+class Milestone(StrEnum):
+    """Each has an event, such as `release.live`."""
+
+    REJECTED = "rejected"
+    APPROVED = "approved"
+    LIVE = "live"
+    HALTED = "halted"
+
+
+@dataclass(frozen=True, slots=True)
+class Build:
+    """The build that one release of the manifest means."""
+
+    address: str  # The release's.
+    version: str
+    part: str  # The track or platform.
+    number: str = ""  # As the fact `build` of `status` has it. Empty if neither a file nor the store tells.
+    content: str = ""  # A checksum, where the store shows one too.
+    shipped: bool = False  # The store has it in that place already.
+
+    @property
+    def name(self) -> str:
+        """Empty if the build is not known."""
+        if not self.number:
+            return ""
+        return f"{self.version} (build {self.number}{f', SHA-256 {self.content}' if self.content else ''})"
+
+
+@dataclass(frozen=True, slots=True)
+class Alarm:
+    """A staged release is over a limit that the manifest sets for it."""
+
+    version: str
+    part: str
+    build: str
+    reason: str
+    figures: Mapping[str, Json] = field(default_factory=dict)  # They go into the event `release.halted`.
+    running: bool = True  # False once it is halted in the store that raised the alarm.
+    also: tuple[str, ...] = ()  # Other stores in which the same version is to be halted.
