@@ -117,4 +117,5 @@ class Condition(Field):
         return True
 
     def has_lapsed(self, live: Json) -> bool:
-        return str(live).startswith(("expires on", "expired on"))
+        """A profile is renewed with its certificate."""
+        return str(live).startswith(("expires on", "expired on", "has the old certificate"))
