@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from storeplan.core.change import Plan
 from storeplan.core.drift import Drift
+from storeplan.core.price_rows import price_rows
 from storeplan.core.text import counted
 from storeplan.reports.drifted import drift_outline
 from storeplan.reports.fleet import AppRow
@@ -24,7 +25,7 @@ from storeplan.reports.outline import (
     plan_outline,
     stand_ins,
 )
-from storeplan.reports.prices import extent, percent
+from storeplan.reports.prices import extent, percents
 
 LIMIT = 65_536  # Of a comment on GitHub. It is kept in UTF-8 bytes, and so in characters too.
 _OPEN_ROWS = 6  # A longer list of values is folded, unless it is about money or a deletion.
@@ -164,9 +165,10 @@ def _counted(items: Sequence[Item]) -> list[str]:
 
 def _moves(groups: Iterable[Group | None]) -> str:
     fields = [entry.field for group in groups if group for entry in group.entries]
-    rows = [row for each in fields if each and each.shape == "prices" for row in each.detail]
-    moving = [row for row in rows if percent(row) is not None]
-    return f" Moves {counted(len(moving), 'price')} by {extent(moving)}." if moving else ""
+    rows = price_rows(each for each in fields if each)
+    moving = [row for row in rows if percents(row)]
+    said = f" Moves {counted(len(moving), 'price')} by {extent(moving)}." if moving else ""
+    return f"{said} Reaches existing subscribers." if any(row["existing"] == "migrate" for row in rows) else said
 
 
 def _part(section: Section, full: bool) -> Part:

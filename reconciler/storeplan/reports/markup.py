@@ -55,6 +55,8 @@ def marked(line: Line) -> str:
 def _marked(span: Span) -> str:
     if span.tone in ("words", "hint"):
         return span.text
+    if span.tone == "prose":
+        return prose(span.text)
     tag = _TAGS.get(span.tone)
     return f"<{tag}>{code(span.shown)}</{tag}>" if tag else code(span.shown)
 

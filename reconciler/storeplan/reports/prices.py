@@ -1,15 +1,10 @@
-"""Price changes in words, folded where territories move alike.
-
-A field of the shape `prices` has as its detail a list of rows, one for each territory that moves:
-`{"territory", "old", "new", "start", "asked", "declared"}`. Amounts are text such as `"39.99 USD"`. `old` is null for
-a first price and `start` for "at once"; `asked` is the manifest's amount where the store has no such price point.
-`declared` marks what the manifest names itself. A row whose territory is `*` has a rule in words as its `new`.
-"""
+"""Price changes in words, folded where territories move alike. `core/price_rows.py` describes the rows."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
+from storeplan.core.text import counted
 from storeplan.core.want import Json
 from storeplan.reports.spans import Line, Span
 
@@ -19,20 +14,22 @@ _BAND = 5  # Per cent. Moves within one band count as alike.
 
 
 def price_lines(rows: list[Json], full: bool) -> tuple[Line, ...]:
-    alike = defaultdict(list)
-    for row in in_order(rows):
-        alike[bool(row.get("declared")), _move(row)].append(row)
-    groups = list(alike.items())
-    apart = len(groups) if full or len(groups) <= _MOST_LINES else sum(declared for (declared, _), _ in groups)
-    lines = [(_names(own, full), Span("  "), *move) for (_, move), own in groups[:apart]]
-    bands = defaultdict(list)
-    for row in (row for _, own in groups[apart:] for row in own):
-        moved = percent(row)
-        bands[None if moved is None else (moved > 0, round(moved / _BAND)), row.get("start")].append(row)
-    for own in sorted(bands.values(), key=lambda own: -abs(percent(own[0]) or Decimal())):
-        example = (Span(f"{extent(own)}, such as "), Span(own[0]["territory"], "value"), Span(" "))
-        lines.append((_names(own, full), Span("  "), *(example if len(own) > 1 else ()), *_move(own[0])))
-    return (*lines, *([(Span("`--full` lists every territory.", "hint"),)] if bands else []))
+    """Each sale has a heading with its days. What becomes of existing subscribers comes last."""
+    by_heading = defaultdict(list)
+    for row in rows:
+        by_heading[_heading(row)].append(row)
+    lines: list[Line] = []
+    folded = False
+    for heading, own in by_heading.items():
+        apart, bands = _grouped(own, full)
+        lines += [heading] if heading else []
+        lines += [(_names(alike, full), Span("  "), *_move(alike[0])) for alike in apart]
+        lines += [_band(alike) for alike in bands]
+        folded = folded or bool(bands)
+    lines += [(Span(sentence, "prose"),) for sentence in subscriber_sentences(rows)]
+    if folded:
+        lines.append((Span("`--full` lists every territory.", "hint"),))
+    return tuple(lines)
 
 
 def in_order(rows: Iterable[Json]) -> list[Json]:
@@ -44,10 +41,101 @@ def territory(row: Json) -> str:
     return "all others" if row["territory"] == "*" else str(row["territory"])
 
 
+def percent(row: Json) -> Decimal | None:
+    """How far the price for new customers moves. None where it stays, or there is nothing to compare."""
+    return None if row.get("old") == row["new"] else _percent(row.get("old"), row["new"])
+
+
+def percents(row: Json) -> list[Decimal]:
+    """Every move that somebody feels, those of subscribers on older prices included."""
+    moves = [percent(row), *(_percent(each, row["new"]) for each in row.get("older", ()))]
+    return [each for each in moves if each is not None]
+
+
 def extent(rows: Iterable[Json]) -> str:
     """From the least move to the greatest."""
-    percents = sorted(each for each in map(percent, rows) if each is not None)
-    return " to ".join(dict.fromkeys(f"{each:+.0f}%" for each in percents[:1] + percents[-1:])) or "new prices"
+    moves = sorted(each for row in rows for each in percents(row))
+    return " to ".join(dict.fromkeys(f"{each:+.0f}%" for each in moves[:1] + moves[-1:])) or "new prices"
+
+
+def days(row: Json) -> str:
+    """When the new price holds."""
+    start, end = row.get("start"), row.get("end")
+    if end:
+        return f"from {start or 'now'} until the start of {end}"
+    return f"from {start}" if start else "at once"
+
+
+def about_amount(row: Json) -> list[str]:
+    found = []
+    if (off := _percent(row.get("usual"), row["new"])) is not None:
+        found.append(f"{-off:.0f}% off {row['usual']}" if off < 0 else f"no less than the regular {row['usual']}")
+    if row.get("asked"):
+        found.append(f"the price point nearest to {row['asked']}")
+    return found
+
+
+def about_others(row: Json) -> list[str]:
+    """The older and the scheduled prices that the new one replaces."""
+    found = []
+    if older := row.get("older"):
+        found.append(f"also for those who pay {' or '.join(_with_move(each, row['new']) for each in older)}")
+    if row.get("replaces"):
+        found.append(f"in place of {row['replaces']}")
+    return found
+
+
+def subscriber_sentences(rows: Sequence[Json]) -> Iterator[str]:
+    moved = [row for row in rows if row.get("existing") == "migrate"]
+    kept = [row for row in rows if row.get("existing") == "keep"]
+    if moved:
+        by = f", by {extent(moved)}" if any(map(percents, moved)) else ""
+        yield f"Existing subscribers are migrated to the new price in {_places(moved)}{by}."
+    if any(row.get("older_unknown") for row in moved):
+        yield "The store does not tell which older prices they pay, so some may move further than is shown."
+    if kept:
+        yield f"Existing subscribers keep their price in {_places(kept)}."
+
+
+def _places(rows: Sequence[Json]) -> str:
+    names = list(dict.fromkeys(map(territory, rows)))
+    return ", ".join(names) if len(names) <= _MOST_NAMES else counted(len(names), "territory", "territories")
+
+
+def _heading(row: Json) -> Line:
+    if not row.get("sale"):
+        return ()
+    return Span("Sale "), Span(row["sale"], "name"), Span(", "), Span(days(row), "prose"), Span(":")
+
+
+def _grouped(rows: list[Json], full: bool) -> tuple[list[list[Json]], list[list[Json]]]:
+    """The rows that are listed with their amounts, and the bands into which the others are folded."""
+    alike = defaultdict(list)
+    for row in in_order(rows):
+        alike[bool(row.get("declared")), _move(row)].append(row)
+    groups = list(alike.values())
+    if full or len(groups) <= _MOST_LINES:
+        return groups, []
+    bands = defaultdict(list)
+    for row in (row for own in groups for row in own if not row.get("declared")):
+        size = _size(row)
+        step = None if size is None else (size > 0, round(size / _BAND))
+        bands[step, days(row), row.get("existing"), bool(row.get("replaces"))].append(row)
+    largest_first = sorted(bands.values(), key=lambda own: -abs(_size(own[0]) or Decimal()))
+    return [own for own in groups if own[0].get("declared")], largest_first
+
+
+def _size(row: Json) -> Decimal | None:
+    """The largest move, or else an offer's share off."""
+    return max(percents(row), key=abs, default=_percent(row.get("usual"), row["new"]))
+
+
+def _band(rows: list[Json]) -> Line:
+    example: Line = ()
+    if len(rows) > 1:
+        lead = f"{extent(rows)}, such as " if any(map(percents, rows)) or not rows[0].get("old") else "such as "
+        example = (Span(lead), Span(rows[0]["territory"], "value"), Span(" "))
+    return _names(rows, False), Span("  "), *example, *_move(rows[0])
 
 
 def _names(rows: list[Json], full: bool) -> Span:
@@ -58,22 +146,30 @@ def _names(rows: list[Json], full: bool) -> Span:
 
 
 def _move(row: Json) -> Line:
-    moved = percent(row)
-    parts = [Span(row["old"], "old"), Span(" → ")] if row.get("old") else []
-    parts.append(Span(row["new"] or "none", "new"))
-    if moved is not None:
+    old, new = row.get("old"), row["new"]
+    stays = old is not None and old == new
+    if stays:
+        parts = [Span("stays at "), Span(new, "value")]
+    else:
+        parts = [Span(old, "old"), Span(" → ")] if old else []
+        parts.append(Span(new or "none", "new"))
+    if (moved := percent(row)) is not None:
         parts.append(Span(f" ({moved:+.1f}%)"))
-    if row.get("asked"):
-        parts += [Span(", the price point nearest to "), Span(row["asked"], "value")]
-    if row.get("start"):
-        parts += [Span(", from "), Span(row["start"], "value")]
-    elif row.get("old"):
-        parts.append(Span(", at once"))
+    has_days = row.get("start") or row.get("end") or (old and (not stays or row.get("existing") == "migrate"))
+    when = [days(row)] if has_days and not row.get("sale") else []
+    for each in (*about_amount(row), *when, *about_others(row)):
+        parts += [Span(", "), Span(each, "prose")]
     return tuple(parts)
 
 
-def percent(row: Json) -> Decimal | None:
-    if not row.get("old") or not row["new"]:
+def _with_move(old: str, new: str) -> str:
+    moved = _percent(old, new)
+    return old if moved is None else f"{old} ({moved:+.1f}%)"
+
+
+def _percent(old: str | None, new: str | None) -> Decimal | None:
+    """None unless both are amounts of one currency."""
+    before, after = (old or "").split(), (new or "").split()
+    if len(before) != 2 or len(after) != 2 or before[1] != after[1] or not Decimal(before[0]):
         return None
-    (old, old_currency), (new, new_currency) = row["old"].split(), row["new"].split()
-    return (Decimal(new) / Decimal(old) - 1) * 100 if old_currency == new_currency and Decimal(old) else None
+    return (Decimal(after[0]) / Decimal(before[0]) - 1) * 100

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from storeplan.reports.ink import Ink, plain, visible
 
 # `same`, `gone` and `come` are the parts of a word diff. Only `words` is sure to hold nothing from a store or a file.
-Tone = Literal["words", "value", "name", "old", "new", "same", "gone", "come", "hint"]
+# `prose` is a sentence of ours with such values in it.
+Tone = Literal["words", "prose", "value", "name", "old", "new", "same", "gone", "come", "hint"]
 _COLOURS = {"name": "cyan", "old": "red", "new": "green"}
 _BRACKETS = {"gone": ("[-", "-]", "red"), "come": ("{+", "+}", "green")}
 

@@ -10,6 +10,7 @@ from storeplan.applying.session import Session
 from storeplan.core.action import Occurrence
 from storeplan.core.change import Approval, Change, Note, Plan
 from storeplan.core.outcome import Outcome, Result
+from storeplan.core.price_rows import price_rows
 from storeplan.core.text import counted
 from storeplan.core.want import Json
 from storeplan.planning.planfile import declared_digest, digest
@@ -149,7 +150,10 @@ def _wanted(rule: Rule, event: Json, deadline: float) -> bool:
 
 def _attrs(change: Change, fields: Sequence[str]) -> Json:
     where = {"app": change.app, "store": change.store, "address": change.address}
-    return {**where, "kind": change.kind, "action": change.action, "fields": list(fields)}
+    attrs = {**where, "kind": change.kind, "action": change.action, "fields": list(fields)}
+    if prices := price_rows(each for each in change.fields if each.name in fields):
+        attrs["prices"] = prices
+    return attrs
 
 
 def _declared(session: Session, address: str) -> str:

@@ -29,8 +29,8 @@ FLOW_STEP = "flow.step"
 BUILT_IN: dict[str, Fields] = {
     "apply.succeeded": _APPLY,
     "apply.failed": _APPLY | {"failures": _LIST, "message": _TEXT},
-    "change.applied": _WHERE | {"address": _TEXT, "kind": _TEXT, "action": _TEXT, "fields": _LIST},
-    "drift.found": _WHERE | {"address": _TEXT, "kind": _TEXT, "fields": _LIST, "live": Shape.MAPPING},
+    "change.applied": _WHERE | {"address": _TEXT, "kind": _TEXT, "action": _TEXT, "fields": _LIST, "prices?": _LIST},
+    "drift.found": _WHERE | {"address": _TEXT, "kind": _TEXT, "fields": _LIST, "live": Shape.MAPPING, "prices?": _LIST},
     "review.changed": _STANDING,
     "rollout.changed": _STANDING | {"percent": _NUMBER},
     "customer_review.received": _WHERE

@@ -75,6 +75,7 @@ class Runs:
         fields = [
             {"name": each.name, "before": each.before, "after": each.after}
             | ({"declared": own} if (own := declared.get(each.name, each.after)) != each.after else {})
+            | ({"prices": each.detail} if each.shape == "prices" else {})
             for each in change.fields
             if each.name in outcome.fields
         ]

@@ -6,7 +6,16 @@ from typing import NamedTuple
 
 from storeplan.core.text import counted
 from storeplan.core.want import Json
-from storeplan.reports.prices import extent, in_order, percent, territory
+from storeplan.reports.prices import (
+    about_amount,
+    about_others,
+    days,
+    extent,
+    in_order,
+    percent,
+    subscriber_sentences,
+    territory,
+)
 
 _TOP, _HEIGHT = (
     20,
@@ -36,11 +45,17 @@ class Chart(NamedTuple):
 class Prices(NamedTuple):
     chart: Chart | None
     rows: list[Json]
+    sentences: list[str]  # What becomes of existing subscribers. Where there are some, the table has a column for them.
 
 
 def prices_of(rows: list[Json]) -> Prices:
-    table = [{**row, "territory": territory(row), "percent": percent(row)} for row in in_order(rows)]
-    return Prices(_moves(table) or _amounts(table), table)
+    table = [_in_words(row) for row in in_order(rows)]
+    return Prices(_moves(table) or _amounts(table), table, list(subscriber_sentences(rows)))
+
+
+def _in_words(row: Json) -> Json:
+    words = {"territory": territory(row), "days": days(row), "about": about_amount(row), "others": about_others(row)}
+    return {**row, **words, "percent": percent(row)}
 
 
 def _moves(rows: list[Json]) -> Chart | None:
@@ -51,7 +66,7 @@ def _moves(rows: list[Json]) -> Chart | None:
 
 def _amounts(rows: list[Json]) -> Chart | None:
     """First prices have no move to show, and can be compared within one currency only."""
-    priced = [(*row["new"].split(), row) for row in rows if row["new"] and row["territory"] != "all others"]
+    priced = [(*row["new"].split(), row) for row in rows if len((row["new"] or "").split()) == 2 and not row.get("old")]
     for currency, number in Counter(currency for _, currency, _ in priced).most_common(1):
         if number > 1:
             values = [(Decimal(amount), amount, row) for amount, own, row in priced if own == currency]
