@@ -166,6 +166,21 @@ def review(directory: Path, verdict: str, app: str, store: str, platform: str) -
         )
 
 
+@command.command()
+@kept_option
+@click.argument("app")
+@click.argument("version_code", type=int)
+@click.option("--crash-rate", type=click.FloatRange(0, 100), default=0, metavar="PERCENT", help="Such as 0.2.")
+@click.option("--anr-rate", type=click.FloatRange(0, 100), default=0, metavar="PERCENT", help="Such as 0.1.")
+@click.option("--users", type=click.IntRange(0), default=5000, show_default=True, help="How many use it.")
+def vitals(directory: Path, app: str, version_code: int, crash_rate: float, anr_rate: float, users: int) -> None:
+    """Set the crash and ANR rates that Play reports for a build of APP."""
+    _wake(directory)
+    rates = {"crash_rate": round(crash_rate / 100, 8), "anr_rate": round(anr_rate / 100, 8)}
+    _tell(directory, "play_vitals", package=app, version_code=version_code, users=users, **rates)
+    click.echo(f"In the sandbox, version code {version_code} of {app} now has those rates.")
+
+
 @command.command("customer-review")
 @kept_option
 @click.argument("app")

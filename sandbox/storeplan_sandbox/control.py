@@ -16,7 +16,7 @@ from storeplan_sandbox.apple import release_console as apple_releases
 from storeplan_sandbox.faults import Fault, Faults
 from storeplan_sandbox.gateway import Gateway
 from storeplan_sandbox.keys import account_env
-from storeplan_sandbox.play import release_console
+from storeplan_sandbox.play import release_console, reporting
 from storeplan_sandbox.wire import Call, Json, Refusal, SandboxError, Service
 from storeplan_sandbox.world import World
 
@@ -207,6 +207,18 @@ class Commands:
 
     def play_review(self, package: str, verdict: str) -> None:
         release_console.review(self._world.play, package, verdict)
+
+    def play_vitals(
+        self,
+        package: str,
+        version_code: int,
+        crash_rate: int | float = 0,
+        anr_rate: int | float = 0,
+        users: int = 5000,
+        hours: float | None = None,
+    ) -> None:
+        figures = {"crash": crash_rate, "anr": anr_rate, "users": users}
+        reporting.set_vitals(self._world.play, package, version_code, figures, hours)
 
     def play_console_release(self, package: str, track: str, releases: object) -> None:
         release_console.set_track(self._world.play, package, track, releases)

@@ -9,7 +9,7 @@ from storeplan_sandbox.wire import Answer, Call
 
 FIELD = "addedLater"
 VALUE = "NOT_YET_KNOWN"
-_STORES = ("apple", "play", "revenuecat", "ads")
+_STORES = ("apple", "play", "reporting", "revenuecat", "ads")
 # The keys of these are data, and not fields.
 _MAPS = ("convertedRegionPrices", "metadata", "associatedErrors")
 

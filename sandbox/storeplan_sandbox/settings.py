@@ -34,6 +34,8 @@ class Settings:
     clock_skew_seconds: float = 0
     play_review_holds: bool = False
     play_managed_publishing: bool = False
+    play_reporting_enabled: bool = True
+    play_vitals_stall_seconds: float = 0
     play_email_list_track: str = ""
     app_privacy_published: bool = True
     # What a store has added since: a field in every object, and a new name for one value of each of these fields.
@@ -94,6 +96,8 @@ class Settings:
     play_edits_show_unpublished: bool = True
     play_accepts_same_binary: bool = False
     play_replaces_symbols: bool = True
+    play_vitals_by_hour: bool = True
+    play_vitals_code_field: Literal["int64Value", "stringValue"] = "int64Value"
     play_refuses_groups_on: Literal["write", "commit"] = "write"
     used_build_number: Literal["refuse", "fail"] = "refuse"
     second_open_upload: Literal["accept", "refuse"] = "accept"

@@ -10,7 +10,7 @@ import os
 from storeplan_sandbox.wire import Answer, Call, Json
 
 VARIABLE = "STOREPLAN_SANDBOX_TAPE"
-_STORES = ("apple", "play", "revenuecat")
+_STORES = ("apple", "play", "reporting", "revenuecat")
 
 
 def request_of(call: Call, service: str, with_body: bool) -> Json:

@@ -19,6 +19,7 @@ from storeplan_sandbox.messages.accounts import Accounts
 from storeplan_sandbox.messages.outbox import Outbox
 from storeplan_sandbox.play import release_console
 from storeplan_sandbox.play.api import PlayApi, PlayDownloads
+from storeplan_sandbox.play.reporting import ReportingApi
 from storeplan_sandbox.play.store import PlayStore
 from storeplan_sandbox.play.tokens import Tokens
 from storeplan_sandbox.revenuecat.api import RevenueCatApi
@@ -65,6 +66,7 @@ class World:
             *Accounts(self._keys.subject_token).services(self.outbox),
             self._tokens,
             self.play_api,
+            ReportingApi(self.play, self._tokens),
             self.revenuecat_api,
             self._ads_tokens,
             self.ads_api,

@@ -50,6 +50,8 @@ def release(**fields):
         ("play", f"{PLAY}/edits/1/tracks/beta", 200, release(versionCodes=["2.0"]), "int64"),
         ("play", f"{PLAY}/edits/1/tracks/beta", 204, None, "missing"),
         ("play", f"{PLAY}/edits/1/tracks/beta", 404, {"error": {"code": 404, "message": "No"}}, "status"),
+        ("reporting", f"/v1beta1/apps/{APP}/anrRateMetricSet", 200, {"freshnessInfo": {"freshnesses": []}}, None),
+        ("reporting", f"/v1beta1/apps/{APP}/anrRateMetricSet", 200, {"freshnessInfo": {"latest": 1}}, "latest"),
         ("revenuecat", "/v2/projects/p/apps", 200, NO_APPS, None),
         ("revenuecat", "/v2/projects/p/apps", 200, NO_APPS | {"total": 0}, "total"),
         ("revenuecat", "/v2/projects/p/apps", 200, NO_APPS | {"next_page": "/v2/projects/p/apps?page=2"}, "page"),

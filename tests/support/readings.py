@@ -17,6 +17,7 @@ CONDITIONS = {
     *("play_review_holds", "play_managed_publishing", "app_privacy_published", "response_publish_seconds"),
     *("ads_currency", "telegram_moved_chats", "x_allows_edits", "x_allows_reads", "x_refuses_duplicates"),
     "play_email_list_track",
+    *("play_reporting_enabled", "play_vitals_stall_seconds"),
     "review_screenshot_one_size",  # One team's report. It only refuses a file.
 }
 # A number has no opposite, so its other reading is named.

@@ -76,3 +76,8 @@ def play_review(store: Sandbox, package: str, verdict: str) -> None:
 def play_console_release(store: Sandbox, package: str, track: str, releases: list[Json]) -> None:
     """The track holds exactly these releases, published. Unknown version codes get a bundle, and open edits end."""
     store._tell("play_console_release", package=package, track=track, releases=releases)
+
+
+def play_vitals(store: Sandbox, package: str, version_code: int, **figures: float) -> None:
+    """`crash_rate` and `anr_rate` are fractions. With `users`, they hold for all time, or for the last `hours`."""
+    store._tell("play_vitals", package=package, version_code=version_code, **figures)

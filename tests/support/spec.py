@@ -29,6 +29,11 @@ def play_spec() -> Json:
 
 
 @cache
+def reporting_spec() -> Json:
+    return json.loads((SHARED / "api" / "playdeveloperreporting.v1beta1.json").read_bytes())
+
+
+@cache
 def revenuecat_spec() -> Json:
     return yaml.load((SHARED / "api" / "revenuecat.v2.openapi.yaml").read_bytes(), yaml.CSafeLoader)
 

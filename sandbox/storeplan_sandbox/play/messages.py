@@ -58,6 +58,10 @@ _BOTH_PRICES = "usdPrice:Money eurPrice:Money"
 # A field is `name` for a string or `name:kind`; [kind] is a list and {kind} a map. Whole bodies have Google's names.
 _FIELDS = {name: " ".join(fields) for name, fields in table.BODIES.items()} | {
     "Empty": "",
+    "MetricsQuery": "timelineSpec:Timeline dimensions:[string] metrics:[string] filter pageSize:int32 pageToken",
+    "Timeline": "aggregationPeriod startTime:DateTime endTime:DateTime",
+    "DateTime": "year:int32 month:int32 day:int32 hours:int32 minutes:int32 seconds:int32 timeZone:TimeZone",
+    "TimeZone": "id version",
     "Track": "track releases:[Release]",
     "Release": "name status:status versionCodes:[int64] userFraction:double releaseNotes:[Note] "
     "countryTargeting:ReleaseCountries inAppUpdatePriority:int32",

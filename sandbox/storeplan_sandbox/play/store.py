@@ -61,6 +61,7 @@ class App:
     customer_reviews: list[Json] = field(default_factory=list)  # Newest first.
     review_replies: dict[str, int] = field(default_factory=dict)  # How many each review has been sent.
     shared: list[Json] = field(default_factory=list)
+    vitals: dict[str, list[Json]] = field(default_factory=dict)  # By version code: the figures, and since when.
     # What arrived, whether or not it was accepted and committed.
     counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(COUNTS, 0))
 

@@ -63,9 +63,9 @@ class Tokens:
         form = dict(parse_qsl(call.body.decode(errors="replace")))
         return self._exchange(form) if call.path == _EXCHANGE_PATH else self._redeem(form, call)
 
-    def play_user(self, call: Call) -> str:
+    def play_user(self, call: Call, scope: str = PLAY_SCOPE) -> str:
         grant = self._grant(call)
-        if PLAY_SCOPE not in grant.scopes:
+        if scope not in grant.scopes:
             message = "Request had insufficient authentication scopes."
             raise errors.refusal(403, message, reason="insufficientPermissions", info="ACCESS_TOKEN_SCOPE_INSUFFICIENT")
         if grant.account == _FEDERATED and call.origin.startswith("https:"):

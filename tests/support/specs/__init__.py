@@ -3,7 +3,7 @@
 from support.specs import apple, play, revenuecat
 from support.specs.departures import ALL
 
-_CHECKERS = {"apple": apple, "play": play, "revenuecat": revenuecat}
+_CHECKERS = {"apple": apple, "play": play, "reporting": play, "revenuecat": revenuecat}
 
 
 def request_violations(exchange, allowed=ALL):

@@ -1,9 +1,9 @@
-"""Google Play's discovery document."""
+"""Google's discovery documents: those of Play's publishing and reporting APIs."""
 
 import re
 from functools import cache
 
-from support.spec import play_methods, play_spec
+from support.spec import play_methods, play_spec, reporting_spec
 from support.specs.common import body_problems, invalid, validator
 
 # Allows a body without its "required" fields, as Google does for those that the path gives too. We do not rely on it.
@@ -34,10 +34,14 @@ _ERROR = {
 _ENVELOPE = validator({"type": "object", "required": ["error"], "properties": {"error": _ERROR}, "maxProperties": 1})
 
 
+def _document(service):
+    return reporting_spec() if service == "reporting" else play_spec()
+
+
 @cache
-def _routes():
+def _routes(service):
     routes = []
-    for method in play_methods():
+    for method in play_methods(_document(service)):
         uploads = [protocol["path"] for protocol in method.get("mediaUpload", {}).get("protocols", {}).values()]
         for template in ("/" + method["path"], *uploads):
             pattern = re.sub(r"\{(\w+)\}", r"(?P<\1>[^/:]+)", template)
@@ -51,7 +55,7 @@ def _routes():
 
 
 def _route(request, allowed):
-    for pattern, method, upload in _routes():
+    for pattern, method, upload in _routes(request["service"]):
         # The chunks of a resumable upload are PUT to the address where it began.
         verbs = (method["httpMethod"], "PUT" if upload and "play.resumable" in allowed else None)
         if request["method"] in verbs and (match := pattern.fullmatch(request["path"])):
@@ -70,7 +74,7 @@ def request_problems(request, allowed):
         yield "no such method"
         return
     method, in_path, upload = route
-    parameters = play_spec()["parameters"] | method.get("parameters", {})
+    parameters = _document(request["service"])["parameters"] | method.get("parameters", {})
     if upload:
         yield from _upload_problems(request, int(method["mediaUpload"]["maxSize"]))
         parameters = parameters | {"upload_id": {"location": "query", "type": "string"}}
@@ -79,7 +83,8 @@ def request_problems(request, allowed):
     yield from _parameter_problems(request["query"], in_path, parameters)
     if not upload:
         spared = _unmasked(request) if "play.masked" in allowed else frozenset()
-        schema = "request" in method and _validator(method["request"]["$ref"], PARTIAL not in allowed, spared)
+        whole = PARTIAL not in allowed
+        schema = "request" in method and _validator(request["service"], method["request"]["$ref"], whole, spared)
         yield from body_problems(request, schema or None, required=False)
 
 
@@ -129,7 +134,7 @@ def answer_problems(request, allowed):
     elif route is None or status >= 400:
         yield "the spec has no answer for this call"
     elif answer is not None and "response" in route[0]:
-        yield from invalid(_validator(route[0]["response"]["$ref"], False), answer)
+        yield from invalid(_validator(request["service"], route[0]["response"]["$ref"], False), answer)
     elif answer is not None:
         yield "the answer should be empty"
     elif "response" in route[0] and _empty_departure(route, status) not in allowed:
@@ -144,14 +149,14 @@ def _empty_departure(route, status):
 
 
 @cache
-def _validator(name, whole, spared=frozenset()):
+def _validator(service, name, whole, spared=frozenset()):
     definitions = {}
 
     def convert(schema):
         if "$ref" in schema:
             if schema["$ref"] not in definitions:
                 definitions[schema["$ref"]] = {}
-                definitions[schema["$ref"]] = convert(play_spec()["schemas"][schema["$ref"]])
+                definitions[schema["$ref"]] = convert(_document(service)["schemas"][schema["$ref"]])
             return {"$ref": f"#/$defs/{schema['$ref']}"}
         result = {key: schema[key] for key in ("type", "enum") if schema.get(key, "any") != "any"}
         result |= _FORMATS[schema["format"]] if "format" in schema else {}
