@@ -45,7 +45,7 @@ def test_each_store_gets_its_own_checksum(project: Project) -> None:
         (lambda path: jpeg(path, SMALL, mode="CMYK"), "bad-media", "CMYK"),
         (lambda path: Image.new("RGB", SMALL).save(path, "GIF"), "bad-media", "not a PNG"),
         (lambda path: video(path, SMALL), "bad-media", "is a video"),
-        (lambda path: path.write_text("version https://git-lfs.github.com/spec/v1"), "bad-media", "git lfs pull"),
+        (lambda path: path.write_text("version https://git-lfs.github.com/spec/v1"), "lfs-pointer", "git lfs pull"),
         (Path.touch, "bad-media", "empty"),
         (Path.mkdir, "bad-media", "folder/*.png"),
     ],

@@ -4,12 +4,14 @@ import hashlib
 import shutil
 import subprocess
 import zipfile
+from pathlib import Path
 
 import httpx
 import pytest
 
 from storeplan_sandbox.play import manifests
 from support import binaries, spec
+from support.programs import needs
 from support.sandbox import ControlError
 from support.sandbox_releases import play_console_release, play_releases, play_review
 
@@ -17,7 +19,7 @@ APP = "com.example.tide"
 BLOCK = 256 * 2**10
 OCTETS = "application/octet-stream"
 FRAMEWORK = "/usr/share/android-framework-res/framework-res.apk"
-needs_aapt = pytest.mark.skipif(not shutil.which("aapt2"), reason="needs Debian's aapt and android-framework-res")
+needs_aapt = needs(shutil.which("aapt2") and Path(FRAMEWORK).exists(), "Debian's aapt and android-framework-res")
 
 
 def upload(play, path, data, kind="media", root=APP, **headers):

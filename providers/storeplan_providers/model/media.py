@@ -79,8 +79,6 @@ def _describe(file: BinaryIO, length: int) -> Media:
         except ValueError as error:
             return Media(mime, fault=f"is a damaged video: {error}")
         return Media(mime, size=movie.size, movie=movie)
-    if head.startswith(b"version https://git-lfs"):
-        return Media(fault="is a Git LFS pointer (`git lfs pull` fetches the real file)")
     return Media(fault="is not a PNG, JPEG, MP4 or QuickTime file" if head else "is empty")
 
 

@@ -7,6 +7,7 @@ outside its repository, nothing hidden and no credential, also through symbolic 
 import glob
 import os
 import re
+import stat
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,6 +20,8 @@ _MAX_FOLDERS, _MAX_DEEP_WILDCARDS = 64, 3  # In one pattern. Each `**` multiplie
 _RELATIVE = "Paths are relative to the file that names them."
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _LARGEST_KEY = 20_000
+_LARGEST_LFS_POINTER = 1024
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _KEY_SUFFIXES = frozenset({".p8", ".p12", ".pfx", ".pem", ".key", ".jks", ".keystore", ".env"})
 # Apart, and each with plain text first, they are searched many times faster than as one pattern.
 _KEY_CONTENT = (
@@ -113,11 +116,16 @@ class Files:
         if real.suffix.lower() in _KEY_SUFFIXES or str(real) in self._credentials:
             raise _credential(path, origin)
         try:
-            there = real.exists()
+            status = real.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            remedy = _respelt(real) or _RELATIVE
+            raise bad_input("missing-file", f"`{shown(path)}` does not exist.", origin, remedy) from None
         except OSError as error:  # Such as a name that is too long. Unlike a missing build, it will not turn up later.
             raise bad_input("bad-path", f"This path cannot be used: {error.strerror}.", origin, "Correct it.") from None
-        if not there:
-            raise bad_input("missing-file", f"`{shown(path)}` does not exist.", origin, _respelt(real) or _RELATIVE)
+        if _is_lfs_pointer(real, status):
+            message = f"`{shown(path)}` is a Git LFS pointer, and not the file itself."
+            remedy = "Fetch the file with `git lfs pull`. On GitHub Actions, check out with `lfs: true`."
+            raise bad_input("lfs-pointer", message, origin, remedy)
         if _UNDECODED.search(path.name):
             message = f"The name of `{shown(path)}` is not UTF-8."
             raise bad_input("bad-path", message, origin, "Rename it. An archive from Windows may have brought it.")
@@ -209,6 +217,15 @@ def _within(path: Path, folder: Path) -> bool:
 
 def _hidden(names: tuple[str, ...]) -> bool:
     return any(name.startswith(".") for name in names)
+
+
+def _is_lfs_pointer(path: Path, status: os.stat_result) -> bool:
+    if not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST_LFS_POINTER:
+        return False
+    try:
+        return path.read_bytes().startswith(_LFS_POINTER)
+    except OSError:
+        return False  # Whoever reads the file says why it cannot be read.
 
 
 def _holds_key(text: str) -> bool:

@@ -13,11 +13,13 @@ from typing import Any
 from storeplan.core.diagnostic import bad_input
 from storeplan.core.faults import Fault, Later
 from storeplan.manifest.files import shown
+from storeplan.state.disk_faults import way_out_of
 from storeplan.state.git import Checkout
 from storeplan.state.locks import Lock, Mutex
 
 FOLDER = ".storeplan"
 VARIABLE = "STOREPLAN_STATE"
+_IGNORE_ALL = b"*\n"
 
 Row = dict[str, Any]
 Value = str | float | None
@@ -127,12 +129,19 @@ def state_folder(manifest_folder: Path, sandbox: bool) -> Path:
     try:
         _refuse_planted(top)
         folder.mkdir(parents=True, exist_ok=True)
-        if not (top / ".gitignore").exists():
-            (top / ".gitignore").write_text("*\n")
+        keep_out_of_git(top)
     except OSError as error:
         message = f"State cannot be kept in `{shown(folder)}`: {error.strerror}."
-        raise bad_input("bad-state", message, remedy="Run storeplan in a checkout that it may write to.") from None
+        raise bad_input("bad-state", message, remedy=way_out_of(error)) from None
     return folder
+
+
+def keep_out_of_git(top: Path) -> None:
+    """The content is checked, since a run on a full disk can leave the file empty."""
+    ignore = top / ".gitignore"
+    if not ignore.exists() or ignore.read_bytes() != _IGNORE_ALL:
+        write_private(ignore, _IGNORE_ALL)
+        ignore.chmod(0o644)
 
 
 def _refuse_planted(top: Path) -> None:
@@ -151,8 +160,13 @@ def _refuse_planted(top: Path) -> None:
 def write_private(path: Path, content: bytes) -> None:
     """Whole or not at all, and never readable by others, not even for a moment."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-        draft.write(content)
-        draft.flush()
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(path)
+    # A killed run leaves the draft behind. Its name is one that a `.gitignore` can foresee.
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f"{path.name}.", suffix=".draft")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(descriptor)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)

@@ -2,30 +2,35 @@
 
 import sqlite3
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from filelock import FileLock
 
 from storeplan.core.diagnostic import Origin, bad_input
 from storeplan.manifest.files import shown
-from storeplan.state.database import Database, Row, Value
+from storeplan.state.database import Database, Row, StateFault, Value
+from storeplan.state.disk_faults import cause_of, way_out_of
 from storeplan.state.file_locks import FileMutex, MachineLock
+from storeplan.state.patience import patience
 from storeplan.state.schema import FORMAT, check_format, tables
 
+_BUSY_SECONDS = 30
 # With fewer columns in that index, SQLite prefers the one by time, and each create reads the whole day's journal.
 _CREATE = f"BEGIN; {tables('INTEGER PRIMARY KEY', '(identity, scope, at)')} PRAGMA user_version = {FORMAT}; COMMIT;"
 
 
 class Sqlite(Database):
-    """One that is not `lasting` knows of no earlier run, and leaves no record."""
+    """One that is not `lasting` knows of no earlier run, leaves no record, and opens without touching the disk."""
 
     def __init__(self, folder: Path, state: Path, lasting: bool = True) -> None:
         super().__init__(folder)
         self._state = state
-        path = state / "state.db"
+        self._path = state / "state.db"
+        seconds = patience(_BUSY_SECONDS)
         try:
-            with FileLock(state / "state.lock"):
-                self._connection = sqlite3.connect(path if lasting else ":memory:", timeout=30)
+            with FileLock(state / "state.lock", timeout=seconds) if lasting else nullcontext():
+                self._connection = sqlite3.connect(self._path if lasting else ":memory:", timeout=seconds)
                 self._connection.row_factory = sqlite3.Row
                 self._connection.execute("PRAGMA page_size = 1024")  # Each journal entry rewrites several pages.
                 self._connection.execute("PRAGMA journal_mode = WAL")
@@ -36,12 +41,12 @@ class Sqlite(Database):
                 if version == 0:
                     self._connection.executescript(_CREATE)
         except (sqlite3.Error, OSError) as error:
-            remedy = "Move the file away if it is damaged. The stores are the truth, so only history is lost."
-            raise bad_input("bad-state", f"The state cannot be opened: {error}.", Origin(shown(path)), remedy) from None
-        check_format(version, shown(path))
+            message = f"The state cannot be opened: {cause_of(error)}."
+            raise bad_input("bad-state", message, Origin(shown(self._path)), way_out_of(error)) from None
+        check_format(version, shown(self._path))
 
     def take_turn(self) -> None:
-        self._connection.execute("BEGIN IMMEDIATE")
+        self._write("BEGIN IMMEDIATE", ())
 
     def lock(self, key: str, what: str) -> MachineLock:
         return MachineLock(key, what)
@@ -54,14 +59,27 @@ class Sqlite(Database):
 
     def _query(self, statement: str, values: Sequence[Value]) -> list[Row]:
         with self:
-            return [dict(row) for row in self._connection.execute(statement, values)]
+            try:
+                return [dict(row) for row in self._connection.execute(statement, values)]
+            except sqlite3.Error as error:
+                raise self._fault(error) from None
 
     def _write(self, statement: str, values: Sequence[Value]) -> None:
-        self._connection.execute(statement, values)
+        try:
+            self._connection.execute(statement, values)
+        except sqlite3.Error as error:
+            raise self._fault(error) from None
 
     def _commit(self, wait: bool) -> None:
-        with self._connection:  # Commits, and rolls back if it cannot.
-            pass
+        try:
+            with self._connection:  # Commits, and rolls back if it cannot.
+                pass
+        except sqlite3.Error as error:
+            raise self._fault(error) from None
 
     def _roll_back(self) -> None:
         self._connection.rollback()
+
+    def _fault(self, error: sqlite3.Error) -> StateFault:
+        where = shown(self._path)
+        return StateFault(f"The state in `{where}` cannot be read or written: {cause_of(error)}. {way_out_of(error)}")

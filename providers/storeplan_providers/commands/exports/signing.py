@@ -64,7 +64,10 @@ async def _write(folder: Path, files: Mapping[str, bytes], _: Steps) -> str:
     ignore = folder / ".gitignore"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     known = ignore.read_text().splitlines() if ignore.exists() else ["/.gitignore"]
-    ignore.write_text("\n".join(dict.fromkeys([*known, *(f"/{name}" for name in files)])) + "\n")
+    # The `*` covers the draft that a killed run leaves. A full disk must not empty the list of an earlier export.
+    lines = dict.fromkeys([*known, *(f"/{name}*" for name in files)])
+    write_private(ignore, "".join(f"{line}\n" for line in lines).encode())
+    ignore.chmod(0o644)
     for name, content in files.items():
         write_private(folder / name, content)
     named = [f"“{each['name']}”" for each in json.loads(files[INDEX])]
