@@ -98,6 +98,9 @@ class Commands:
     def shift_apple_rates(self, factor: int | float) -> None:
         product_console.shift_rates(self._world.apple, factor)
 
+    def set_apple_territory(self, territory: str, currency: str) -> None:
+        product_console.set_territory(self._world.apple, territory, currency)
+
     def apple_releases(self, bundle_id: str) -> Json:
         return apple_releases.describe(self._world.apple, bundle_id)
 

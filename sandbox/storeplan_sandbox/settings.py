@@ -62,7 +62,15 @@ class Settings:
     first_price_by_post: Literal["fail", "accept"] = "fail"
     unset_app_availability: Literal["absent", "placeholder"] = "absent"
     dated_inline_prices: Literal["refuse", "add"] = "refuse"
-    inline_intro_offers: Literal["add", "replace"] = "add"
+    prices_need_availability: bool = True
+    inline_intro_offers: Literal["add", "replace", "refuse", "ignore"] = "add"
+    intro_offer_without_territory: Literal["refuse", "everywhere"] = "refuse"
+    future_intro_offers: Literal["any", "one"] = "any"
+    lists_inflight_version: bool = True
+    second_custom_code: Literal["refuse", "extend"] = "refuse"
+    review_screenshot_locks: Literal["submitted", "ready"] = "submitted"
+    price_previews: bool = True
+    preserved_shows: Literal["at_once", "from_start"] = "at_once"
     new_product_has_version: bool = False
     new_version_inherits_locales: bool = False
     new_schedule_ids: bool = False

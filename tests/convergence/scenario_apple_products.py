@@ -11,7 +11,7 @@ YEARLY = {"type": "subscription", "group": "Pro", "period": "P1Y"}
 
 def write(world, products, **apple):
     # The suite has someone else send each create first, and only a store that refuses the second can be left with one.
-    world.store.configure(unique_group_names=True, unique_offer_code_names=True)
+    world.store.configure(unique_group_names=True, unique_offer_code_names=True, second_custom_code="refuse")
     world.write({"apple": {"bundle_id": APP, **apple}, "products": products})
 
 

@@ -201,3 +201,24 @@ def test_a_checkout_with_no_state_makes_no_second_group_while_lists_lag(world):
     world.apply("--only", "*/group", env={"STOREPLAN_LIST_LAG": "0"}).expect(0)
     world.clone().apply("--only", "*/group", env={"STOREPLAN_LIST_LAG": "1.5"}).expect(0)
     assert len(truth(world)["groups"]) == 1
+
+
+@pytest.mark.parametrize("state", [None, "APPROVED"])
+def test_a_draft_that_the_list_of_versions_leaves_out_is_found(world, state):
+    def named(name):
+        return {"price": ..., "locales": {"en-US": {"name": name}, "de-DE": {"name": "Gezeiten"}}}
+
+    world.store.configure(lists_inflight_version=False)
+    applied(world, named("Tide Pro"), state=state)
+    applied(world, named("Tide Plus"))
+    world.assert_settled()
+    applied(world, named("Tide Max"))
+    approved = [{"de-DE": "Gezeiten", "en-US": "Tide Pro"}] if state else []
+    assert texts(subscription(world)) == [*approved, {"de-DE": "Gezeiten", "en-US": "Tide Max"}]
+
+
+def test_an_empty_draft_that_no_list_shows_is_taken_from_the_refusal(world):
+    world.store.configure(lists_inflight_version=False, new_product_has_version=True)
+    applied(world, {"price": ..., "locales": {"en-US": {"name": "Tide Pro"}}})
+    assert texts(subscription(world)) == [{"en-US": "Tide Pro"}]
+    world.assert_settled()

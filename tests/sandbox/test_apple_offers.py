@@ -80,7 +80,7 @@ def test_campaigns_are_never_deleted_and_ten_are_active(sandbox, shop):
     assert shop.delete(first).status_code == 403
     shop.patch(first, active=False).raise_for_status()
     shop.create(kind, **fields)
-    assert "10 active" in said(shop.patch(first, active=True))
+    assert "cannot be activated again" in said(shop.patch(first, active=True))
     sandbox.configure(unique_offer_code_names=True)
     assert "DUPLICATE" in said(shop.post(kind, **fields))
 

@@ -1,5 +1,7 @@
 """Price points, schedules and subscription prices."""
 
+import base64
+import json
 from decimal import Decimal
 
 import pytest
@@ -74,6 +76,11 @@ def test_a_schedule_is_replaced_whole_and_fills_in_the_rest(sandbox, shop):
         ("USA", "9.99", day(5), None, True),
     ]
     assert not any(row["manual"] for row in rows if row["territory"] == "FRA")
+    spelled = [json.loads(base64.urlsafe_b64decode(row["id"] + "==")) for row in rows if row["territory"] == "DEU"]
+    assert [(each["s"], each["t"], list(each)) for each in spelled] == [
+        (coins["id"], "DEU", ["s", "t", "p", "sd", "ed"])
+    ] * 3
+    assert [(each["sd"] > 0, each["ed"] > 0) for each in spelled] == [(False, True), (True, True), (True, False)]
     sandbox.advance(6 * 86400)
     shift_apple_rates(sandbox, 2)
     assert len(shop.data(made, "/manualPrices")) == 1
@@ -128,7 +135,6 @@ def test_a_subscription_needs_availability_and_then_all_175_prices(sandbox, shop
     assert len(shop.subscription_truth()["prices"]) == 175
     shop.set_prices(pro, base)
     assert table(shop.subscription_truth()["prices"], "planType") == [("USA", "2.99", "UPFRONT")]
-    sandbox.configure(first_price_by_post="accept")
     blank = document(new("subscriptionPrices", **others[0]) | {"attributes": {}})
     assert "processing the pricing information" in said(shop.send("POST", "subscriptionPrices", blank))
     shop.create("subscriptionPrices", **others[0])
@@ -176,3 +182,10 @@ def test_each_reading_of_a_second_change(sandbox, shop, live):
     path = f"subscriptions/{live['id']}/relationships/prices"
     assert [shop.send("DELETE", path, {"data": each}).status_code for each in (ids, ids[1:])] == [409, 204]
     assert len(shop.data(live, "/prices")) == 1
+
+
+def test_each_reading_of_a_first_price(sandbox, shop):
+    sandbox.configure(prices_need_availability=False, first_price_by_post="accept")
+    pro = shop.subscription(on_sale=False)
+    shop.create("subscriptionPrices", **shop.price(pro, "2.99"))
+    assert table(shop.subscription_truth()["prices"]) == [("USA", "2.99")]

@@ -30,3 +30,8 @@ def set_product_state(store: Sandbox, bundle_id: str, product_id: str, state: st
 def shift_apple_rates(store: Sandbox, factor: float) -> None:
     """A dollar buys `factor` times as much of every other currency. Equalizations and automatic prices move."""
     store._tell("shift_apple_rates", factor=factor)
+
+
+def set_apple_territory(store: Sandbox, territory: str, currency: str) -> None:
+    """Opens a storefront, such as ETH, or gives one another currency. Apple converts the prices that there are."""
+    store._tell("set_apple_territory", territory=territory, currency=currency)

@@ -90,7 +90,7 @@ class _Declaring:
         if selling := catalogue(self._manifest, app.name, APPLE):
             from storeplan_providers.apple.products.declared import product_wants
 
-            yield from product_wants(app, selling, listed)
+            yield from product_wants(app, selling)
         if app.blocks[-1].keys() & _SETTINGS:
             from storeplan_providers.apple.settings import declared as settings
 

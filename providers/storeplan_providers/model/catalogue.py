@@ -171,7 +171,7 @@ class Product:
     locales: Mapping[str, Wording]
     territories: Territories | None
     pricing: Pricing | None
-    screenshot: Declared | None  # A list of one file, as an asset set's `files`, or False for no stand-in either.
+    screenshot: Declared | None  # A list of one file, as an asset set's `files`, or False for unmanaged.
     offers: tuple[Offer, ...]
     ends_introductory: Origin | None  # Where the manifest says `introductory: null`.
     sales: tuple[Sale, ...] = ()  # Earliest first.

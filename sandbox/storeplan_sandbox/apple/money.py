@@ -63,6 +63,7 @@ _CURRENCIES = {
 }
 CURRENCY_OF = dict(sorted((place, currency) for currency, row in _CURRENCIES.items() for place in row[1].split()))
 _RATES = {currency: Decimal(row[0]) for currency, row in _CURRENCIES.items()}
+_ANY_OTHER_RATE = Decimal(25)  # For a currency that a user adds.
 
 # A ladder is laid out in hundredths of the power of ten that is worth about a dollar: cents, or single yen.
 # The step between neighbours, and the amount up to which it holds.
@@ -78,8 +79,12 @@ _NO_FRACTIONS = ("TWD",)
 _DOLLAR_RANGE = Decimal("0.29"), Decimal(1000)
 
 
+def _rate(currency: str) -> Decimal:
+    return _RATES.get(currency, _ANY_OTHER_RATE)
+
+
 def _amounts(currency: str, hundredths: set[int]) -> tuple[Decimal, ...]:
-    rate = _RATES[currency]
+    rate = _rate(currency)
     unit = Decimal(10) ** ((rate * Decimal("1.5")).adjusted() - 2)
     least, most = (rate * bound for bound in _DOLLAR_RANGE)
     amounts = (count * unit for count in sorted(hundredths))
@@ -116,7 +121,7 @@ def equalize(source: str, rung: int, target: str, shift: float) -> int:
     """The rung of the target currency's ladder that is worth about the same and has the usual ending."""
     if source == target or rung == 0:
         return rung
-    source_rate, target_rate = (_RATES[each] * Decimal(1 if each == "USD" else shift) for each in (source, target))
+    source_rate, target_rate = (_rate(each) * Decimal(1 if each == "USD" else shift) for each in (source, target))
     wanted, usual = ladder(source)[rung] / source_rate * target_rate, _usual(target)
     above = bisect_left(usual, wanted)
     nearest = min(usual[max(above - 1, 0) : above + 1], key=lambda amount: abs(amount - wanted))

@@ -14,25 +14,27 @@ OWNERS = {
     "inAppPurchasePricePoints": "inAppPurchases",
     "subscriptionPricePoints": "subscriptions",
 }
-_SPELLED = re.compile(rb'\{"s":"([0-9]+)","t":"([A-Z]{3})","p":"([0-9]{1,4})"\}')
+_SPELLED = re.compile(rb'\{"s":"([0-9]+)","t":"([A-Z]{3})","p":"([0-9]{1,4})([A-Z]{3})?"\}')
 
 
 class Point(NamedTuple):
     owner: str
     territory: str
+    currency: str
     rung: int
 
     @property
     def id(self) -> str:
-        spelled = f'{{"s":"{self.owner}","t":"{self.territory}","p":"{self.rung}"}}'
+        """It names the currency only where that is not the one with which the territory starts out."""
+        currency = "" if money.CURRENCY_OF.get(self.territory) == self.currency else self.currency
+        spelled = f'{{"s":"{self.owner}","t":"{self.territory}","p":"{self.rung}{currency}"}}'
         return base64.urlsafe_b64encode(spelled.encode()).decode().rstrip("=")
 
     def amounts(self) -> Json:
-        return _amounts(money.CURRENCY_OF[self.territory], self.rung)
+        return _amounts(self.currency, self.rung)
 
-    def equalized(self, territory: str, shift: float) -> "Point":
-        rung = _equalize(money.CURRENCY_OF[self.territory], self.rung, money.CURRENCY_OF[territory], shift)
-        return Point(self.owner, territory, rung)
+    def equalized(self, territory: str, currency: str, shift: float) -> "Point":
+        return Point(self.owner, territory, currency, _equalize(self.currency, self.rung, currency, shift))
 
 
 _equalize = lru_cache(maxsize=2**14)(money.equalize)
@@ -45,9 +47,9 @@ def _amounts(currency: str, rung: int) -> Json:
     return {name: money.written(price * Decimal(share)) for name, share in shares.items()}
 
 
-def rungs(type_name: str, territory: str) -> range:
+def rungs(type_name: str, currency: str) -> range:
     """Only an app can be free."""
-    return range(0 if type_name == "appPricePoints" else 1, len(money.ladder(money.CURRENCY_OF[territory])))
+    return range(0 if type_name == "appPricePoints" else 1, len(money.ladder(currency)))
 
 
 def parse(type_name: str, point_id: str) -> Point | None:
@@ -57,6 +59,9 @@ def parse(type_name: str, point_id: str) -> Point | None:
         return None
     if match is None:
         return None
-    point = Point(match[1].decode(), match[2].decode(), int(match[3]))
-    real = point.territory in money.CURRENCY_OF and point.rung in rungs(type_name, point.territory)
-    return point if real and point.id == point_id else None
+    territory = match[2].decode()
+    currency = match[4].decode() if match[4] else money.CURRENCY_OF.get(territory)
+    if currency is None:
+        return None
+    point = Point(match[1].decode(), territory, currency, int(match[3]))
+    return point if point.rung in rungs(type_name, currency) and point.id == point_id else None

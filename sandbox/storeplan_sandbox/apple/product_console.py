@@ -1,5 +1,6 @@
 """What only Apple can do to a product or to the exchange rates, and the plain truth about an app's products."""
 
+import re
 from collections.abc import Iterable
 
 from storeplan_sandbox.apple import values
@@ -49,6 +50,37 @@ def shift_rates(store: AppleStore, factor: float) -> None:
     store.rate_shift *= factor
 
 
+def set_territory(store: AppleStore, territory: str, currency: str) -> None:
+    """Opens a storefront, or gives one another currency. Either way Apple converts the prices that there are."""
+    if not (re.fullmatch("[A-Z]{3}", territory) and re.fullmatch("[A-Z]{3}", currency)):
+        raise SandboxError("A territory and a currency are each three capital letters, such as ETH and ETB.")
+    is_new = territory not in store.currencies
+    store.set_currencies({territory: currency})
+    if is_new:
+        _open_storefront(store, territory)
+        return
+    for type_name in filter(price_points.names_points, list(store.rows)):
+        for row in store.rows[type_name].values():
+            if (point := price_points.point_of(row)) and point.territory == territory:
+                store.relink(row, price_points.link_name(type_name), store.equalized(point, territory).id)
+
+
+def _open_storefront(store: AppleStore, territory: str) -> None:
+    for availability in store.rows["appAvailabilities"].values():
+        attrs = {"available": bool(availability["availableInNewTerritories"])}
+        entry = Row("territoryAvailabilities", attrs, {"territory": territory})
+        store.attach(availability, "territoryAvailabilities", [entry])
+    for type_name in ("inAppPurchaseAvailabilities", "subscriptionPlanAvailabilities"):
+        for availability in store.rows[type_name].values():
+            if availability["availableInNewTerritories"]:
+                listed = availability.hidden["availableTerritories"]
+                availability.hidden["availableTerritories"] = sorted([*listed, territory])
+    for price in list(store.rows["subscriptionPrices"].values()):
+        if (point := price_points.point_of(price)) and point.territory == "USA":
+            links = {"territory": territory, "subscriptionPricePoint": store.equalized(point, territory).id}
+            store.add(Row(price.type, dict(price.attrs), price.links | links))
+
+
 def describe(store: AppleStore, bundle_id: str, automatic: bool) -> Json:
     """Lists are sorted, so that two stores compare equal whatever order they were filled in."""
     return _Truth(store, automatic).app(app_named(store, bundle_id))
@@ -69,7 +101,8 @@ def _sorted(rows: Iterable[Json], *keys: str) -> list[Json]:
 def _prices(rows: list[Row]) -> list[Json]:
     priced = ((row, price_points.point_of(row)) for row in rows)
     told = (
-        {"territory": row.links["territory"], "customerPrice": point and point.amounts()["customerPrice"]} | _flat(row)
+        {"territory": row.links.get("territory"), "customerPrice": point and point.amounts()["customerPrice"]}
+        | _flat(row)
         for row, point in priced
     )
     return _sorted(told, "territory", "planType", "startDate")

@@ -3,6 +3,7 @@
 import secrets
 import uuid
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from typing import Any
@@ -55,8 +56,9 @@ class AppleStore:
         self.spent_ids: set[str] = set()
         # How far every other currency has moved against the dollar.
         self.rate_shift = 1.0
-        for territory, currency in money.CURRENCY_OF.items():
-            self.add(Row("territories", {"currency": currency}, id=territory))
+        # By territory, in the order of their codes.
+        self.currencies: dict[str, str] = {}
+        self.set_currencies(money.CURRENCY_OF)
         for category in values.CATEGORIES:
             attrs = {"platforms": ["IOS"] if category == "STICKERS" else list(values.PLATFORMS)}
             self.add(Row("appCategories", attrs, id=category))
@@ -66,6 +68,17 @@ class AppleStore:
     @property
     def settings(self) -> Settings:
         return self.conditions.settings
+
+    def set_currencies(self, currencies: Mapping[str, str]) -> None:
+        """A territory that is not known yet is added."""
+        self.currencies = dict(sorted({**self.currencies, **currencies}.items()))
+        self.rows["territories"] = {
+            territory: Row("territories", {"currency": currency}, id=territory)
+            for territory, currency in self.currencies.items()
+        }
+
+    def equalized(self, point: points.Point, territory: str) -> points.Point:
+        return point.equalized(territory, self.currencies[territory], self.rate_shift)
 
     def timestamp(self) -> str:
         return instant(self.conditions.now())
@@ -88,7 +101,9 @@ class AppleStore:
         if type_name not in points.OWNERS:
             return self.rows[type_name].get(row_id)
         point = points.parse(type_name, row_id)
-        return point_row(type_name, point) if point and point.owner in self.rows[points.OWNERS[type_name]] else None
+        if point is None or point.owner not in self.rows[points.OWNERS[type_name]]:
+            return None
+        return point_row(type_name, point) if self.currencies.get(point.territory) == point.currency else None
 
     def add(self, row: Row) -> Row:
         self.rows[row.type][row.id] = row
@@ -181,6 +196,7 @@ class AppleStore:
             "taken_names": sorted(self.taken_names),
             "spent_ids": sorted(self.spent_ids),
             "rate_shift": self.rate_shift,
+            "currencies": dict(self.currencies.items() - money.CURRENCY_OF.items()),
         }
 
     def load(self, saved: Json) -> None:
@@ -190,3 +206,4 @@ class AppleStore:
         self.taken_names.update((name, locale) for name, locale in saved["taken_names"])
         self.spent_ids.update(saved.get("spent_ids", ()))
         self.rate_shift = saved.get("rate_shift", 1.0)
+        self.set_currencies(saved.get("currencies", {}))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
@@ -21,12 +21,12 @@ from storeplan.api import (
     Kept,
     Kind,
     Landing,
-    Made,
     Request,
     Seen,
     Skip,
     Step,
     Want,
+    bad_input,
     known,
     shown,
     together,
@@ -34,14 +34,21 @@ from storeplan.api import (
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop
+from storeplan_providers.apple.products.code_limits import (
+    BATCH_SIZES,
+    batch_problem,
+    custom_code_problem,
+    next_batch_size,
+)
 from storeplan_providers.apple.products.offers import Active, Campaign
 from storeplan_providers.apple.products.shop import day, if_future
-from storeplan_providers.apple.records import Home, Place, Record
+from storeplan_providers.apple.records import Home
 from storeplan_providers.apple.view import AppleView
 
 _CAMPAIGNS = Campaign()
 _UNAPPROVED = Block("Codes need an approved product of an app that is on sale.", "Apply again after the review.", True)
-_INACTIVE = Block("The campaign is not active, so it can have no new codes.", "Set its `active` to true.")
+_INACTIVE = Block("A withdrawn campaign can have no new codes.", "Declare them in a new campaign, under another name.")
+_VOID = Skip("The campaign is withdrawn, and all its codes with it.")
 _TOO_EARLY = Block("One-time codes expire within six months of being made.", "Apply again nearer the day.", True)
 _EXPIRED = Skip("These codes' last day has passed, so they are not made.")
 _FEWER = Block("Codes that were made cannot be deleted.", "Put `count` back. `active: false` withdraws them all.")
@@ -52,6 +59,11 @@ class _Parent(NamedTuple):
     row: Row | None
     address: str
     gate: Gate  # For making codes.
+    withdrawn: bool  # Already, or by this manifest.
+
+    @property
+    def switch_gates(self) -> dict[str, Gate]:
+        return {"active": _VOID} if self.withdrawn else {}
 
     @property
     def depends_on(self) -> tuple[str, ...]:
@@ -63,14 +75,21 @@ async def _campaign(view: AppleView, want: Want, expires: str | None) -> _Parent
     row = await _CAMPAIGNS.home(view, owner.row, want.key["offer"]).find() if owner.row else None
     address = f"{owner.address}/campaign/{want.key['offer']}"
     declared = view.wants[address].values if address in view.wants else {}
+    withdrawn = declared.get("active") is False or (row is not None and not row["active"])
     gate: Gate = Landing.LIVE
     if expires and not if_future(expires):
         gate = _EXPIRED
+    elif withdrawn:
+        gate = _INACTIVE if row else _VOID
     elif not owner.approved and want.options.get("environment") != "sandbox":
         gate = _UNAPPROVED
-    elif not declared.get("active", row is None or row["active"]):
-        gate = _INACTIVE
-    return _Parent(row, address, owner.gate if isinstance(owner.gate, Block) else gate)
+    return _Parent(row, address, owner.gate if isinstance(owner.gate, Block) else gate, withdrawn)
+
+
+def _refuse_count(want: Want, problem: str | None) -> None:
+    """Before any write, since the campaign that is made for the codes cannot be deleted."""
+    if problem:
+        raise bad_input("code-count", problem, want.fields["count"].origin, "Change `count`. Nothing was sent.")
 
 
 async def _survey(view: AppleView, relationship: str) -> list[tuple[Want, list[Row]]]:
@@ -86,41 +105,84 @@ def _untouched(active: bool | None) -> frozenset[str]:
     return frozenset(["active"] if active else [])
 
 
+def _active(want: Want, rows: Sequence[Row]) -> bool | None:
+    """Where the rows disagree, one that is not as declared speaks for all."""
+    states = {bool(row["active"]) for row in rows}
+    return min(states, key=lambda each: each == want.values.get("active", False), default=None)
+
+
+async def _switch(job: Job, rows: Sequence[Row]) -> None:
+    for row in rows:
+        if "active" in job.values and bool(row["active"]) != job.values["active"]:
+            answer = await job.steps.send(Step(jsonapi.patch(row, {"active": job.values["active"]}), SET))
+            row.attributes.update(jsonapi.row_of(answer).attributes)
+
+
 class _AnyCase(Home):
     def holds(self, row: Row) -> bool:
         return bool(row["customCode"].upper() == self.key["customCode"].upper())
 
 
-class CustomCode(Record):
+def _custom_home(view: AppleView, want: Want, campaign: Row) -> Home:
+    key = {"customCode": want.key["code"]}
+    return _AnyCase(view.children(campaign, "customCodes"), "offerCode", campaign, key, CREATE_PERMANENT)
+
+
+def _custom_values(want: Want, rows: Sequence[Row]) -> dict[str, Json]:
+    if not rows:
+        return {}
+    expiries = [row["expirationDate"] for row in rows]
+    return {
+        "count": sum(row["numberOfCodes"] for row in rows),
+        "expires": max(expiries) if all(expiries) else None,
+        "active": _active(want, rows),
+    }
+
+
+class CustomCode(Kind[AppleView]):
+    """Making a code again may add a second row with as many redemptions. So it is never resent, and all rows count."""
+
     name, label = "apple.custom_code", "custom code"
     address_form = "product/KEY/campaign/NAME/code/CODE"
+    contracts = (CREATE_PERMANENT, SET)
     asks = (Approval.PUBLISH,)
-    updated_only = ("active",)
     fields = (
-        Field("count", "numberOfCodes", "redemptions of the code", needs=Approval.PRICE),
-        Field("expires", "expirationDate", "code's expiry"),
-        Active("active", "active"),
+        Field("count", title="redemptions of the code", needs=Approval.PRICE),
+        Field("expires", title="code's expiry"),
+        Active("active"),
     )
 
-    async def locate(self, view: AppleView, want: Want) -> Place:
-        parent = await _campaign(view, want, want.values.get("expires"))
-        key = {"customCode": want.key["code"]}
-        home = _AnyCase(view.children(parent.row, "customCodes"), "offerCode", parent.row, key) if parent.row else None
-        if home and (row := await home.find()):
-            return Place(row, Landing.LIVE, home, {"count": _FIXED, "expires": _FIXED}, unset=_untouched(row["active"]))
-        return Place(None, parent.gate, home, depends_on=parent.depends_on, follows=(parent.address,))
-
     async def observe(self, view: AppleView, want: Want) -> Seen:
-        return replace(await super().observe(view, want), needs={"count": [Approval.PUBLISH]})
+        parent = await _campaign(view, want, want.values.get("expires"))
+        rows = await _custom_home(view, want, parent.row).held() if parent.row else []
+        needs = {"count": [Approval.PUBLISH]}
+        if rows:
+            values = _custom_values(want, rows)
+            gates = {"count": _FIXED, "expires": _FIXED, **parent.switch_gates}
+            return Seen(values, Landing.LIVE, gates=gates, unset=_untouched(values["active"]), needs=needs)
+        if "count" in want.fields and not isinstance(parent.gate, Skip):
+            _refuse_count(want, custom_code_problem(want.values["count"]))
+        return Seen({}, parent.gate, exists=False, depends_on=parent.depends_on, follows=(parent.address,), needs=needs)
 
-    async def create(self, view: AppleView, job: Job, home: Home, attributes: Mapping[str, Json]) -> Made[Row]:
-        return await home.create(view, job.steps, f"{home.parent.type.removesuffix('s')}CustomCodes", attributes)
+    async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
+        campaign = (await _campaign(view, job.want, None)).row
+        assert campaign
+        home = _custom_home(view, job.want, campaign)
+        if not await home.held():
+            attributes = {"numberOfCodes": job.values["count"]}
+            if job.values.get("expires"):
+                attributes["expirationDate"] = job.values["expires"]
+            made = await home.create(view, job.steps, f"{campaign.type.removesuffix('s')}CustomCodes", attributes)
+            home.rows.put(made.thing)
+        rows = await home.held()
+        await _switch(job, rows)
+        return _custom_values(job.want, rows)
 
     async def survey(self, view: AppleView) -> list[Want]:
         return [
             replace(want, kind=self.name, address=f"{want.address}/code/{code}", key={**want.key, "code": code})
             for want, rows in await _survey(view, "customCodes")
-            for code in (row["customCode"] for row in rows)
+            for code in {row["customCode"].upper(): row["customCode"] for row in rows}.values()
         ]
 
 
@@ -146,9 +208,23 @@ def _file(want: Want, batch: Row) -> str:
 
 
 def _values(want: Want, batches: Sequence[Row]) -> dict[str, Json]:
-    states = {bool(row["active"]) for row in batches}
-    active = min(states, key=lambda each: each == want.values.get("active"), default=None)
-    return {"count": sum(row["numberOfCodes"] for row in batches) or None, "active": active}
+    return {"count": sum(row["numberOfCodes"] for row in batches) or None, "active": _active(want, batches)}
+
+
+def _too_few_more(want: Want, have: int) -> Block | None:
+    least = BATCH_SIZES[want.options["environment"]].least
+    if want.values["count"] - have >= least:
+        return None
+    reason = f"There are {have:,} codes, and the App Store makes at least {least} more at a time."
+    return Block(reason, f"Set `count` to {have + least:,} or more, or back to {have:,}.")
+
+
+@dataclass(frozen=True)
+class _Total(Field):
+    """The number of codes, which several batches may have to reach."""
+
+    def between(self, before: Json, live: Json, after: Json) -> bool:
+        return bool((before or 0) <= (live or 0) <= (after or 0))
 
 
 def _too_early(expires: str) -> bool:
@@ -165,7 +241,7 @@ class Batch(Kind[AppleView]):
     asks = (Approval.PUBLISH,)
     again = "Codes that exist count towards the number."
     fields = (
-        Field("count", title="one-time codes", essential=True, needs=Approval.PRICE),
+        _Total("count", title="one-time codes", essential=True, needs=Approval.PRICE),
         Active("active"),
         Kept("file", title="file of codes"),
     )
@@ -179,6 +255,10 @@ class Batch(Kind[AppleView]):
             minting = _FEWER
         elif batches and isinstance(minting, Skip):
             return Seen(values, minting)
+        elif batches:
+            minting = _too_few_more(want, values["count"]) or minting
+        elif "count" in want.fields and not isinstance(minting, Skip):
+            _refuse_count(want, batch_problem(want.values["count"], want.options["environment"]))
         saved = all((view.private / _file(want, row)).is_file() for row in batches)
         if batches and saved and values["count"] == want.values.get("count"):
             values["file"] = want.values["file"]
@@ -186,7 +266,7 @@ class Batch(Kind[AppleView]):
             values,
             Landing.LIVE if batches else minting,
             exists=bool(batches),
-            gates={"count": minting},
+            gates={"count": minting, **parent.switch_gates},
             unset=_untouched(values["active"]),
             depends_on=parent.depends_on,
             follows=(parent.address,),
@@ -196,15 +276,13 @@ class Batch(Kind[AppleView]):
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         campaign = (await _campaign(view, job.want, None)).row
         assert campaign
-        if "count" in job.values:
-            await _mint(view, job, campaign)
         batches = await _batches(view, job.want, campaign)
+        while (_values(job.want, batches)["count"] or 0) < job.values.get("count", 0):
+            await _mint(view, job, campaign)
+            batches = await _batches(view, job.want, campaign)
         if not job.values.keys().isdisjoint(("count", "file")):
             await _save(view, job, batches)
-        for row in batches:
-            if "active" in job.values and bool(row["active"]) != job.values["active"]:
-                answer = await job.steps.send(Step(jsonapi.patch(row, {"active": job.values["active"]}), SET))
-                row.attributes.update(jsonapi.row_of(answer).attributes)
+        await _switch(job, batches)
         return _values(job.want, batches)
 
     async def survey(self, view: AppleView) -> list[Want]:
@@ -234,7 +312,10 @@ async def _mint(view: AppleView, job: Job, campaign: Row) -> None:
     held = await _batches(view, want, campaign)
     have, type = _values(want, held)["count"] or 0, f"{campaign.type.removesuffix('s')}OneTimeUseCodes"
     environment, ids = want.options["environment"], {row.id for row in held}
-    attributes = {"numberOfCodes": job.values["count"] - have, "expirationDate": want.key["day"]}
+    attributes = {
+        "numberOfCodes": next_batch_size(job.values["count"] - have, environment),
+        "expirationDate": want.key["day"],
+    }
     request = jsonapi.post(type, attributes | {"environment": environment.upper()}, {"offerCode": campaign.link})
     create = Create(
         request,

@@ -1,6 +1,6 @@
 """From an app's catalogue to the resources that it wants on the App Store."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from storeplan.api import Declared, Json, Origin, Want
@@ -10,8 +10,7 @@ from storeplan_providers.model.apps import App
 from storeplan_providers.model.catalogue import Catalogue, Fields, Group, Product, Promoted, Wording
 
 
-def product_wants(app: App, catalogue: Catalogue, listing: Iterable[Want]) -> Iterator[Want]:
-    stand_in = _first_screenshot(app, listing)
+def product_wants(app: App, catalogue: Catalogue) -> Iterator[Want]:
     if catalogue.territories:
         fields, options = sold(catalogue.territories)
         yield replace(app.want("availability", "availability", fields, {}), options=options)
@@ -23,20 +22,9 @@ def product_wants(app: App, catalogue: Catalogue, listing: Iterable[Want]) -> It
     for group in catalogue.groups:
         yield from _group(app, group)
     for product in catalogue.products:
-        yield from _product(app, product, stand_in)
+        yield from _product(app, product)
     if catalogue.promoted and catalogue.promoted_at:
         yield _promoted(app, catalogue.promoted, catalogue.promoted_at)
-
-
-def _first_screenshot(app: App, listing: Iterable[Want]) -> Json:
-    """Of the default locale, or where none is named of the first that has any. An iPhone's, if there is one."""
-    sets = [want for want in listing if want.kind == "apple.screenshots" and want.values["files"]]
-    locales = [each.value for each in app.default_locale().values()] or [want.key["locale"] for want in sets]
-    own = [want for want in sets if want.key["locale"] == locales[0]]
-    if not own:
-        return None
-    file = min(own, key=lambda want: not want.key["slot"].startswith("iphone")).values["files"][0]
-    return {name: value for name, value in file.items() if name != "pulled"}
 
 
 def _locales(app: App, kind: str, path: str, key: Mapping[str, str], locales: Mapping[str, Wording]) -> Iterator[Want]:
@@ -55,7 +43,7 @@ def _group(app: App, group: Group) -> Iterator[Want]:
         yield replace(want, options={"name": group.defaults["name"]})
 
 
-def _product(app: App, product: Product, stand_in: Json) -> Iterator[Want]:
+def _product(app: App, product: Product) -> Iterator[Want]:
     renews, path = product.type == "subscription", f"product/{product.key}"
     identity = {"id": Declared(product.id, product.origin), "type": Declared(product.type, product.origin)}
     if renews:
@@ -70,11 +58,8 @@ def _product(app: App, product: Product, stand_in: Json) -> Iterator[Want]:
 
     yield (own := want("product", "", {**identity, **product.fields}, product.defaults))
     yield from _locales(app, "product_text", path, key, product.locales)
-    default = {"stand_in": stand_in} if stand_in else {}
     if product.screenshot and product.screenshot.value:
-        yield want("review_screenshot", "/screenshot", {"files": product.screenshot}, default)
-    elif default and not product.screenshot:
-        yield want("review_screenshot", "/screenshot", {}, default)
+        yield want("review_screenshot", "/screenshot", {"files": product.screenshot}, {})
     if product.territories or product.pricing or product.offers:
         yield want("availability", "/availability", *sold(product.territories))
     if product.pricing:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from storeplan.api import Declared, Json, Origin, Want
+from storeplan_providers.apple.products.code_limits import batch_problem, custom_code_problem
 from storeplan_providers.apple.products.declared_terms import EVERYWHERE, Parts, described, priced, sold
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.catalogue import Fields, Offer, Product
@@ -33,16 +34,24 @@ def offer_wants(app: App, product: Product, parent: Want) -> Iterator[Want]:
         yield want(kind, path := f"{word}/{offer.id}", offer.origin, *_parts(app, product, offer), offer=offer.id)
         for each in offer.custom_codes:
             fields = {"count": Declared(each.count, each.origin), **each.fields}
+            _warn_of_count(app, custom_code_problem(each.count), each.origin)
             fields |= {"expires": Declared(each.expires, each.origin)} if each.expires else {}
             yield want("custom_code", f"{path}/code/{each.key}", each.origin, fields, {}, offer=offer.id, code=each.key)
         for each in offer.batches:
             fields = {"count": Declared(each.count, each.origin), **each.fields}
             environment = fields.pop("environment", Declared("production", each.origin)).value
+            _warn_of_count(app, batch_problem(each.count, environment), each.origin)
             fields["file"] = Declared(f"{each.count:,} codes, kept private", each.origin)
             batch = want(
                 "code_batch", f"{path}/batch/{each.key}", each.origin, fields, {}, offer=offer.id, day=each.key
             )
             yield replace(batch, options={"environment": environment})
+
+
+def _warn_of_count(app: App, problem: str | None, origin: Origin) -> None:
+    """Only a warning, since the codes may exist already, or have expired. A plan that would make them refuses."""
+    if problem:
+        app.found.warn("code-count", problem, origin, "Change `count`.")
 
 
 def _parts(app: App, product: Product, offer: Offer) -> Parts:

@@ -35,6 +35,12 @@ from storeplan_providers.apple.view import AppleView
 
 _LAPSE = "customerEligibilityTimeSinceLastSubscribedInMonths"
 _UNAPPROVED = Block("A win-back offer needs an approved subscription.", "Apply again after its review.", True)
+_WITHDRAWN = Block(
+    "The campaign was withdrawn, which the App Store never undoes.",
+    "Set `active` to false, and declare a new campaign under another name.",
+)
+_NEVER_MADE = Skip("The campaign is declared as withdrawn, so it is not made.")
+_FINAL = "Withdrawing a campaign is final. All its codes stop working, also those that have been handed out."
 _UNSAID = (("active", True), ("priority", "normal"), ("promoted", False))  # What a new offer starts with.
 _CUSTOMERS = ("new", "existing", "expired", "non_spender", "active_spender", "churned_spender")
 
@@ -247,3 +253,17 @@ class Campaign(_Offer):
         if product.type == "subscriptions":
             return "subscriptionOfferCodes", "subscriptionOfferCodePrices"
         return "inAppPurchaseOfferCodes", "inAppPurchaseOfferPrices"
+
+    async def locate(self, view: AppleView, want: Want) -> Place:
+        place = await super().locate(view, want)
+        if place.row is None and want.values.get("active") is False:
+            return replace(place, gate=_NEVER_MADE)
+        if place.row and not place.row["active"]:
+            return replace(place, gates={**place.gates, "active": _WITHDRAWN})
+        return place
+
+    async def observe(self, view: AppleView, want: Want) -> Seen:
+        seen = await super().observe(view, want)
+        if seen.values.get("active") and want.values.get("active") is False:
+            return replace(seen, cautions=(*seen.cautions, _FINAL))
+        return seen

@@ -9,7 +9,11 @@ from storeplan.api import (
     SET,
     Asset,
     AssetList,
+    Block,
     Change,
+    Fault,
+    Forbidden,
+    Gate,
     Job,
     Json,
     Kind,
@@ -27,6 +31,11 @@ from storeplan_providers.apple.records import Home
 from storeplan_providers.apple.uploads import Medium, Slot
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.downloads import Remote, download_set
+
+_LOCKED = Block(
+    "The App Store no longer lets its API replace this product's review screenshot.",
+    "Replace it in App Store Connect, under the product's Review Information, or remove `review.screenshot`.",
+)
 
 
 def _held(view: AppleView, product: Row) -> Rows:
@@ -56,10 +65,11 @@ async def _assets(view: AppleView, product: Row, wanted: Json) -> list[Asset]:
     return [_MEDIA[product.type].asset(row, wanted) for row in await _held(view, product).all()]
 
 
-def _lacks_one(owner: Owner, assets: list[Asset]) -> bool:
-    """A product that got to review without one needs none."""
-    waiting = not (owner.row and owner.row["state"] in (*shop.APPROVED, *shop.IN_REVIEW))
-    return waiting and all(asset.state == "leftover" for asset in assets)
+def _gate(owner: Owner, assets: list[Asset]) -> Gate:
+    """Apple keeps the screenshot that it has approved. Reports differ on earlier states, so there apply tries."""
+    if owner.approved and not owner.block and any(asset.state == "ready" for asset in assets):
+        return _LOCKED
+    return owner.gate_outside_review("screenshot")
 
 
 class ReviewScreenshot(Kind[AppleView]):
@@ -71,46 +81,40 @@ class ReviewScreenshot(Kind[AppleView]):
     async def observe(self, view: AppleView, want: Want) -> Seen:
         owner, wanted = await shop.owner_of(view, want), want.values.get("files") or []
         assets = await _assets(view, owner.row, wanted) if owner.row else []
-        stand_in = want.options.get("stand_in")
-        if stand_in and not want.fields:
-            caution = (
-                f"The listing's `{stand_in['path']}` stands in for a screenshot of the purchase, which App Review "
-                "may not accept. `review.screenshot` names another, or is `false` for none."
-            )
-            exists = not _lacks_one(owner, assets)
-            return Seen({}, owner.gate, exists, depends_on=owner.depends_on, cautions=(caution,))
-        standing_in = stand_in and any(stand_in["checksum"] in asset.checksums for asset in assets)
         rows = await _held(view, owner.row).all() if owner.row else []
         return Seen(
             {"files": describe_assets(assets, wanted)},
-            owner.gate_outside_review("screenshot"),
+            _gate(owner, assets),
             details={"files": list(map(Screenshots().picture, rows))},
             exists=owner.row is not None,
             depends_on=owner.depends_on,
-            unset=frozenset(["files"] if standing_in else []),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         owner = await shop.owner_of(view, job.want)
-        wanted = job.want.values.get("files") or [job.want.options["stand_in"]]
+        wanted = job.want.values["files"]
         product, medium = owner.made, _MEDIA[owner.made.type]
         report_state(view, job, owner)
         slot = Slot(view, job, medium, Home(_held(view, product), medium.holder, product), product, wanted)
-        assets = await slot.sync(await _assets(view, product, wanted), wanted, job.before.get("files"))
+        try:
+            assets = await slot.sync(await _assets(view, product, wanted), wanted, job.before.get("files"))
+        except Fault as fault:
+            if "MEDIA_ASSET_DELETE_NOT_ALLOWED" in str(fault):
+                raise Forbidden(_LOCKED) from None
+            raise
         return {"files": describe_assets(assets, wanted)}
 
     def requests(self, change: Change) -> int:
-        return asset_requests(change, per_upload=3, can_reorder=False) if change.fields else 4
+        return asset_requests(change, per_upload=3, can_reorder=False)
 
     async def survey(self, view: AppleView) -> list[Want]:
         return [want for want, _ in await shop.survey_products(view, self.name, "/screenshot")]
 
     async def pull(self, view: AppleView, want: Want, folder: Path) -> dict[str, Json]:
-        owner = await shop.owner_of(view, want)
-        product = owner.made
+        product = (await shop.owner_of(view, want)).made
         for row in await _held(view, product).all():
             asset = _MEDIA[product.type].asset(row, ())
             if asset.state == "ready" and (url := Screenshots().url(row)):
                 remote = Remote(asset.name, url, asset.checksums[0])
                 return {"files": await download_set(view.reader, [remote], folder, "md5")}
-        return {"lacking": True} if _lacks_one(owner, await _assets(view, product, ())) else {}
+        return {}

@@ -1,20 +1,38 @@
 """The text of products and groups, which hangs off versions that can be neither changed nor deleted."""
 
 import asyncio
+import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from storeplan.api import CREATE_UNIQUE, Block, Create, Job, Json, Landing, Made, Seen, Steps, Text, Want, together
+from storeplan.api import (
+    CREATE_UNIQUE,
+    Block,
+    Conflict,
+    Create,
+    Job,
+    Json,
+    Landing,
+    Made,
+    Refused,
+    Seen,
+    Steps,
+    Text,
+    Want,
+    together,
+)
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import INCLUDED, Row, Rows
 from storeplan_providers.apple.products import shop
 from storeplan_providers.apple.products.readiness import report_state
 from storeplan_providers.apple.products.shop import Owner
-from storeplan_providers.apple.records import Home, Place, Record
+from storeplan_providers.apple.records import Home, Place, Record, as_declared
 from storeplan_providers.apple.view import AppleView
 
 _EDITABLE = ("PREPARE_FOR_SUBMISSION", "REJECTED", "DEVELOPER_REJECTED")
 _SETTLED = ("APPROVED", "REPLACED_WITH_NEW_VERSION")
+_IN_FLIGHT = re.compile(r"inflight version with id '([\w-]+)'")
 _WORDING = ("name", "description", "customAppName")
 _NEW_VERSION = (
     "The text is approved, so a change goes into a new version, with all other locales as they are. "
@@ -67,18 +85,69 @@ def _text_type(version: Row) -> str:
     return version.type.replace("Versions", "Localizations")
 
 
+async def _texts(view: AppleView, version: Row | None) -> dict[str, Row]:
+    return {row["locale"]: row for row in await view.children(version, "localizations").all()} if version else {}
+
+
+def _declared_texts(view: AppleView, owner: Row) -> list[Want]:
+    def index() -> dict[tuple[str, str], list[Want]]:
+        found = defaultdict(list)
+        for want in view.target.wants:
+            if want.kind == ProductText.name:
+                found["productId", want.key["id"]].append(want)
+            elif want.kind == GroupText.name:
+                found["referenceName", want.key["group"]].append(want)
+        return found
+
+    attribute = "referenceName" if owner.type == "subscriptionGroups" else "productId"
+    return view.kept("declared texts", index).get((attribute, owner[attribute]), [])
+
+
+async def _all_versions(view: AppleView, owner: Row) -> list[Row]:
+    """By one report the list can leave out the version that is under way.
+
+    Looking for that costs a request. So it is done only where a draft is likely: when no text is approved, or when the
+    approved text is not the declared one. What this run has just made has no draft to hide.
+    """
+    rows = _versions(view, owner)
+    versions = await rows.all()
+    if _newest(versions, settled=False) or not view.knows(owner.id):
+        return versions
+    approved = await _texts(view, _newest(versions, settled=True))
+    if approved and all(_says(approved.get(want.key["locale"]), want) for want in _declared_texts(view, owner)):
+        return versions
+    if unlisted := await view.once(("unlisted version", owner.id), lambda: _unlisted_version(view, owner)).get():
+        rows.put(unlisted)
+    return await rows.all()
+
+
+def _says(text: Row | None, want: Want) -> bool:
+    kind = GroupText() if want.kind == GroupText.name else ProductText()
+    return as_declared(kind, want, kind.values(text) if text else {})
+
+
+async def _unlisted_version(view: AppleView, owner: Row) -> Row | None:
+    """Through the older list of texts, which has a draft's texts under the same ids."""
+    type = f"{_stem(owner)}Localizations"
+    try:
+        texts = await view.children(owner, type).all()
+    except Refused:
+        return None  # The list is deprecated, and may go.
+    for drafted in (row for row in texts if row["state"] != "APPROVED"):
+        text = await jsonapi.fetch(view.reader, Row(type, drafted.id).path, {"include": "version"})
+        return next(iter(text.included("version") or ()), None) if text else None
+    return None
+
+
 async def reviewable_version(view: AppleView, owner: Row) -> Row | None:
     """A product's or group's version that is not approved yet: a draft, a rejected one or one in review."""
-    return _newest(await _versions(view, owner).all(), settled=False)
+    return _newest(await _all_versions(view, owner), settled=False)
 
 
 async def editions(view: AppleView, owner: Owner) -> Editions:
-    async def texts(version: Row | None) -> dict[str, Row]:
-        return {row["locale"]: row for row in await view.children(version, "localizations").all()} if version else {}
-
-    versions = await _versions(view, owner.row).all() if owner.row else []
-    pending = _newest(versions, settled=False)
-    return Editions(pending, await texts(pending), await texts(_newest(versions, settled=True)), len(versions))
+    versions = await _all_versions(view, owner.row) if owner.row else []
+    pending, approved = _newest(versions, settled=False), _newest(versions, settled=True)
+    return Editions(pending, await _texts(view, pending), await _texts(view, approved), len(versions))
 
 
 async def _open_draft(view: AppleView, steps: Steps, owner: Owner) -> None:
@@ -102,7 +171,14 @@ async def _new_version(view: AppleView, steps: Steps, owner: Row, number: int) -
         return await rows.first(lambda row: row["state"] in _EDITABLE, fresh=True)
 
     # Apple refuses a second version while one is under way.
-    row, _ = await steps.create(Create(request, CREATE_UNIQUE, f"{type}/{owner.id}/{number}", jsonapi.row_of, find))
+    try:
+        row, _ = await steps.create(Create(request, CREATE_UNIQUE, f"{type}/{owner.id}/{number}", jsonapi.row_of, find))
+    except Conflict as conflict:
+        named = _IN_FLIGHT.search(str(conflict))
+        unlisted = await jsonapi.fetch(view.reader, Row(type, named[1]).path) if named else None
+        if unlisted is None:
+            raise
+        row = unlisted
     rows.put(row)
     return row
 

@@ -62,8 +62,7 @@ def _into_product(product: Block, pulled: Pulled) -> None:
             {} if APPLE.locales.knows(code) else {APPLE.key: {"locale": code}}
         )
     elif kind == "apple.review_screenshot":
-        # Left out, the listing's first screenshot would stand in.
-        product.setdefault("review", {})["screenshot"] = values["files"][0] if "files" in values else False
+        product.setdefault("review", {})["screenshot"] = values["files"][0]
     elif kind == "apple.introductory_offer":
         product["introductory"] = values
     elif kind in _OFFERS:

@@ -1,6 +1,6 @@
 """Where an app or a product is on sale."""
 
-from storeplan_sandbox.apple import errors, money
+from storeplan_sandbox.apple import errors
 from storeplan_sandbox.apple.documents import Change
 from storeplan_sandbox.apple.rules import catalog, family, placeholders, pre_orders, price_points
 from storeplan_sandbox.apple.rules.base import Members, Rules
@@ -12,7 +12,7 @@ _LIST = "availableTerritories"
 
 def sell_everywhere(store: AppleStore, app: Row) -> None:
     row = Row("appAvailabilities", {"availableInNewTerritories": True}, {"app": app.id})
-    places = [Row("territoryAvailabilities", {"available": True}, {"territory": each}) for each in money.CURRENCY_OF]
+    places = [Row("territoryAvailabilities", {"available": True}, {"territory": each}) for each in store.currencies]
     AppAvailabilities().create_with(store, row, {"territoryAvailabilities": places})
 
 
@@ -23,8 +23,8 @@ class AppAvailabilities(Rules):
             raise errors.invalid_link(
                 "app", f"An 'appAvailabilities' with a relationship to '{row.id}' already exists."
             )
-        if sorted(place.links["territory"] for place in places) != list(money.CURRENCY_OF):
-            detail = f"Each of the {len(money.CURRENCY_OF)} territories must be listed exactly once."
+        if sorted(place.links["territory"] for place in places) != list(store.currencies):
+            detail = f"Each of the {len(store.currencies)} territories must be listed exactly once."
             raise errors.invalid_link("territoryAvailabilities", detail)
         for place in places:
             pre_orders.check(store, store.one(row, "app"), Row(place.type, {}), place.attrs)
@@ -111,7 +111,7 @@ class PlanAvailabilities(_Listed):
         super().update(store, row, change)
 
     def reorder(self, store: AppleStore, row: Row, name: str, ids: list[str]) -> None:
-        for unknown in set(ids).difference(money.CURRENCY_OF):
+        for unknown in set(ids).difference(store.currencies):
             raise errors.invalid_link(name, f"There is no resource of type 'territories' with id '{unknown}'")
         _offer_in(store, row, sorted(set(ids)))
 

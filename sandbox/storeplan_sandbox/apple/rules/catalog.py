@@ -1,6 +1,6 @@
 """How an app's products hang together, and what state each is in."""
 
-from storeplan_sandbox.apple import errors, money, values
+from storeplan_sandbox.apple import errors, values
 from storeplan_sandbox.apple.rules import media
 from storeplan_sandbox.apple.store import AppleStore, Row
 
@@ -52,7 +52,7 @@ def complete(store: AppleStore, product: Row) -> bool:
     if product.type == "inAppPurchases":
         return all(store.related(product, name) for name in ("iapPriceSchedule", "inAppPurchaseAvailability"))
     priced = {row.links["territory"] for row in store.related(product, "prices") if row["planType"] == "UPFRONT"}
-    return len(priced) == len(money.CURRENCY_OF) and plan(store, product) is not None
+    return len(priced) == len(store.currencies) and plan(store, product) is not None
 
 
 def fill(row: Row, **defaults: object) -> None:

@@ -52,8 +52,11 @@ class Campaigns(Rules):
 
     def update(self, store: AppleStore, row: Row, change: Change) -> None:
         if change.attrs.get("active") and not row["active"]:
-            _check_room(store, catalog.product_of(store, row))
+            raise errors.state("An offer that has been deactivated cannot be activated again.")
         super().update(store, row, change)
+        if not row["active"]:
+            for codes in _codes(store, row):
+                codes.attrs["active"] = False
 
     def show(self, store: AppleStore, row: Row, call: Call) -> Json:
         total = sum(codes["numberOfCodes"] for codes in _codes(store, row))
@@ -92,17 +95,27 @@ def _mint(store: AppleStore, row: Row, least: int, most: int) -> None:
     store.add(row)
 
 
-class CustomCodes(Rules):
+class _Codes(Rules):
+    def update(self, store: AppleStore, row: Row, change: Change) -> None:
+        if change.attrs.get("active") and not store.one(row, "offerCode")["active"]:
+            raise errors.state("The codes of an offer that has been deactivated cannot be activated again.")
+        super().update(store, row, change)
+
+
+class CustomCodes(_Codes):
     def create(self, store: AppleStore, row: Row) -> None:
         if not re.fullmatch("[A-Za-z0-9]{1,64}", row["customCode"]):
             raise errors.invalid("customCode", "A custom code has at most 64 characters, which are letters and digits.")
-        used = ((codes["customCode"] or "").upper() for codes in _codes_of_app(store, _app(store, row)))
-        if row["customCode"].upper() in used:
-            raise errors.invalid("customCode", "This custom code has already been used.", "INVALID.DUPLICATE")
+        code = row["customCode"].upper()
+        for other in _codes_of_app(store, _app(store, row)):
+            same_campaign = other.links["offerCode"] == row.links["offerCode"]
+            extends = same_campaign and store.settings.second_custom_code == "extend"
+            if (other["customCode"] or "").upper() == code and not extends:
+                raise errors.invalid("customCode", "This custom code has already been used.", "INVALID.DUPLICATE")
         _mint(store, row, *_CUSTOM_SIZES)
 
 
-class Batches(Rules):
+class Batches(_Codes):
     def create(self, store: AppleStore, row: Row) -> None:
         today, expiry = date.fromisoformat(store.today()), date.fromisoformat(row["expirationDate"])
         if ((expiry.year - today.year) * 12 + expiry.month - today.month, expiry.day) > (6, today.day):

@@ -38,23 +38,33 @@ def _check_dates(offer: Row) -> None:
         raise errors.invalid("endDate", "The end date must be after the start date.")
 
 
-def _check_one_at_a_time(offers: list[Row]) -> None:
+def _check_one_at_a_time(store: AppleStore, offers: list[Row]) -> None:
     ends: defaultdict[tuple[str, str], str] = defaultdict(str)
     for offer in sorted(offers, key=_span):
         _check_dates(offer)
-        key = offer.links["territory"], offer["targetSubscriptionPlanType"]
-        if _span(offer)[0] < ends[key]:
-            raise errors.state(f"The dates overlap with those of an existing introductory offer in {key[0]}.")
-        ends[key] = _span(offer)[1]
+        for territory in [offer.links["territory"]] if "territory" in offer.links else store.currencies:
+            key = territory, offer["targetSubscriptionPlanType"]
+            if _span(offer)[0] < ends[key]:
+                raise errors.state(f"The dates overlap with those of an existing introductory offer in {territory}.")
+            ends[key] = _span(offer)[1]
 
 
 def check_introductory(store: AppleStore, subscription: Row, new: list[Row], kept: list[Row]) -> None:
     if new and not store.related(subscription, "planAvailabilities"):
         raise errors.state("You need to set up availabilities first.")
     for offer in new:
+        everywhere = "territory" not in offer.links and store.settings.intro_offer_without_territory == "everywhere"
+        if everywhere and not price_points.point_of(offer):
+            offer.links["territory"] = "USA"  # Only so that it is checked as any other.
         check_prices(subscription, offer, [offer])
+        if everywhere:
+            del offer.links["territory"]
         offer.hidden["created"] = store.today()
-    _check_one_at_a_time([*kept, *new])
+    _check_one_at_a_time(store, [*kept, *new])
+    today = store.today()
+    coming = [offer.links.get("territory") for offer in (*kept, *new) if _span(offer)[0] > today]
+    if store.settings.future_intro_offers == "one" and len(set(coming)) < len(coming):
+        raise errors.state("A territory can have only one current and one future introductory offer.")
 
 
 def _changed(row: Row, change: Change) -> Row:
@@ -69,7 +79,7 @@ class IntroductoryOffers(Rules):
 
     def update(self, store: AppleStore, row: Row, change: Change) -> None:
         offers = store.related(store.one(row, "subscription"), "introductoryOffers")
-        _check_one_at_a_time([_changed(row, change) if offer is row else offer for offer in offers])
+        _check_one_at_a_time(store, [_changed(row, change) if offer is row else offer for offer in offers])
         super().update(store, row, change)
 
     def show(self, store: AppleStore, row: Row, call: Call) -> Json:

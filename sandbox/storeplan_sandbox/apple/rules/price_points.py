@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import overload
 
-from storeplan_sandbox.apple import errors, money, points
+from storeplan_sandbox.apple import errors, points
 from storeplan_sandbox.apple.rules.base import Rules, Wanted
 from storeplan_sandbox.apple.store import AppleStore, Row, point_row
 from storeplan_sandbox.apple.table import TYPES
@@ -23,6 +23,10 @@ _LINKS = {
 def point_of(row: Row) -> points.Point | None:
     link, target = _LINKS[row.type]
     return points.parse(target, row.links[link]) if link in row.links else None
+
+
+def names_points(type_name: str) -> bool:
+    return type_name in _LINKS
 
 
 def link_name(type_name: str) -> str:
@@ -46,10 +50,11 @@ def place(row: Row, owner: Row) -> str:
 class _Ladders(Sequence[Row]):
     """An owner has about 140,000 points, so only those of the page that is asked for are made."""
 
-    def __init__(self, type_name: str, owner: str, territories: list[str]) -> None:
+    def __init__(self, type_name: str, owner: str, currencies: dict[str, str]) -> None:
         self._type = type_name
         self._owner = owner
-        self._ladders = [(territory, points.rungs(type_name, territory)) for territory in territories]
+        self._ladders = [(territory, points.rungs(type_name, currency)) for territory, currency in currencies.items()]
+        self._currencies = currencies
         self._starts = [0, *accumulate(len(rungs) for _, rungs in self._ladders)]
 
     def __len__(self) -> int:
@@ -66,23 +71,25 @@ class _Ladders(Sequence[Row]):
             return [self[each] for each in range(len(self))[index]]
         which = bisect_right(self._starts, index) - 1
         territory, rungs = self._ladders[which]
-        return point_row(self._type, points.Point(self._owner, territory, rungs[index - self._starts[which]]))
+        rung = rungs[index - self._starts[which]]
+        return point_row(self._type, points.Point(self._owner, territory, self._currencies[territory], rung))
 
 
 def _monthly(filters: Wanted) -> bool:
     return filters.get("planType") == ["MONTHLY"]
 
 
-def _territories(filters: Wanted) -> list[str]:
-    wanted = set(filters.get("territory", money.CURRENCY_OF)) - ({NO_MONTHLY_PLANS} if _monthly(filters) else set())
-    return [territory for territory in money.CURRENCY_OF if territory in wanted]
+def _territories(store: AppleStore, filters: Wanted) -> dict[str, str]:
+    """Those that the filters ask for, each with its currency."""
+    wanted = set(filters.get("territory", store.currencies)) - ({NO_MONTHLY_PLANS} if _monthly(filters) else set())
+    return {territory: currency for territory, currency in store.currencies.items() if territory in wanted}
 
 
 class Priced(Rules):
     """An app or a product."""
 
     def generate(self, store: AppleStore, row: Row, name: str, filters: Wanted) -> Sequence[Row]:
-        return _Ladders(TYPES[row.type].rels[name].target, row.id, _territories(filters))
+        return _Ladders(TYPES[row.type].rels[name].target, row.id, _territories(store, filters))
 
 
 class Points(Rules):
@@ -94,5 +101,5 @@ class Points(Rules):
         owners = filters.get("subscription") or filters.get("inAppPurchaseV2")
         if point is None or (owners and point.owner not in owners):
             return []
-        others = (territory for territory in _territories(filters) if territory != point.territory)
-        return [point_row(row.type, point.equalized(territory, store.rate_shift)) for territory in others]
+        others = (territory for territory in _territories(store, filters) if territory != point.territory)
+        return [point_row(row.type, store.equalized(point, territory)) for territory in others]

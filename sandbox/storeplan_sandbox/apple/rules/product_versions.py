@@ -41,6 +41,8 @@ class Versioned(Rules):
         store.remove(row)
 
     def related(self, store: AppleStore, row: Row, name: str) -> list[Row]:
+        if name == "versions" and not store.settings.lists_inflight_version:
+            return [version for version in store.related(row, name) if version is not inflight(store, row)]
         if name != f"{_link(row)}Localizations":
             return store.related(row, name)
         current = (version for version in store.related(row, "versions") if version["state"] != values.REPLACED)

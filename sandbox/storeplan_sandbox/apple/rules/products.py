@@ -58,6 +58,15 @@ class ReviewScreenshots(media.Screenshots):
     def _check_open(self, store: AppleStore, row: Row, action: str) -> None:
         catalog.check_not_in_review(catalog.product_of(store, row), f"Can't {action} Screenshot")
 
+    def delete(self, store: AppleStore, row: Row) -> None:
+        product = catalog.product_of(store, row)
+        submitted = product["state"] is not None
+        ready = store.settings.review_screenshot_locks == "ready" and catalog.complete(store, product)
+        if media.delivery_state(store, row) == "COMPLETE" and (submitted or ready):
+            detail = "The media asset cannot be deleted in the current state."
+            raise errors.error(409, "ENTITY_ERROR.MEDIA_ASSET_DELETE_NOT_ALLOWED", detail)
+        super().delete(store, row)
+
     def _check_room(self, store: AppleStore, row: Row) -> None:
         if store.related(catalog.product_of(store, row), "appStoreReviewScreenshot"):
             raise errors.state("A review screenshot already exists. Delete it first.")

@@ -1,11 +1,15 @@
 """Price schedules of apps and in-app purchases. Each is written whole, and the rest follows from its base."""
 
+import base64
+import json
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import pairwise
+from zoneinfo import ZoneInfo
 
-from storeplan_sandbox.apple import errors, money, points
+from storeplan_sandbox.apple import errors, points
 from storeplan_sandbox.apple.rules import placeholders, price_points
 from storeplan_sandbox.apple.rules.base import Members, Rules
 from storeplan_sandbox.apple.store import AppleStore, Row
@@ -16,6 +20,23 @@ _ALWAYS, _NEVER = "", "never"
 
 def _span(row: Row) -> tuple[str, str]:
     return row["startDate"] or _ALWAYS, row["endDate"] or _NEVER
+
+
+def _spell_id(price: Row) -> Row:
+    """A price's id is its owner, territory, price point, start and end as base64. An open start or end is 0."""
+
+    def seconds(day: str | None) -> float:
+        midnight = day and datetime.fromisoformat(day).replace(tzinfo=ZoneInfo("America/Los_Angeles"))
+        return midnight.timestamp() if midnight else 0.0
+
+    point = price_points.point_of(price)
+    assert point
+    parts = {"s": point.owner, "t": point.territory, "p": str(point.rung)}
+    spelled = json.dumps(
+        parts | {"sd": seconds(price["startDate"]), "ed": seconds(price["endDate"])}, separators=(",", ":")
+    )
+    price.id = base64.urlsafe_b64encode(spelled.encode()).decode().rstrip("=")
+    return price
 
 
 def _by_territory(rows: list[Row]) -> defaultdict[str, list[Row]]:
@@ -54,14 +75,14 @@ def automatic(store: AppleStore, schedule: Row) -> list[Row]:
     manual, today = _by_territory(store.related(schedule, "manualPrices")), store.today()
     bases = [(row, point) for row in manual[schedule.links["baseTerritory"]] if (point := price_points.point_of(row))]
     found = []
-    for territory in money.CURRENCY_OF:
+    for territory in store.currencies:
         for base, point in bases:
             for start, end in _gaps(*_span(base), manual[territory]):
                 if end > today:
                     attrs = {"manual": False, "startDate": start or None, "endDate": None if end == _NEVER else end}
-                    equal = point.equalized(territory, store.rate_shift).id
+                    equal = store.equalized(point, territory).id
                     links = {"territory": territory, price_points.link_name(base.type): equal}
-                    found.append(Row(base.type, attrs, links, f"{equal}{start}", base.listed_at))
+                    found.append(_spell_id(Row(base.type, attrs, links, listed_at=base.listed_at)))
     return found
 
 
@@ -72,8 +93,8 @@ def unexpired(store: AppleStore, schedule: Row) -> list[Row]:
 
 def make_free(store: AppleStore, app: Row) -> None:
     schedule = store.add(Row("appPriceSchedules", {}, {"app": app.id, "baseTerritory": "USA"}, app.id))
-    links = {"territory": "USA", "appPricePoint": points.Point(app.id, "USA", 0).id}
-    store.attach(schedule, "manualPrices", [Row("appPrices", {"manual": True}, links)])
+    links = {"territory": "USA", "appPricePoint": points.Point(app.id, "USA", "USD", 0).id}
+    store.attach(schedule, "manualPrices", [_spell_id(Row("appPrices", {"manual": True}, links))])
 
 
 class Schedules(Rules):
@@ -98,7 +119,7 @@ class Schedules(Rules):
             _check_timeline(timeline, today, base=territory == base)
         row.id = str(uuid.uuid4()) if store.settings.new_schedule_ids else owner.id
         store.attach(owner, self._from_owner, [row], replace=True)
-        store.attach(row, "manualPrices", prices)
+        store.attach(row, "manualPrices", [_spell_id(price) for price in prices])
 
     def find(self, store: AppleStore, type_name: str, row_id: str) -> Row | None:
         return store.find(type_name, row_id) or placeholders.of_app(store, type_name, row_id)

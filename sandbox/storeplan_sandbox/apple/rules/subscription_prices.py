@@ -6,6 +6,7 @@ from storeplan_sandbox.apple import errors
 from storeplan_sandbox.apple.rules import catalog, price_points
 from storeplan_sandbox.apple.rules.base import Rules
 from storeplan_sandbox.apple.store import AppleStore, Row
+from storeplan_sandbox.wire import Call, Json
 
 # Rows by territory and plan, oldest first.
 Timelines = defaultdict[tuple[str, str], list[Row]]
@@ -31,7 +32,7 @@ def _check(store: AppleStore, subscription: Row, row: Row) -> None:
     catalog.check_not_in_review(subscription, "Prices cannot be changed")
     catalog.fill(row, planType="UPFRONT", preserved=False)
     territory = price_points.place(row, subscription)
-    if catalog.plan(store, subscription, row["planType"]) is None:
+    if catalog.plan(store, subscription, row["planType"]) is None and store.settings.prices_need_availability:
         raise errors.unreadable_price()
     if _key(row) == (price_points.NO_MONTHLY_PLANS, "MONTHLY"):
         raise errors.invalid_link("territory", f"Monthly plans are not offered in {territory}.")
@@ -76,6 +77,7 @@ def _mark_preserved(timeline: list[Row]) -> None:
     for row, later in zip(timeline, [*timeline[1:], None], strict=False):
         old, new = price_points.point_of(row), later and price_points.point_of(later)
         row.attrs["preserved"] = bool(later and later["preserveCurrentPrice"] and old and new and new.rung > old.rung)
+        row.hidden["until"] = _start(later) if later else ""
 
 
 def check_inline(store: AppleStore, subscription: Row, rows: list[Row]) -> None:
@@ -120,10 +122,15 @@ class Prices(Rules):
         subscription = store.one(row, "subscription")
         _check(store, subscription, row)
         timeline = _timelines(store, subscription)[_key(row)]
-        if not timeline and not catalog.approved(subscription) and store.settings.first_price_by_post == "fail":
+        unpriced = not store.related(subscription, "prices") and not catalog.approved(subscription)
+        if unpriced and store.settings.first_price_by_post == "fail":
             raise errors.usual(500)
         _check_room(store, timeline, row)
         _write(store, subscription, timeline, row)
+
+    def show(self, store: AppleStore, row: Row, call: Call) -> Json:
+        too_early = store.settings.preserved_shows == "from_start" and row.hidden.get("until", "") > store.today()
+        return row.attrs | {"preserved": False} if too_early else row.attrs
 
     def delete(self, store: AppleStore, row: Row) -> None:
         withdraw(store, store.one(row, "subscription"), [row])

@@ -47,6 +47,10 @@ class Subscriptions(Products):
     def update(self, store: AppleStore, row: Row, change: Change) -> None:
         prices, trials = change.members.get("prices"), change.members.get("introductoryOffers")
         replace_trials = store.settings.inline_intro_offers == "replace"
+        if trials is not None and store.settings.inline_intro_offers == "refuse":
+            raise errors.invalid_link("introductoryOffers", "Introductory offers must be created one by one.")
+        if store.settings.inline_intro_offers == "ignore":
+            trials = None
         if change.members.get("promotionalOffers"):
             # The spec allows the offer here, but not the prices that it needs.
             raise errors.invalid_link("promotionalOffers", "A promotional offer needs prices. Create it on its own.")

@@ -1,4 +1,4 @@
-"""The listing's first screenshot stands in for a review screenshot that nobody has named."""
+"""A product's review screenshot, which the App Store locks in, and an app that is ready to sell with one."""
 
 import hashlib
 
@@ -6,6 +6,7 @@ import pytest
 
 from products.apple_shelf import ALLOW, applied, complete, subscription, write
 from support import binaries, media
+from support.sandbox_apple import set_product_state
 from support.world import APP
 
 WHOLE_APP = """\
@@ -43,6 +44,7 @@ apps:
         prices: {IN: 999 INR}
         existing_subscribers: keep
         locales: {en-US: {name: Tide Pro, description: Every forecast}}
+        review: {screenshot: shots/en-US/iphone/1.png}
         entitlements: [pro]
     revenuecat:
       offerings: {default: {packages: {$rc_annual: pro.yearly}}}
@@ -58,15 +60,6 @@ rules:
         args: {path: applied.log, content: "{{ event.app }}\n", mode: append}
 """
 TEXT = {"locales": {"en-US": {"name": "Tide Pro", "description": "Every forecast"}}}
-
-
-def listing(world, seed="phone"):
-    media.png(world.folder / "pad.png", (2064, 2752), "pad")
-    media.png(world.folder / "phone.png", seed=seed)
-    media.png(world.folder / "other.png", seed="other")
-    german = {"name": "Gezeiten", "screenshots": {"iphone-6.9": "other.png"}}
-    english = {"screenshots": {"ipad-13": "pad.png", "iphone-6.9": ["phone.png", "other.png"]}}
-    return {"default_locale": "en-US", "listing": {"locales": {"de-DE": german, "en-US": english}}, "version": "2.0"}
 
 
 def shows(world, name):
@@ -101,28 +94,33 @@ def test_a_whole_app_is_ready_to_sell_from_one_apply(world):
     assert world.store.writes() == []
 
 
-def test_it_stands_in_once_and_gives_way_to_a_declared_one(world):
-    assert "`phone.png` stands in" in applied(world, TEXT, **listing(world)).out
-    assert subscription(world)["state"] == "READY_TO_SUBMIT" and shows(world, "phone.png")
-    applied(world, complete(world), **listing(world))
-    assert shows(world, "review.png")
-    assert "stands in" not in applied(world, TEXT, **listing(world, "new")).out
-    assert shows(world, "review.png")
-
-
-@pytest.mark.parametrize("effect", ["hang_before", "hang_after"])
-def test_an_upload_that_was_cut_off_is_finished(world, effect):
-    write(world, TEXT, **listing(world))
-    world.store.fault(effect, method="POST", path="ReviewScreenshots$")
-    world.killed_at_fault("apply", "--yes", *ALLOW, "--only", "*/group", "--only", "*/product")
-    world.store.clear_requests()
-    world.clone().apply(*ALLOW, "--only", "*/group", "--only", "*/product").expect(0)
-    assert shows(world, "phone.png")
-
-
-def test_false_leaves_a_product_without_one_and_pull_says_the_same(world):
-    applied(world, TEXT | {"review": {"screenshot": False}}, **listing(world))
+@pytest.mark.parametrize("review", [{}, {"review": {"screenshot": False}}])
+def test_no_screenshot_is_uploaded_that_was_not_declared(world, review):
+    media.png(world.folder / "phone.png")
+    listing = {"locales": {"en-US": {"screenshots": {"iphone-6.9": "phone.png"}}}}
+    ran = applied(world, TEXT | review, listing=listing, version="2.0")
     assert subscription(world)["screenshot"] is None
-    other = world.beside()
-    other.run("pull", "--bundle-id", APP).expect(0)
-    assert other.plan()["changes"] == []
+    assert "A review also needs `review.screenshot`" in ran.out
+
+
+@pytest.mark.parametrize(
+    ("locks", "state", "replaced"),
+    [
+        ("submitted", None, True),
+        ("ready", None, False),
+        ("submitted", "REJECTED", False),
+        ("submitted", "APPROVED", False),
+    ],
+)
+def test_a_screenshot_that_is_locked_in_is_blocked_with_the_console_step(world, locks, state, replaced):
+    world.store.configure(review_screenshot_locks=locks)
+    applied(world, complete(world))
+    if state:
+        set_product_state(world.store, APP, "pro.yearly", state)
+    media.png(world.folder / "paywall.png", (640, 920), "paywall")
+    write(world, complete(world) | {"review": {"screenshot": "paywall.png"}})
+    ran = world.apply(*ALLOW).expect(0 if replaced else 3)
+    assert shows(world, "paywall.png" if replaced else "review.png")
+    assert ("Review Information" in " ".join(ran.out.split())) != replaced
+    if state == "APPROVED":
+        assert world.store.writes() == []
