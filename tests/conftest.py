@@ -57,6 +57,8 @@ def no_real_credentials(monkeypatch):
     for name in list(os.environ):
         if name.startswith(_SETTINGS) and not name.startswith(_KEPT):
             monkeypatch.delenv(name)
+    # A store that keeps failing gets as many tries as by default, with pauses that are so much shorter.
+    monkeypatch.setenv("STOREPLAN_PATIENCE", "0.3")
 
 
 @pytest.fixture(autouse=True)

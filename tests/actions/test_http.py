@@ -20,13 +20,14 @@ def token(desk):
     desk.world.extra_env["HOOK_TOKEN"] = TOKEN
 
 
-def test_a_keyed_request_replays_with_the_same_key(desk, no_pauses):
+def test_a_keyed_request_replays_with_the_same_key(desk):
     desk.rule(keyed())
     desk.store.fault("lose_after", times=None)
     ran = desk.emit().expect(5)
+    assert (tries := desk.store.faults_fired()) >= 4
     desk.store.clear_faults()
     assert statuses(desk.again("replay", ran).expect(0)) == ["done"]
-    assert [(each["key"], each["deliveries"]) for each in desk.sent("http")] == [("post-45", 5)]
+    assert [(each["key"], each["deliveries"]) for each in desk.sent("http")] == [("post-45", tries + 1)]
 
 
 @pytest.mark.parametrize("blocker", ["chain-changed", "contract-changed", "authorization-changed"])

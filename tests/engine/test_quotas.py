@@ -50,12 +50,12 @@ def test_a_minute_limit_that_no_header_states_is_met_when_it_reopens(monkeypatch
 
     async def send(pacer):
         while True:
-            async with pacer.turn() as started:
+            async with pacer.turn(pacer.writes) as started:
                 clock.now += 0.001
             if sum(at > started - 60 for at in taken) < 100:
                 taken.append(clock.now)
                 return pacer.accepted()
-            pacer.throttled(Throttled("Too many"), started)
+            pacer.throttled(Throttled("Too many"), pacer.writes, started)
 
     async def job():
         pacer = pacing.Pacer("A store", SimpleNamespace(sleep=sleep))

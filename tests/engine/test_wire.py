@@ -41,7 +41,8 @@ def plain_surroundings(monkeypatch):
     for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy", "ssl_cert_file", "ssl_cert_dir"):
         monkeypatch.delenv(name, raising=False)
         monkeypatch.delenv(name.upper(), raising=False)
-    monkeypatch.setattr(client, "ATTEMPTS", 1)
+    monkeypatch.setattr("storeplan.transport.patience.LEAST_TRIES", 1)
+    monkeypatch.setenv("STOREPLAN_PATIENCE", "0")
 
 
 @pytest.fixture
@@ -292,7 +293,7 @@ def test_connections_opened_ahead_carry_nothing_until_they_are_needed(tmp_path, 
             assert (heard, network.requests) == ([], 0)
             return await asyncio.gather(*(send(Request("GET", "/")) for _ in range(3)), return_exceptions=True)
 
-    monkeypatch.setattr("storeplan.transport.lane._IDLE_SECONDS", 600)
+    monkeypatch.setattr("storeplan.transport.ahead.IDLE_SECONDS", 600)
     outcomes = asyncio.run(main())
     assert [each == {} if trust else "is not trusted" in str(each) for each in outcomes] == [True] * 3
     assert (len(connections), len(heard), caplog.text) == (3 * trust, 3 * trust, "")

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from convergence import scenario_apple_products
 from storeplan.cli.main import cli
-from storeplan.transport import client, redaction
+from storeplan.transport import redaction
 from support.meddler import meddling
 from support.sandbox_growth import add_review
 from support.world import APP
@@ -72,8 +72,8 @@ def test_every_command_has_a_case_and_takes_a_trace():
 
 @pytest.fixture
 def planted(world, monkeypatch, tmp_path):
-    monkeypatch.setattr(client, "ATTEMPTS", 1)
-    monkeypatch.setattr("storeplan.pipelines.forge._PAUSES", ())
+    monkeypatch.setattr("storeplan.transport.patience.LEAST_TRIES", 1)
+    monkeypatch.setenv("STOREPLAN_PATIENCE", "0")
     plant(world)
     (world.folder / "event.json").write_text('{"id": 1}')
     # Outside the checkout, which is searched.

@@ -52,8 +52,8 @@ class X(Destination):
         """Newest first. None if these credentials may post but not read."""
         if not self._user:
             return None
-        earliest = max(min(since, now().timestamp()) - _SKEW_SECONDS, 1.3e9)
-        start = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(earliest))
+        oldest = max(min(since, now().timestamp()) - _SKEW_SECONDS, 1.3e9)
+        start = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(oldest))
         try:
             answer = await self._timeline_from(start)
         except Refused as fault:

@@ -16,13 +16,13 @@ from storeplan.api import (
     Answer,
     Fault,
     Json,
-    Later,
     Once,
     Quota,
     Refused,
     Request,
     Service,
     Throttled,
+    Unavailable,
     Unclear,
     bad_input,
     protect,
@@ -60,7 +60,11 @@ class AdsApi(Service):
         if self._token and (refused == self._token or time.time() > self._renew_at):
             self._token = ""
             self._signing_in.forget()
-        self._token = self._token or await self._signing_in.get()
+        try:
+            self._token = self._token or await self._signing_in.get()
+        except Unavailable:
+            self._signing_in.forget()  # The request is tried again, and must not meet this same failure.
+            raise
         return self._token
 
     async def _sign_in(self) -> str:
@@ -73,8 +77,6 @@ class AdsApi(Service):
         content = urlencode(form | {"client_secret": secret}).encode()
         headers = {"Content-Type": "application/x-www-form-urlencoded"}
         answer = await asyncio.to_thread(sign_in, "Apple Ads' sign-in", "POST", url, content, headers)
-        if answer.status == 429 or answer.status >= 500:
-            raise Later(f"Apple Ads' sign-in answered {answer.status}. Run this again.")
         try:
             body = json.loads(answer.body) if 200 <= answer.status < 300 else {}
             self._renew_at = now + 0.9 * int(body.get("expires_in") or _LIFETIME)

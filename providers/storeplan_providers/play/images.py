@@ -75,7 +75,9 @@ class _ImageSet(AssetSet):
             headers={"Content-Type": file["mime"]},
         )
         key = "/".join((*self._where, file["checksum"]))
-        step = Create(request, CREATE_REMOVABLE, key, lambda body: _asset(body["image"]), find, looked=True)
+        step = Create(
+            request, CREATE_REMOVABLE, key, lambda body: _asset(body["image"]), find, looked=True, staged=True
+        )
         return (await self.steps.create(step)).thing
 
 

@@ -20,6 +20,7 @@ from storeplan.api import (
     Request,
     Service,
     Throttled,
+    Unavailable,
     Unclear,
     UnitLost,
     bad_input,
@@ -83,7 +84,11 @@ class GooglePlay(Service):
         if not self._token or refused == self._token or not self._account.signed_in:
             if self._token:
                 self._signing_in.forget()
-            self._token = await self._signing_in.get()
+            try:
+                self._token = await self._signing_in.get()
+            except Unavailable:
+                self._signing_in.forget()  # The request is tried again, and must not meet this same failure.
+                raise
         return self._token
 
     def next_page(self, request: Request, body: Json) -> Request | None:

@@ -1,6 +1,7 @@
 """One app on Google Play. Listings can be read only inside an edit, and the same edit then takes the writes."""
 
 import asyncio
+import math
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import cached_property
@@ -15,6 +16,7 @@ from storeplan.api import (
     Fault,
     Forbidden,
     Json,
+    Later,
     Once,
     Reader,
     Refused,
@@ -35,6 +37,10 @@ _NOT_SENT = (
     "Saved, but not sent for review: after a rejection Play leaves that to a person. "
     "Send the changes from “Publishing overview” in Play Console."
 )
+_UNSENT_FLAG = "changesNotSentForReview"
+# Before each further commit while a bundle is processed, as shares of the patience: by default 15, 30, 75 and 180
+# seconds. They are few because commits are rationed.
+_BUNDLE_PAUSES = (1 / 12, 1 / 6, 5 / 12, 1)
 _REVIEWING = Block(
     "Google Play is reviewing earlier changes, and a commit would cancel that review.",
     "Run this again when the review has ended.",
@@ -102,15 +108,19 @@ class PlayView(View):
     async def commit(self, steps: Steps, cancel_review: bool = False) -> str:
         # Play's default is to cancel a running review and start again.
         params = {"changesInReviewBehavior": "CANCEL_IN_REVIEW_AND_SUBMIT" if cancel_review else "ERROR_IF_IN_REVIEW"}
-        try:
-            await self._commit(steps, params)
-            return ""
-        except Refused as refusal:
-            # No call tells whether this flag is needed, and it is refused where it is not.
-            if "changesNotSentForReview to true" not in str(refusal):
-                raise
-        await self._commit(steps, params | {"changesNotSentForReview": "true"})
-        return _NOT_SENT
+        pauses = [share * steps.patience for share in _BUNDLE_PAUSES]
+        while True:
+            try:
+                await self._commit(steps, params)
+                return _NOT_SENT if _UNSENT_FLAG in params else ""
+            except Refused as refusal:
+                # No call tells whether this flag is needed, and it is refused where it is not.
+                if f"{_UNSENT_FLAG} to true" in str(refusal) and _UNSENT_FLAG not in params:
+                    params = params | {_UNSENT_FLAG: "true"}
+                elif refusal.status == 400 and "uploads are not completed yet" in str(refusal):
+                    await _wait_for_bundle(steps, pauses)
+                else:
+                    raise
 
     async def abort(self) -> None:
         edit = self._edit.peek()
@@ -135,3 +145,14 @@ class PlayView(View):
                 raise Forbidden(USES_EMAIL_LISTS, only=addresses) from None
             raise
         self._edit.forget()
+
+
+async def _wait_for_bundle(steps: Steps, pauses: list[float]) -> None:
+    """Takes the next of the pauses. Play has refused the commit outright, so the same edit can be committed again."""
+    if not pauses:
+        raise Later(
+            "Google Play is still processing the bundle, so nothing went live. Run this again. "
+            "If a large bundle always ends here, raise STOREPLAN_PATIENCE."
+        )
+    pause = pauses.pop(0)
+    await steps.wait(pause, f"Google Play is still processing the bundle. Committing again in {math.ceil(pause)} s.")

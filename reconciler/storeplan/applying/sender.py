@@ -14,8 +14,10 @@ from storeplan.core.step import Batch, Create, Made, Request, Step, T
 from storeplan.core.want import Json
 from storeplan.state.database import write_private
 from storeplan.state.journal import StepStatus
+from storeplan.transport.patience import WORTH_TELLING, Backoff
 from storeplan.transport.redaction import redact
 
+_STORES_OWN_FAILURES = (500, 503)
 _NOWHERE_TO_KEEP = Block(
     "This makes a private file, which would be lost with the runner.", "Apply it on a machine that lasts."
 )
@@ -32,6 +34,14 @@ class Sender:
     @property
     def list_lag(self) -> float:
         return self._session.list_lag
+
+    @property
+    def patience(self) -> float:
+        return self._session.run.network.patience
+
+    async def wait(self, seconds: float, why: str) -> None:
+        self._session.run.say(why)
+        await self._session.run.network.stop.sleep(seconds)
 
     def polling(self, seconds: float) -> AsyncIterator[None]:
         return self._session.run.network.stop.polling(seconds)
@@ -75,6 +85,7 @@ class Sender:
         unique = step.contract.idempotency is Idempotency.UNIQUE_KEY
         journal = self._session.journal
         may_resend = unique
+        backoff = Backoff(self.patience)
         while True:
             entry = self._intend(str(step.request), step.key, step.contract)
             try:
@@ -83,6 +94,10 @@ class Sender:
                 if not (found := await self._look(step, self.list_lag)):
                     raise
             except Unclear as unclear:
+                if not may_resend and self.list_lag >= WORTH_TELLING:
+                    self._session.client.pacer.tell(
+                        f"{unclear} Looking for up to {self.list_lag:g} s to see whether it took effect."
+                    )
                 # Where the store refuses duplicates, a second try is as good as a list that is up to date.
                 if not (found := await self._look(step, 0 if may_resend else self.list_lag)):
                     if may_resend:
@@ -90,12 +105,29 @@ class Sender:
                         journal.conclude(entry, "settled", message="Not found, so sent once more under its unique key.")
                         continue
                     journal.conclude(entry, "not-applied", message=redact(str(unclear)))
-                    raise Unsettled(f"{unclear} The store does not show it, so the next run may send it.") from None
+                    await self._pause_to_resend(step, unclear, backoff)
+                    continue
             else:
                 journal.conclude(entry, "done", thing.id)
                 return Made(thing, found=False)
             journal.conclude(entry, "found", found.id)
             return Made(found, found=True)
+
+    async def _pause_to_resend(self, step: Create[T], unclear: Unclear, backoff: Backoff) -> None:
+        """For a create that is still absent after the lag. Raises `Unsettled` if it is left to the next run.
+
+        This run sends it again only where that risks nothing that lasts. A staged thing is read back before it goes
+        live. Any other must be removable, and the store itself must have answered: a request whose answer was lost,
+        or that a gateway gave up on, may still be at work.
+        """
+        removable = step.contract.idempotency in (Idempotency.UNIQUE_KEY, Idempotency.REMOVABLE)
+        may_repeat = step.staged or (removable and unclear.status in _STORES_OWN_FAILURES)
+        pause = backoff.failed(asked=unclear.retry_after) if may_repeat else None
+        if pause is None:
+            raise Unsettled(f"{unclear} The store does not show it, so the next run may send it.") from None
+        if backoff.failures > 1:
+            self._session.client.pacer.tell(backoff.notice(unclear))
+        await self._session.run.network.stop.sleep(pause)
 
     async def _look_before(self, step: Create[T]) -> T | None:
         session = self._session

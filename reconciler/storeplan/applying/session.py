@@ -46,7 +46,7 @@ class Run:
         self.list_lag = list_lag
         self.say = say
         self.checkout = Checkout(folder)
-        self.network = Network()
+        self.network = Network(say)
         self.common: dict[str, dict[str, Any]] = {}  # By store.
         self.guard_blocks: dict[str, Block] = {}  # By target: why none of its rollouts may widen in this run.
         self.locks: dict[str, tuple[Lock, set[Session]]] = {}  # Of the scopes that apps share, with who holds each.

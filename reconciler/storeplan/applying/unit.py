@@ -7,7 +7,7 @@ from storeplan.applying.scheduler import attempt, ended, ended_by, open_ends
 from storeplan.applying.sender import Sender
 from storeplan.applying.session import Session
 from storeplan.core.change import Change, Note
-from storeplan.core.faults import Fault, Forbidden, Later, Unclear, UnitLost, Unsettled
+from storeplan.core.faults import Fault, Forbidden, Later, Unclear, UnitLost
 from storeplan.core.outcome import Outcome
 from storeplan.core.shared import together
 
@@ -42,7 +42,7 @@ class Unit:
         """None means that nothing went live and the unit may be redone."""
         outcomes = await self._stage()
         if self._errors:
-            if all(isinstance(error, UnitLost | Unsettled) for error in self._errors):
+            if all(isinstance(error, UnitLost) for error in self._errors):
                 return None
             return [_dropped(outcome) for outcome in outcomes]
         if any(written.sent for written in self._written.values()) and not await self._commit():

@@ -50,6 +50,7 @@ _WORK: dict[str, Callable[[Job], Ending]] = {
 
 def run_job(which: str, location: Path | None, out: Path, name: str, approvers: Role) -> Exit:
     with closing(_forge()) as forge, _Log() as log:
+        forge.say = log.say
         job = Job(forge, location or Path(), name, out, approvers, log)
         with forge.muted():
             try:

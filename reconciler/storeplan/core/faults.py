@@ -32,12 +32,23 @@ class Throttled(Refused):
         self.retry_after = retry_after
 
 
+class Unavailable(Refused):
+    """The request could not be sent just now, so any contract allows another try."""
+
+
+class Unreachable(Unavailable):
+    """No connection came about."""
+
+
 class UnitLost(Refused):
     """The store has dropped the open unit, with all that was staged in it."""
 
 
 class Unclear(Fault):
     """The request may or may not have had its effect."""
+
+    status = 0  # Of the answer, if there was one.
+    retry_after: float | None = None
 
 
 class Partial(Fault):

@@ -139,6 +139,13 @@ class Steps(Protocol):
     @property
     def list_lag(self) -> float: ...
 
+    @property
+    def patience(self) -> float:
+        """For how many seconds a store that fails is waited for."""
+
+    async def wait(self, seconds: float, why: str) -> None:
+        """Tell the user why, and pause."""
+
     async def send(self, step: Step) -> Json: ...
 
     async def create(self, step: Create[T]) -> Made[T]: ...

@@ -34,6 +34,7 @@ class Request:
     # A good answer is given as an `Answer` with its status and headers. Without `raw`, it may be an upload's 308.
     whole: bool = False
     text: str | None = None  # A body that is not JSON.
+    silence: float | None = None  # Seconds for which the store may say nothing, if it needs more than the usual.
 
     def __str__(self) -> str:
         return f"{self.method} {'(signed URL)' if self.presigned else self.path.partition('?')[0]}"
@@ -78,6 +79,7 @@ class Create(Generic[T]):
     find: Callable[[], Awaitable[T | None]]  # By key, from a list read after the call. Lists may lag.
     fetch: Callable[[str], Awaitable[T | None]] | None = None  # By id, which does not lag.
     looked: bool = False  # A list read for the whole batch has just shown that it is missing.
+    staged: bool = False  # It is made inside an open unit, which is read back before anything goes live.
 
 
 class Made(NamedTuple, Generic[T]):

@@ -3,10 +3,9 @@
 import io
 import os
 import re
-import time
 import zipfile
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -18,15 +17,17 @@ from storeplan.core.diagnostic import Diagnostic, bad_input
 from storeplan.core.faults import Fault, Refused
 from storeplan.core.want import Json
 from storeplan.planning.planfile import MAX_BYTES
+from storeplan.transport.blocking import blocking_client, is_passing, patiently
+from storeplan.transport.failures import NoAnswer
+from storeplan.transport.patience import Backoff, patience
 from storeplan.transport.redaction import protect, redact
-from storeplan.transport.routes import is_loopback
 from storeplan.transport.trace import traced
 
 Role = Literal["write", "maintain", "admin"]
 Files = dict[str, bytes]
 
 PAGE = 100
-_PAUSES = (0.5, 2, 8)
+_SILENCE_SECONDS = 60
 _MAX_UNPACKED = 5 * MAX_BYTES
 
 
@@ -69,35 +70,37 @@ class Forge(ABC):
         self._api = api
         if not re.fullmatch(r"[!-~]+", protect(token).strip()):
             raise bad_input("bad-credentials", f"The job's token for {self.title} has characters that no token has.")
+        self._client = blocking_client(_SILENCE_SECONDS)
         # httpx drops this header when a download is redirected to another origin.
-        headers = {"Authorization": f"Bearer {token.strip()}", "User-Agent": "storeplan"}
-        trust_env = not is_loopback(api)
-        self._client = httpx.Client(headers=headers, timeout=60, follow_redirects=True, trust_env=trust_env)
+        self._client.headers["Authorization"] = f"Bearer {token.strip()}"
+        self._patience = patience()
+        self.say: Callable[[str], None] = lambda _: None  # Tells the user what is being waited for.
 
     def close(self) -> None:
         self._client.close()
 
     def call(self, method: str, path: str, body: Json = None, **query: Json) -> httpx.Response:
-        """A POST is never repeated: the next run finds what it made."""
-        for pause in (*(() if method == "POST" else _PAUSES), None):
-            try:
-                with traced(self.title, method, self._api + path) as one:
-                    answer = self._client.request(method, self._api + path, json=body, params=query)
-                    if one:
-                        one.responded(answer.status_code, answer.headers, answer.content)
-            except httpx.HTTPError as error:
-                fault = Fault(f"{self.title} cannot be reached: {error}. Run the job again.")
-            else:
-                if answer.is_success:
-                    return answer
-                said = f"{self.title} answered {method} {path} with {answer.status_code}: {redact(answer.text)[:200]}"
-                if answer.status_code < 500 and answer.status_code != 429:
-                    hint = " Check the permissions of the job's token." * (answer.status_code in (401, 403))
-                    raise Refused(said + hint, answer.status_code)
-                fault = Fault(said)
-            if pause:
-                time.sleep(pause)
-        raise fault
+        """A POST that may have arrived is never repeated: the next run finds what it made."""
+
+        def send() -> httpx.Response:
+            with traced(self.title, method, self._api + path) as one:
+                answer = self._client.request(method, self._api + path, json=body, params=query, follow_redirects=True)
+                if one:
+                    one.responded(answer.status_code, answer.headers, answer.content)
+            return answer
+
+        try:
+            answer = patiently(self.title, send, Backoff(self._patience), repeatable=method != "POST", say=self.say)
+        except NoAnswer as error:
+            raise Fault(f"{self.title} cannot be reached: {error}. Run the job again.") from None
+        if answer.is_success:
+            return answer
+        said = f"{self.title} answered {method} {path} with {answer.status_code}: {redact(answer.text)[:200]}"
+        if is_passing(answer.status_code):
+            raise Fault(said)
+        if answer.status_code in (401, 403):
+            said += " Check the permissions of the job's token."
+        raise Refused(said, answer.status_code)
 
     def attempt(self, method: str, path: str, body: Json = None, *harmless: int) -> httpx.Response | None:
         try:

@@ -1,16 +1,14 @@
 """What a request carries, and what its answer holds. `moved` is called for each piece, as a sign of life."""
 
-import asyncio
 import json
 from collections.abc import AsyncIterator, Callable, Iterator
 from pathlib import Path
 
-from aiohttp import ClientResponse
-
 from storeplan.core.faults import Fault
 from storeplan.core.service import Answer
 from storeplan.core.step import FilePart, Request
-from storeplan.transport.lane import NoAnswer, headers_of
+from storeplan.transport.failures import NoAnswer
+from storeplan.transport.lane import Response
 
 _CHUNK = 128 * 1024
 _as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
@@ -33,8 +31,8 @@ def body_of(request: Request, moved: Callable[[], None]) -> bytes | AsyncIterato
     return None if request.json is None else _as_json(request.json).encode()
 
 
-async def answer_to(request: Request, response: ClientResponse, to: Path | None, moved: Callable[[], None]) -> Answer:
-    status, headers, good = response.status, headers_of(response), 200 <= response.status < 300
+async def answer_to(request: Request, response: Response, to: Path | None, moved: Callable[[], None]) -> Answer:
+    status, headers, good = response.status, response.headers, 200 <= response.status < 300
     if to and good:
         with to.open("wb") as file:
             await _receive(response, file.write, moved)
@@ -51,19 +49,16 @@ async def answer_to(request: Request, response: ClientResponse, to: Path | None,
         return Answer(status, headers, None, content.decode(errors="replace"))
 
 
-async def _receive(response: ClientResponse, keep: Callable[[bytes], object], moved: Callable[[], None]) -> None:
-    while chunk := await response.content.readany():
+async def _receive(response: Response, keep: Callable[[bytes], object], moved: Callable[[], None]) -> None:
+    async for chunk in response.chunks:
         keep(chunk)
-        if not response.content.is_eof():
-            moved()
+        moved()
 
 
 async def _stream(part: FilePart, moved: Callable[[], None]) -> AsyncIterator[bytes]:
     for chunk in _chunks(part):
         moved()
         yield chunk
-        # Over TLS a write to a lost connection neither waits nor fails. Only a turn of the loop brings the news.
-        await asyncio.sleep(0)
 
 
 def _chunks(part: FilePart) -> Iterator[bytes]:

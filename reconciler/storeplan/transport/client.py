@@ -1,31 +1,58 @@
 """Sends one request, and repeats it only as far as its contract allows."""
 
 import time
-from collections.abc import AsyncIterator, Callable
-from dataclasses import replace
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from pathlib import Path
-from urllib.parse import unquote, urlencode
+from urllib.parse import unquote, urlencode, urljoin
 
 from storeplan.core.contract import READ, Contract, Effect, Retry
-from storeplan.core.faults import Fault, Refused, Throttled, Unclear
+from storeplan.core.faults import Fault, Later, Refused, Throttled, Unavailable, Unclear, Unreachable
 from storeplan.core.service import Answer, Service
 from storeplan.core.step import Request
 from storeplan.core.want import Json
 from storeplan.transport.bodies import answer_to, body_of, headers_for
-from storeplan.transport.lane import NeverSent, NoAnswer, reason_for
+from storeplan.transport.failures import BAD_ADDRESS, Misconfigured, NeverSent, NoAnswer
+from storeplan.transport.gate import Gate
 from storeplan.transport.network import Network
+from storeplan.transport.patience import Backoff, retry_after
 from storeplan.transport.redaction import protect
 from storeplan.transport.trace import traced
 
-ATTEMPTS = 4
 MAX_PAGES = 10_000
 MOST_SKEW = 30  # Seconds between this machine's clock and a store's.
 SILENCE_SECONDS = 120
+_MOST_REDIRECTS = 10
+_REDIRECTS = (301, 302, 303, 307, 308)
 
 
-class _Unreachable(Refused):
-    """No byte of the request left, so any contract allows another try."""
+class _Silent(Unclear):
+    """The request timed out."""
+
+
+@dataclass
+class _Sending:
+    """One request, over all its tries."""
+
+    request: Request
+    contract: Contract
+    to: Path | None
+    guard: Callable[[], None]
+    backoff: Backoff
+    token: str | None = None  # Of the latest try.
+    refused_token: str | None = None
+    unclear: Unclear | None = None  # The latest unclear answer.
+
+    @property
+    def repeatable(self) -> bool:
+        return self.contract.retry is Retry.SAFE
+
+    @property
+    def cleans_up(self) -> bool:
+        """It drops a scratch thing. A stop must not prevent that, and it is not worth a long wait."""
+        return self.contract.effect is Effect.SCRATCH and self.request.method == "DELETE"
 
 
 class Client:
@@ -63,47 +90,96 @@ class Client:
         self, request: Request, contract: Contract, to: Path | None = None, guard: Callable[[], None] = lambda: None
     ) -> Json:
         """`guard` may raise before each try, which can come long after the call."""
-        # Dropping a scratch thing is cleaning up, which a stop must not prevent.
-        cleanup = contract.effect is Effect.SCRATCH and request.method == "DELETE"
-        failures, token, refused, unclear = 0, None, None, None
-        while True:
-            try:
-                if request.presigned:
-                    async with self._network.transfers, self._network.room:
-                        guard()
-                        return self._body(await self._exchange(request, None, to, cleanup), request)
-                async with self.pacer.turn() as started, self._network.room:
-                    token = protect(await self.service.token(refused))
-                    guard()
-                    answer = await self._exchange(request, token, to, cleanup)
-                self.pacer.answered(self.service.quotas(answer))
-                body = self._body(answer, request)
-                self.pacer.accepted()
-                return body
-            except (Refused, Unclear) as fault:
-                if isinstance(fault, Throttled) and not request.presigned:
-                    self.pacer.throttled(fault, started)
-                    continue
-                failures += 1
-                if unclear and failures == ATTEMPTS and isinstance(fault, _Unreachable):
-                    raise unclear from None  # That the last try never left says nothing about an earlier one.
-                if isinstance(fault, Unclear):
-                    self.doubt = unclear = fault
-                if failures == ATTEMPTS or not _may_repeat(fault, contract, self.service):
-                    raise
-                refused = token if isinstance(fault, Refused) and fault.status == 401 else None
-                await self._network.stop.sleep(0.2 * 3 ** (failures - 1))
+        sending = _Sending(request, contract, to, guard, Backoff(self._network.patience))
+        with ExitStack() as stack:
+            while True:
+                try:
+                    return await (self._try_signed(sending) if request.presigned else self._try(sending))
+                except (Refused, Unclear) as fault:
+                    if isinstance(fault, Throttled) and not request.presigned:
+                        continue  # The pacer holds the next try back.
+                    pause = self._pause_after(fault, sending)
+                    if pause is None:
+                        if sending.unclear and isinstance(fault, Refused) and not fault.status:
+                            # That the last try never left says nothing about an earlier one.
+                            raise sending.unclear from None
+                        raise
+                if sending.backoff.failures == 1 and sending.repeatable and not request.presigned:
+                    stack.enter_context(self.pacer.outage.retrying())
+                await self._network.stop.sleep(pause)
+
+    async def _try(self, sending: _Sending) -> Json:
+        pacer = self.pacer
+        gate = pacer.reads if sending.contract.effect in (Effect.NONE, Effect.SCRATCH) else pacer.writes
+        started = time.monotonic()
+        try:
+            async with pacer.turn(gate, sending.repeatable) as started, self._network.room:
+                sending.token = protect(await self.service.token(sending.refused_token))
+                answer = await self._exchange(sending)
+            pacer.answered(self.service.quotas(answer))
+            body = self._body(answer, sending.request)
+        except (Unclear, Unavailable) as fault:
+            self._failed(fault, gate, started)
+            raise
+        except Refused as refusal:
+            pacer.outage.answered()
+            if isinstance(refusal, Throttled):
+                pacer.throttled(refusal, gate, started)
+            raise
+        pacer.outage.answered()
+        pacer.accepted()
+        gate.widen()
+        return body
+
+    async def _try_signed(self, sending: _Sending) -> Json:
+        gate, started = self._network.transfers, time.monotonic()
+        try:
+            async with gate.place() as started, self._network.room:
+                body = self._body(await self._exchange(sending), sending.request)
+        except (Unclear, Unavailable, Throttled):
+            gate.halve(started)
+            raise
+        gate.widen()
+        return body
+
+    def _failed(self, fault: Unclear | Unavailable, gate: Gate, started: float) -> None:
+        outage = self.pacer.outage
+        gate.halve(started)
+        outage.failed()
+        # Each request that is still waiting would otherwise take minutes of its own to find out the same.
+        if isinstance(fault, _Silent) and outage.is_on and outage.seconds > self._network.patience:
+            self.pacer.give_up(Later(f"{self.service.title} has stopped answering. Run this again later."))
+
+    def _pause_after(self, fault: Refused | Unclear, sending: _Sending) -> float | None:
+        """How long to wait before the next try. None if there is to be no other."""
+        if isinstance(fault, Unclear):
+            self.doubt = sending.unclear = fault
+        if not _may_repeat(fault, sending.contract, self.service):
+            return None
+        outage, backoff = self.pacer.outage, sending.backoff
+        unauthorized = isinstance(fault, Refused) and fault.status == 401
+        sending.refused_token = sending.token if unauthorized else None
+        # If nothing has got through yet, this machine is more likely offline than the store is down.
+        offline = isinstance(fault, Unreachable) and not outage.ever_answered
+        briefly = unauthorized or offline or sending.cleans_up
+        asked = fault.retry_after if isinstance(fault, Unclear | Throttled) else None
+        pause = backoff.failed(asked=asked, since=outage.since, briefly=briefly)
+        if pause is not None and not briefly and (backoff.failures > 1 or asked):
+            self.pacer.tell(backoff.notice(fault))
+        return pause
 
     def heard(self, request: Request, answer: Answer) -> None:
         """Each try's answer, for a subclass that studies them."""
 
-    async def _exchange(self, request: Request, token: str | None, to: Path | None, cleanup: bool) -> Answer:
-        if not cleanup:
+    async def _exchange(self, sending: _Sending) -> Answer:
+        request = sending.request
+        sending.guard()
+        if not sending.cleans_up:
             self._network.stop.check()
         with traced(self.service.title, request.method, self._url(request)) as one:
             if one:
                 one.asked(request)
-            answer = await self._transmit(request, token, to)
+            answer = await self._transmit(request, sending.token, sending.to)
             if request.presigned and answer.status >= 300:
                 _protect_signature(request.path)
             self.heard(request, answer)
@@ -118,18 +194,30 @@ class Client:
         if token is not None:
             url, proof = self.service.authorize(request.method, url, token)
             headers.update(proof)
+        where = "its upload or download address" if request.presigned else self.service.origin
         try:
-            async with (
-                self._network.lane(url) as lane,
-                self._network.stop.cutting_short(SILENCE_SECONDS) as moved,
-                lane.request(request.method, url, headers, body_of(request, moved), to is not None) as response,
-            ):
-                return await answer_to(request, response, to, moved)
+            for _ in range(_MOST_REDIRECTS):
+                answer = await self._carry(request, url, headers, to)
+                # Only a download follows a redirect. It has no token that could go astray.
+                if to is None or answer.status not in _REDIRECTS or "location" not in answer.headers:
+                    break
+                url = _redirected(url, answer.headers["location"])
+            return answer
         except NeverSent as error:
-            where = "its upload or download address" if request.presigned else self.service.origin
-            raise _Unreachable(f"{self.service.title} cannot be reached at {where}: {error}.") from None
-        except (NoAnswer, TimeoutError) as error:
-            raise Unclear(f"{self.service.title} gave no answer to {request}: {reason_for(error)}.") from None
+            sort = Refused if isinstance(error, Misconfigured) else Unreachable
+            raise sort(f"{self.service.title} cannot be reached at {where}: {error}.") from None
+        except NoAnswer as error:
+            raise Unclear(f"{self.service.title} gave no answer to {request}: {error}.") from None
+        except TimeoutError:
+            raise _Silent(f"{self.service.title} gave no answer to {request}: it took too long.") from None
+
+    async def _carry(self, request: Request, url: str, headers: Mapping[str, str], to: Path | None) -> Answer:
+        async with (
+            self._network.lane(url) as lane,
+            self._network.stop.cutting_short(request.silence or SILENCE_SECONDS) as moved,
+            lane.request(request.method, url, headers, body_of(request, moved)) as response,
+        ):
+            return await answer_to(request, response, to, moved)
 
     def _url(self, request: Request) -> str:
         if request.path.startswith("/"):
@@ -144,12 +232,10 @@ class Client:
             return answer if request.whole else answer.body
         self.refusal = answer
         fault = self.service.fault(answer)
-        if (
-            isinstance(fault, Throttled)
-            and not fault.retry_after
-            and (after := answer.headers.get("retry-after", "")).isdecimal()
-        ):
-            fault.retry_after = int(after)
+        if isinstance(fault, Throttled | Unclear):
+            fault.retry_after = fault.retry_after or retry_after(answer.headers)
+        if isinstance(fault, Unclear):
+            fault.status = answer.status
         if answer.status == 401:
             raise Refused(f"{fault} {_why_unauthorized(answer)}", 401, answer.body)
         raise fault
@@ -158,7 +244,14 @@ class Client:
 def _may_repeat(fault: Refused | Unclear, contract: Contract, service: Service) -> bool:
     if isinstance(fault, Unclear):
         return contract.retry is Retry.SAFE
-    return isinstance(fault, _Unreachable | Throttled) or (fault.status == 401 and service.repeats_401)
+    return isinstance(fault, Unavailable | Throttled) or (fault.status == 401 and service.repeats_401)
+
+
+def _redirected(url: str, location: str) -> str:
+    try:
+        return urljoin(url, location)
+    except ValueError:
+        raise Misconfigured(BAD_ADDRESS) from None
 
 
 def _protect_signature(url: str) -> None:

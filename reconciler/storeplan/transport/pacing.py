@@ -4,34 +4,37 @@ import asyncio
 import math
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 
 from storeplan.core.faults import Later, Throttled
 from storeplan.core.service import Quota
+from storeplan.transport.gate import FIRST_READS, FIRST_WRITES, MOST_AT_ONCE, Gate
+from storeplan.transport.outage import Outage
+from storeplan.transport.patience import WORTH_TELLING
+from storeplan.transport.redaction import redact
 from storeplan.transport.stop import Stop
 
-LANES = 128
-PATIENCE_SECONDS = 120  # A longer wait is left to the next run, which holds no lock meanwhile.
-_ROUNDS_PER_PROBE = 10  # How rarely one more request is tried than a store has taken at once.
+LONGEST_WAIT = 120  # Seconds. A longer wait for a quota is left to the next run, which holds no lock meanwhile.
+_BETWEEN_NOTICES = 15
 
 
 class Pacer:
-    def __init__(self, title: str, stop: Stop) -> None:
+    def __init__(self, title: str, stop: Stop, say: Callable[[str], None] = lambda _: None) -> None:
+        self.reads = Gate(FIRST_READS)
+        self.writes = Gate(FIRST_WRITES)
+        self.outage = Outage()
         self._title = title
         self._stop = stop
-        self._door = asyncio.Lock()  # First come, first served.
-        self._freed = asyncio.Event()
-        self._width = float(LANES)
-        self._in_flight = 0
+        self._say = say
+        self._quiet_until = 0.0
         self._resume_at = 0.0
         self._refused_at = 0.0
         self._pause = 0.0
         self._waited = 0.0
         self._sent: deque[float] = deque(maxlen=10_000)
         self._accepted: deque[float] = deque(maxlen=10_000)
-        self._crowded = False  # The last refusal came beside other requests, so their number may be the cause.
         self._short: Quota | None = None
         self._long: Quota | None = None
         self._reserved = 0
@@ -39,26 +42,45 @@ class Pacer:
         self._spent: Later | None = None
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[float]:
-        """Holds one place among the requests in flight. Yields the time at which it was given."""
-        async with self._door:
-            while True:
-                if self._spent:
-                    raise self._spent
-                if (wait := self._next_start() - time.monotonic()) > 0:
-                    await self._stop.sleep(wait)
-                elif self._in_flight >= int(self._width):
-                    self._freed.clear()
-                    await self._freed.wait()
-                else:
-                    break
-            self._in_flight += 1
-            self._sent.append(time.monotonic())
+    async def turn(self, gate: Gate, repeatable: bool = True) -> AsyncIterator[float]:
+        """Holds one of the gate's places. Yields the time at which it was given.
+
+        A request that is not `repeatable` waits for the end of an outage, in which its outcome would be unclear.
+        """
+        while not await self._enter(gate, repeatable):
+            await self.outage.wait_out()
         try:
             yield self._sent[-1]
         finally:
-            self._in_flight -= 1
-            self._freed.set()
+            gate.leave()
+
+    async def _enter(self, gate: Gate, repeatable: bool) -> bool:
+        async with gate.door:
+            while True:
+                if self._spent:
+                    raise self._spent
+                if not repeatable and self.outage.is_watched:
+                    return False
+                if (wait := self._next_start() - time.monotonic()) > 0:
+                    if wait >= WORTH_TELLING:
+                        self.tell(f"Waiting {math.ceil(wait)} s for {self._title}'s rate limit.")
+                    await self._stop.sleep(wait)
+                elif gate.full:
+                    await gate.freed()
+                else:
+                    gate.in_flight += 1
+                    self._sent.append(time.monotonic())
+                    return True
+
+    def tell(self, text: str) -> None:
+        """Many requests wait for the same thing, so only some of their notices are shown."""
+        if time.monotonic() >= self._quiet_until:
+            self._quiet_until = time.monotonic() + _BETWEEN_NOTICES
+            self._say(redact(text))
+
+    def give_up(self, fault: Later) -> None:
+        """Every further request of this run fails with the fault, unsent."""
+        self._spent = self._spent or fault
 
     @asynccontextmanager
     async def reserving(self, requests: int) -> AsyncIterator[None]:
@@ -77,24 +99,21 @@ class Pacer:
 
     def answered(self, quotas: Iterable[Quota]) -> None:
         for quota in quotas:
-            if quota.seconds > PATIENCE_SECONDS:
+            if quota.seconds > LONGEST_WAIT:
                 self._long = quota
-            elif quota.remaining <= LANES:
+            elif quota.remaining <= MOST_AT_ONCE:
                 # Such a limit may be one endpoint's alone, so it slows us only once we come near it.
                 self._short = quota
 
     def accepted(self) -> None:
         self._pause = self._waited = 0.0
         self._accepted.append(time.monotonic())
-        self._width = min(LANES, self._width + (1 / (_ROUNDS_PER_PROBE * self._width) if self._crowded else 1))
 
-    def throttled(self, refusal: Throttled, started: float) -> None:
+    def throttled(self, refusal: Throttled, gate: Gate, started: float) -> None:
         if self._long and self._long.remaining <= 0:
             self._spent = self._come_back(refusal.retry_after or self._long.seconds)
-        # Each refusal takes one place away, which leaves as many as the store takes at once.
-        self._width = max(1.0, min(int(self._width) - 1, self._in_flight))
-        self._crowded = bool(self._in_flight)
-        if started < self._refused_at or (self._crowded and not refusal.retry_after):
+        gate.give_way()
+        if started < self._refused_at or (gate.crowded and not refusal.retry_after):
             return  # Only a request that is refused on its own, and after the last pause, calls for another.
         self._refused_at = time.monotonic()
         self._pause = min(self._pause * 2 or 0.1, 30)
@@ -105,8 +124,8 @@ class Pacer:
         wait = max(refusal.retry_after or 0, pause)
         self._waited += wait
         self._resume_at = self._refused_at + wait
-        if self._waited > PATIENCE_SECONDS:
-            self._spent = self._spent or self._come_back(max(wait, 60))
+        if self._waited > LONGEST_WAIT:
+            self.give_up(self._come_back(max(wait, 60)))
 
     def _minute_reopens(self) -> float:
         """A limit that no header states is most likely a minute's, and frees a place when one of ours leaves it."""

@@ -3,10 +3,42 @@
 import os
 import ssl
 from functools import cache
+from typing import NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
+import httpx
+
+from storeplan.transport.failures import BAD_ADDRESS, Misconfigured
+
+CONNECT_SECONDS = 15
+HEADERS = {"User-Agent": "storeplan", "Accept": "*/*", "Accept-Encoding": "gzip, deflate"}
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+class Route(NamedTuple):
+    certificates: ssl.SSLContext
+    proxy: httpx.Proxy | None
+
+
+def route_to(url: str) -> Route:
+    """Raises `Misconfigured` if the environment names a proxy or certificates that cannot be used."""
+    try:
+        certificates = trusted()
+    except OSError as error:
+        raise Misconfigured(f"the certificates in SSL_CERT_FILE cannot be read ({error.strerror})") from None
+    try:
+        named = proxy_for(url)
+        proxy = httpx.URL(named) if named else None
+    except (httpx.InvalidURL, ValueError):
+        raise Misconfigured(BAD_ADDRESS) from None
+    if proxy is None:
+        return Route(certificates, None)
+    if proxy.scheme not in ("http", "https"):
+        raise Misconfigured("its proxy is not an HTTP proxy. Name one in HTTPS_PROXY, or the host in NO_PROXY")
+    if ":" in proxy.username:  # The proxy would take the rest of the name for the password.
+        raise Misconfigured(BAD_ADDRESS)
+    return Route(certificates, httpx.Proxy(proxy, ssl_context=certificates if proxy.scheme == "https" else None))
 
 
 def is_loopback(url: str) -> bool:

@@ -20,7 +20,8 @@ from storeplan.api import (
 )
 
 _CHUNK = 64 * 2**20  # A multiple of 256 KiB, as Google demands.
-_PATIENCE_SECONDS = 60
+_PATIENCE_SECONDS = 180
+_SILENCE_SECONDS = 300  # Play answers the last bytes only once it has looked the whole file over.
 
 
 async def upload(steps: Steps, path: str, file: Path) -> Json:
@@ -42,8 +43,10 @@ async def _advance(steps: Steps, session: str, file: Path, held: int, size: int)
     """An answer that shows more than `held` bytes, or the end. Patience starts anew with each such step."""
     length, why = min(_CHUNK, size - held), "Google Play keeps nothing of what is sent."
     chunk = {"Content-Range": f"bytes {held}-{held + length - 1}/{size}"}
-    send = Request("PUT", session, content=FilePart(file, held, length), headers=chunk, whole=True)
-    ask = Request("PUT", session, headers={"Content-Range": f"bytes */{size}"}, whole=True)
+    send = Request(
+        "PUT", session, content=FilePart(file, held, length), headers=chunk, whole=True, silence=_SILENCE_SECONDS
+    )
+    ask = Request("PUT", session, headers={"Content-Range": f"bytes */{size}"}, whole=True, silence=_SILENCE_SECONDS)
     async for _ in steps.polling(_PATIENCE_SECONDS):
         try:
             answer: Answer = await steps.send(Step(send, CREATE_UNIQUE) if length else Step(ask, READ))

@@ -5,6 +5,7 @@ import io
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -14,6 +15,9 @@ from PIL import Image
 
 from storeplan.core.assets import identity
 from storeplan.core.change import Plan
+from storeplan.transport.blocking import blocking_client, patiently
+from storeplan.transport.failures import NoAnswer
+from storeplan.transport.patience import Backoff, patience
 from storeplan.transport.redaction import REDACTED
 from storeplan.transport.trace import origin_of, traced
 
@@ -23,6 +27,7 @@ _BOX = (640, 400)  # Twice what the page shows, for dense screens.
 _MOST_DOWNLOAD = 30_000_000
 _MOST_PIXELS = 40_000_000
 _DOWNLOAD_SECONDS = 30  # For all of them, since an apply waits for this.
+_SILENCE_SECONDS = 10
 _WORKERS = 4
 _NO_ROOM = "Left out to keep this page small"
 
@@ -49,7 +54,7 @@ class Gallery:
 
     def collect(self, plan: Plan) -> None:
         """Call it before the first write, and while a sandbox runs: the store's images are gone after that."""
-        with httpx.Client(timeout=10) as client, ThreadPoolExecutor(_WORKERS) as pool:
+        with blocking_client(_SILENCE_SECONDS) as client, ThreadPoolExecutor(_WORKERS) as pool:
             download = partial(_download, client, time.monotonic() + _DOWNLOAD_SECONDS)
             sources: dict[str, Callable[[], Thumbnail]] = {}
             for checksum, local, source in _sources(plan, download):
@@ -83,7 +88,7 @@ def _attempt(source: Callable[[], Thumbnail]) -> Thumbnail | str:
         return source()
     except _Unavailable as reason:
         return str(reason)
-    except (httpx.HTTPError, httpx.InvalidURL):
+    except (NoAnswer, httpx.HTTPError, httpx.InvalidURL):
         return "The store's image could not be fetched"
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return "Not readable as an image"
@@ -103,15 +108,19 @@ def _download(client: httpx.Client, deadline: float, url: str | None, endpoint: 
     if not _may_fetch(httpx.URL(url), endpoint):
         raise _Unavailable("The store's link is not one that is followed")
     late = _Unavailable("Not fetched: the time for the store's images ran out")
-    if time.monotonic() > deadline:
-        raise late
-    with (
-        traced("Picture", "GET", f"{origin_of(url)}/{REDACTED}") as one,
-        client.stream("GET", url) as answer,
-        io.BytesIO() as content,
-    ):
-        if one:
-            one.answered(answer.status_code, answer.headers, None)
+
+    def send() -> httpx.Response:
+        if time.monotonic() > deadline:
+            raise late
+        with traced("Picture", "GET", f"{origin_of(url)}/{REDACTED}") as one:
+            answer = client.send(client.build_request("GET", url), stream=True)
+            if one:
+                one.answered(answer.status_code, answer.headers, None)
+        return answer
+
+    # One image must leave most of the time to the others.
+    backoff = Backoff(min(patience(), _SILENCE_SECONDS))
+    with closing(patiently("The store", send, backoff, repeatable=True)) as answer, io.BytesIO() as content:
         if answer.status_code != httpx.codes.OK:
             raise _Unavailable(f"The store answered {answer.status_code} for this image")
         for chunk in answer.iter_bytes():

@@ -1,0 +1,54 @@
+"""Whether a service is failing as a whole, as all the requests of one credential see it."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_FAILURES_IN_A_ROW = 3
+
+
+class Outage:
+    def __init__(self) -> None:
+        self.ever_answered = False
+        self.since: float | None = None  # When the first failure came that no good answer has followed.
+        self._failures = 0
+        self._retrying = 0
+        self._changed = asyncio.Event()
+
+    @property
+    def is_on(self) -> bool:
+        return self._failures >= _FAILURES_IN_A_ROW
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.since if self.since else 0.0
+
+    @property
+    def is_watched(self) -> bool:
+        """It is on, and some request that is safe to repeat will find out when it is over."""
+        return self.is_on and self._retrying > 0
+
+    def failed(self) -> None:
+        self._failures += 1
+        self.since = self.since or time.monotonic()
+
+    def answered(self) -> None:
+        """A clear answer, which may well be a refusal."""
+        self.ever_answered, self.since, self._failures = True, None, 0
+        self._changed.set()
+
+    @contextmanager
+    def retrying(self) -> Iterator[None]:
+        """Around the further tries of a request that is safe to repeat."""
+        self._retrying += 1
+        try:
+            yield
+        finally:
+            self._retrying -= 1
+            self._changed.set()
+
+    async def wait_out(self) -> None:
+        while self.is_watched:
+            self._changed.clear()
+            await self._changed.wait()
