@@ -17,6 +17,7 @@ from storeplan_sandbox.faults import Fault, Faults
 from storeplan_sandbox.gateway import Gateway
 from storeplan_sandbox.keys import account_env
 from storeplan_sandbox.play import release_console, reporting
+from storeplan_sandbox.play.products.legacy import make_legacy
 from storeplan_sandbox.wire import Call, Json, Refusal, SandboxError, Service
 from storeplan_sandbox.world import World
 
@@ -195,6 +196,12 @@ class Commands:
 
     def shift_play_rates(self, factor: int | float) -> None:
         self._world.play.shift_rates(factor)
+
+    def set_play_region(self, region: str, currency: str | None = None) -> None:
+        self._world.play.set_region(region, currency)
+
+    def make_play_product_legacy(self, package: str, product_id: str) -> None:
+        make_legacy(self._world.play, package, product_id)
 
     def revenuecat(self) -> Json:
         return self._world.revenuecat.describe()

@@ -35,5 +35,8 @@ class Developers:
     def owns(self, account: str, app_id: str) -> bool:
         return self.owners.get(app_id, "") == account
 
+    def only_reads(self, user: str) -> bool:
+        return user == self._keys.reader.owner
+
     def of_google_user(self, user: str) -> str:
         return self.google[user][0] if user in self.google else ""

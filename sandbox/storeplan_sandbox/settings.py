@@ -80,6 +80,12 @@ class Settings:
     rewrite_text: dict[str, str] = field(default_factory=dict)
     # Unconfirmed readings of Play's products and of RevenueCat.
     play_atomic_batches: bool = True
+    play_batch_takes_any_dash: bool = True
+    play_low_ceiling: Literal["none", "told", "hidden"] = "none"
+    play_lists_legacy_products: bool = False
+    play_products_need_billing: bool = True
+    play_reader_converts_prices: bool = True
+    play_reader_opens_edits: bool = True
     play_drops_omitted_regions: bool = False
     play_duplicate_create: Literal["409", "400", "overwrite"] = "409"
     play_durations: Literal["as_sent", "days", "weeks"] = "as_sent"

@@ -109,6 +109,7 @@ def aab(
     padding: int = 0,
     *,
     signed: bool = True,
+    billing: bool = False,
 ) -> Path:
     def attribute(name: str, value: str, resource: int, compiled: bytes = b"") -> bytes:
         return _field(4, _field(1, ANDROID) + _field(2, name) + _field(3, value) + _field(5, resource) + compiled)
@@ -121,6 +122,9 @@ def aab(
         + _field(4, _field(2, "package") + _field(3, package))
         + _field(5, _field(1, _field(3, "application")))
     )
+    if billing:
+        permission = attribute("name", "com.android.vending.BILLING", 0x01010003)
+        element += _field(5, _field(1, _field(3, "uses-permission") + permission))
     files = {"BundleConfig.pb": _field(1, _field(2, "1.17.2")), "base/manifest/AndroidManifest.xml": _field(1, element)}
     return _zip(path, files | _signature(signed), "base/assets/data.bin", seed, padding)
 

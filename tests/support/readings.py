@@ -18,6 +18,7 @@ CONDITIONS = {
     *("ads_currency", "telegram_moved_chats", "x_allows_edits", "x_allows_reads", "x_refuses_duplicates"),
     "play_email_list_track",
     *("play_reporting_enabled", "play_vitals_stall_seconds"),
+    *("play_reader_converts_prices", "play_reader_opens_edits"),  # They only refuse an account.
     "review_screenshot_one_size",  # One team's report. It only refuses a file.
 }
 # A number has no opposite, so its other reading is named.

@@ -141,6 +141,13 @@ class Sandbox:
         """From now on a dollar converts to `factor` times as much of every other currency."""
         self._tell("shift_play_rates", factor=factor)
 
+    def set_play_region(self, region: str, currency: str | None) -> None:
+        """Starts a new regions version, in which the region pays in this currency or is not billable."""
+        self._tell("set_play_region", region=region, currency=currency)
+
+    def make_play_product_legacy(self, package: str, product_id: str) -> None:
+        self._tell("make_play_product_legacy", package=package, product_id=product_id)
+
     def revenuecat(self) -> Json:
         """Lists of `apps`, `products`, `entitlements` and `offerings` (with `packages`), by key, regardless of lag."""
         return self._tell("revenuecat")

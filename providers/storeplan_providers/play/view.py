@@ -28,6 +28,7 @@ from storeplan.api import (
     View,
 )
 from storeplan_providers.play import customer_reviews
+from storeplan_providers.play.permissions import explaining_permission
 from storeplan_providers.play.tester_groups import USES_EMAIL_LISTS, refuses_groups
 
 if TYPE_CHECKING:
@@ -130,7 +131,8 @@ class PlayView(View):
                 await self.reader.read(Request("DELETE", edit), SCRATCH)
 
     async def _open(self) -> str:
-        edit = await self.reader.read(Request("POST", f"{self.path}/edits", json={}), SCRATCH)
+        with explaining_permission("open an edit, without which listings, images and releases cannot be read"):
+            edit = await self.reader.read(Request("POST", f"{self.path}/edits", json={}), SCRATCH)
         return f"{self.path}/edits/{quote(edit['id'], safe='')}"
 
     async def _commit(self, steps: Steps, params: dict[str, str]) -> None:

@@ -9,10 +9,11 @@ from storeplan_sandbox import images
 from storeplan_sandbox.play import commanded, errors, messages, resumable, table
 from storeplan_sandbox.play.edits import IMAGE_PATH
 from storeplan_sandbox.play.products.dispatch import handler_of
+from storeplan_sandbox.play.products.legacy import NOT_FOR_THIS_APP
 from storeplan_sandbox.play.releases import ReleaseHandlers
 from storeplan_sandbox.play.store import PlayStore
 from storeplan_sandbox.play.tokens import Tokens
-from storeplan_sandbox.settings import Window
+from storeplan_sandbox.settings import Settings, Window
 from storeplan_sandbox.wire import Answer, Call, Json, Refusal
 
 REQUESTS_A_MINUTE = 3000
@@ -75,7 +76,7 @@ class PlayApi:
         account = self._tokens.developers.of_google_user(user)
         self._spend(call, self._requests[account], settings.limit(settings.play_minute_limit, REQUESTS_A_MINUTE))
         if found is None:
-            raise errors.refusal(403, "Please migrate to the new publishing API.")
+            raise errors.refusal(403, NOT_FOR_THIS_APP)
         method, path = found
         _check_parameters(method, call, path)
         body = _read_body(method, call)
@@ -83,11 +84,13 @@ class PlayApi:
             raise errors.refusal(404, f"Package not found: {path['packageName']}.")
         if not call.console and not self._tokens.developers.owns(account, path["packageName"]):
             raise errors.refusal(403)
+        if self._tokens.developers.only_reads(user) and _beyond_a_reader(method, settings):
+            raise errors.refusal(403)
         if method.media and call.query["uploadType"] == "resumable":
             if "editId" in path:
                 self._store.apps[path["packageName"]].edit(path["editId"], user, self._store.conditions.now())
             return resumable.start(self._store, call, method.media, user)
-        if method.id.startswith("monetization."):
+        if method.id.startswith(("monetization.", "inappproducts.")):
             content = self._on_products(method, call, path, body)
         else:
             content = self._on_app(method, call, path, body, user)
@@ -142,6 +145,13 @@ def _out_of_quota(call: Call) -> Refusal:
     if call.path.endswith("/releases"):
         return errors.refusal(403, "Listing releases quota exceeded.")
     return errors.out_of_saves() if call.path.endswith(":commit") else errors.rate_limited()
+
+
+def _beyond_a_reader(method: table.Method, settings: Settings) -> bool:
+    """Whether an account that may only view is refused a call that saves nothing."""
+    if method.id == "edits.insert":
+        return not settings.play_reader_opens_edits
+    return method.id == "monetization.convertRegionPrices" and not settings.play_reader_converts_prices
 
 
 def _tolerant(item: Json) -> bool:

@@ -15,6 +15,7 @@ _RESOURCES = {0x0101021B: "versionCode", 0x0101021C: "versionName"}
 _POOL, _RESOURCE_MAP, _ELEMENT = 0x001, 0x180, 0x102
 _JAR_SIGNATURE = re.compile(r"META-INF/[^/]+\.(RSA|DSA|EC)")
 _SIGNING_BLOCK = b"APK Sig Block 42"
+_BILLING = "com.android.vending.BILLING"
 LABELS = {"bundle": "Android App Bundle", "apk": "APK"}
 
 
@@ -25,6 +26,7 @@ class Manifest:
     version_name: str
     # Whether there is a signature. It is not verified.
     signed: bool
+    billing: bool = False  # It asks for the permission to sell.
 
 
 def read(path: Path, kind: str) -> Manifest:
@@ -34,12 +36,15 @@ def read(path: Path, kind: str) -> Manifest:
         with path.open("rb") as file, zipfile.ZipFile(file) as archive:
             signed = any(map(_JAR_SIGNATURE.fullmatch, archive.namelist()))
             if kind == "bundle":
-                found = dict(_proto_attributes(archives.member(archive, "base/manifest/AndroidManifest.xml")))
+                data = archives.member(archive, "base/manifest/AndroidManifest.xml")
+                found = dict(_proto_attributes(data))
             else:
-                found = dict(_binary_attributes(archives.member(archive, "AndroidManifest.xml")))
+                data = archives.member(archive, "AndroidManifest.xml")
+                found = dict(_binary_attributes(data))
                 file.seek(archive.start_dir - len(_SIGNING_BLOCK))
                 signed = signed or file.read(len(_SIGNING_BLOCK)) == _SIGNING_BLOCK
-        return Manifest(found["package"], int(found["versionCode"]), found.get("versionName", ""), signed)
+        billing = any(_BILLING.encode(encoding) in data for encoding in ("utf-8", "utf-16-le"))
+        return Manifest(found["package"], int(found["versionCode"]), found.get("versionName", ""), signed, billing)
     except archives.DAMAGE as error:
         raise errors.refusal(403, f"The {LABELS[kind]} has no valid AndroidManifest.xml.") from error
 

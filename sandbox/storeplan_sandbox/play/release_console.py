@@ -21,7 +21,7 @@ def review(store: PlayStore, package: str, verdict: str) -> None:
 
 
 def set_track(store: PlayStore, package: str, track: str, releases: object) -> None:
-    """The track holds exactly these from now on, with no review. Unknown version codes get a bundle."""
+    """The track holds exactly these from now on, with no review. Unknown version codes get a bundle, which can bill."""
     app = store.app(package)
     try:
         wanted = messages.read("[Release]", releases, "releases")
@@ -34,6 +34,7 @@ def set_track(store: PlayStore, package: str, track: str, releases: object) -> N
         for code in release.get("versionCodes", ()):
             sums = {name: hashlib.new(name, f"{package} {code}".encode()).hexdigest() for name in ("sha1", "sha256")}
             content.artifacts.setdefault(code, {"kind": "bundle", "versionName": release.get("name", code), **sums})
+            app.may_sell = True
             release.setdefault("name", content.artifacts[code]["versionName"])
         app.draft = app.draft and (release["status"] == "draft" or rollouts.is_internal(track))
     content.tracks[track] = wanted

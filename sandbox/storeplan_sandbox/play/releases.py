@@ -51,6 +51,8 @@ class ReleaseHandlers(ReviewHandlers):
                 raise errors.refusal(403, "APK specifies a version code that has already been used.")
             raise errors.refusal(403, f"Version code {code} has already been used.")
         held[code] = artifact
+        if manifest.billing:
+            self._content.billing.append(code)
         return _artifact(code, artifact)
 
     @property

@@ -1,6 +1,7 @@
 """What Play holds for each app, and what a person can do to it in the console."""
 
 import copy
+import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from decimal import Decimal
@@ -8,6 +9,7 @@ from decimal import Decimal
 from storeplan_sandbox.files import Blobs
 from storeplan_sandbox.play import errors, table
 from storeplan_sandbox.play.products.catalogue import Catalogue
+from storeplan_sandbox.play.products.regions import Regions
 from storeplan_sandbox.play.publishing import UNSENT, Publishing, Tracks, approved
 from storeplan_sandbox.settings import Conditions
 from storeplan_sandbox.wire import Json, SandboxError
@@ -29,6 +31,7 @@ class Content:
     # Bundles and APKs, and the hashes of their symbol files, by version code. The files themselves are not kept.
     artifacts: dict[str, Json] = field(default_factory=dict)
     symbols: dict[str, dict[str, str]] = field(default_factory=dict)
+    billing: list[str] = field(default_factory=list)  # The version codes of uploads with the billing permission.
 
     def all_images(self) -> Iterator[Json]:
         for by_type in self.images.values():
@@ -64,6 +67,14 @@ class App:
     vitals: dict[str, list[Json]] = field(default_factory=dict)  # By version code: the figures, and since when.
     # What arrived, whether or not it was accepted and committed.
     counts: dict[str, int] = field(default_factory=lambda: dict.fromkeys(COUNTS, 0))
+    # A binary with the billing permission has been on a track. An app that an older sandbox saved is taken to have one.
+    may_sell: bool = True
+
+    def has_billing(self) -> bool:
+        releases = (release for track in self.content.tracks.values() for release in track)
+        if any(code in self.content.billing for release in releases for code in release.get("versionCodes", ())):
+            self.may_sell = True
+        return self.may_sell
 
     def changed_from_outside(self) -> None:
         self.outdated = [*self.outdated[-100:], *self.edits]
@@ -91,10 +102,11 @@ class PlayStore:
         self.languages = set(table.LANGUAGES)
         # How far every other currency has moved against the dollar.
         self.rate_shift = Decimal(1)
+        self.regions = Regions()
 
     def add_app(self, package: str, title: str) -> None:
         listings = {"en-US": {"language": "en-US", "title": title}}
-        self.apps.setdefault(package, App(Content({"defaultLanguage": "en-US"}, listings), draft=True))
+        self.apps.setdefault(package, App(Content({"defaultLanguage": "en-US"}, listings), draft=True, may_sell=False))
         self.catalogues.setdefault(package, Catalogue())
 
     def shift_rates(self, factor: float) -> None:
@@ -102,6 +114,13 @@ class PlayStore:
         if not Decimal("0.01") <= shift <= 100:
             raise SandboxError("Exchange rates must stay between 0.01 and 100 times what they were at first.")
         self.rate_shift = shift
+
+    def set_region(self, region: str, currency: str | None) -> None:
+        if not re.fullmatch("[A-Z]{2}", region) or not re.fullmatch("[A-Z]{3}", currency or "USD"):
+            raise SandboxError("A region has two capital letters, and a currency three.")
+        self.regions.change(region, currency)
+        for catalogue in self.catalogues.values():
+            catalogue.follow(self.regions.now)
 
     def set_review(self, package: str, review: str) -> None:
         if review not in REVIEW_STATES:
@@ -183,14 +202,19 @@ class PlayStore:
             "catalogues": {package: vars(catalogue) for package, catalogue in self.catalogues.items()},
             "sessions": self.sessions,
             "rate_shift": float(self.rate_shift),
+            "region_changes": self.regions.changes,
         }
 
     def load(self, saved: Json) -> None:
         self.languages.update(saved["languages"])
         self.rate_shift = Decimal(str(saved.get("rate_shift", 1)))
         self.sessions = saved.get("sessions", {})
+        for region, currency in saved.get("region_changes", ()):
+            self.regions.change(region, currency)
         for package, app in saved["apps"].items():
             self.catalogues[package] = Catalogue(**saved.get("catalogues", {}).get(package, {}))
+            if "region_changes" not in saved:  # It was saved under an older regions version.
+                self.catalogues[package].follow(self.regions.now)
             edits = {key: Edit(**edit | {"content": Content(**edit["content"])}) for key, edit in app["edits"].items()}
             parts = {"content": Content(**app["content"]), "publishing": Publishing(**app.get("publishing", {}))}
             self.apps[package] = App(**app | parts | {"edits": edits})

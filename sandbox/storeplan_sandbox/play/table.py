@@ -224,7 +224,14 @@ _PRODUCT_METHODS = tuple(
     for resource, calls in _MONETIZATION.items()
     for name, verb, path, body, query in calls
 )
-METHODS = _EDIT_METHODS + _RELEASE_METHODS + _PRODUCT_METHODS
+_LEGACY_LIST = Method(
+    "inappproducts.list",
+    "GET",
+    "/inappproducts",
+    query=dict.fromkeys(("maxResults", "startIndex", "token")),
+    write=False,
+)
+METHODS = (*_EDIT_METHODS, *_RELEASE_METHODS, *_PRODUCT_METHODS, _LEGACY_LIST)
 LEGACY_PRODUCTS = re.compile(PREFIX.format(packageName="[^/]+") + "/inappproducts([/:].*)?")
 
 

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from storeplan.api import SET, Batch, Json, Once, Reader, Refused, Request, Step, Steps
+from storeplan.api import SET, Batch, Block, Forbidden, Json, Once, Reader, Refused, Request, Step, Steps
 from storeplan_providers.play.products.conversion import Converter
 from storeplan_providers.play.products.wire import compact
 
@@ -17,6 +17,11 @@ Key = tuple[str, ...]
 _BATCH = 50
 _PAGE = 100
 _FRESH_SECONDS = 30
+_NO_BILLING = Block(
+    "Google Play makes no product until a bundle with the billing permission is on a track.",
+    "Release a bundle that includes the Play Billing Library, if only to the `internal` track, and apply again. "
+    "If there is one, check that the account has a payments profile.",
+)
 
 
 class Names(NamedTuple):
@@ -60,8 +65,7 @@ class Shelf:
         return self._held[edit.key]
 
     async def switch(self, steps: Steps, ids: Mapping[str, str], active: bool) -> Json:
-        path = f"{self._names.switch_path}:batchUpdateStates"
-        batch = Batch(path, _BATCH, lambda items: _post(path, items), self._keep, self._turn)
+        batch = Batch(f"{self._names.switch_path}:batchUpdateStates", _BATCH, self._switches, self._keep, self._turn)
         name = f"{'activate' if active else 'deactivate'}{self._names.switched}Request"
         key = self._key(ids)
         try:
@@ -75,6 +79,10 @@ class Shelf:
             if _state(self._held[key], ids) != ("ACTIVE" if active else "INACTIVE"):
                 raise
         return self._held[key]
+
+    def _switches(self, items: list[Json]) -> Step:
+        keys = [self._key(request) for item in items for request in item.values()]
+        return _post(f"{_with_parents(self._names.switch_path, keys)}:batchUpdateStates", items)
 
     def _key(self, resource: Json) -> Key:
         return tuple(resource[name] for name in self._names.ids)
@@ -117,12 +125,15 @@ class Shelf:
                 self._held |= self._entries(await self._reader.read(self._batch_get(known)))
             try:
                 yield
-            except Exception:
+            except Exception as error:
                 self._trusted_until = 0  # A batch that failed may have made some of its items.
+                all_new = keys.isdisjoint(self._held)
+                if all_new and isinstance(error, Refused) and "request billing permission" in str(error):
+                    raise Forbidden(_NO_BILLING) from None
                 raise
 
     def _batch_get(self, keys: list[Key]) -> Request:
-        path = f"{self._names.path}:batchGet"
+        path = f"{_with_parents(self._names.path, keys)}:batchGet"
         if len(self._names.ids) == 1:
             return Request("GET", f"{path}?{urlencode([('productIds', key[0]) for key in keys])}")
         return Request("POST", path, json={"requests": [self._ids(key) for key in keys]})
@@ -142,7 +153,17 @@ class Shelf:
             }
             for key, new in merged.items()
         ]
-        return _post(f"{self._names.path}:batchUpdate", requests)
+        return _post(f"{_with_parents(self._names.path, merged)}:batchUpdate", requests)
+
+
+def _with_parents(path: str, keys: Collection[Key]) -> str:
+    """A `-` in the path stands for several parents. Where all of a batch have the same, Play wants its id."""
+    for depth in range(path.count("/-/")):
+        parents = {key[: depth + 1] for key in keys}
+        if len(parents) > 1:
+            break
+        path = path.replace("/-/", f"/{parents.pop()[depth]}/", 1)
+    return path
 
 
 def _state(resource: Json, ids: Mapping[str, str]) -> Json:

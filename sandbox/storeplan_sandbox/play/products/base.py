@@ -44,6 +44,9 @@ class Handler:
     def settings(self) -> Settings:
         return self.store.conditions.settings
 
+    def _version(self, name: str) -> money.Version:
+        return money.check_version(name, self.store.regions)
+
     def _key(self, named: Json, in_batch: bool = False) -> Key:
         """The path may stand in for ids that the body leaves out, except in a batch. There, "-" fits any id."""
         known = named if in_batch else self.path | named
@@ -60,6 +63,7 @@ class Handler:
             raise invalid(f"A batch must have between 1 and {BATCH_MAX} requests.")
         if len(set(keys)) < len(keys):
             raise invalid(f"Every request in a batch must name a different {self.noun}.")
+        self._check_parents(keys)
         before = self.catalogue.snapshot()
         try:
             return {self.plural: [act(key, item) for key, item in zip(keys, items, strict=True)]}
@@ -67,6 +71,14 @@ class Handler:
             if self.settings.play_atomic_batches:
                 self.catalogue.restore(before)
             raise
+
+    def _check_parents(self, keys: Sequence[Key]) -> None:
+        """The spec keeps "-" for a batch that spans several parents."""
+        if self.settings.play_batch_takes_any_dash:
+            return
+        for depth, name in enumerate(self.ids, start=1):
+            if self.path.get(name) == "-" and len({key[:depth] for key in keys}) == 1:
+                raise invalid(f"The {name} in the URL must be set when all requests have the same one.")
 
     def _missing(self, key: Key) -> Exception:
         return errors.refusal(404, f"The {self.noun} {'/'.join(key)} was not found.")
@@ -123,7 +135,7 @@ class Resources(Handler, ABC):
     def _held(self) -> dict[str, Json]: ...
 
     @abstractmethod
-    def _settled(self, new: Json, old: Json, mask: Sequence[str], version: str) -> Json:
+    def _settled(self, new: Json, old: Json, mask: Sequence[str], version: money.Version) -> Json:
         """Checks a write, and returns what Play keeps of it. `old` is empty on create."""
 
     def _find(self, key: Key) -> Json:
@@ -161,7 +173,7 @@ class Resources(Handler, ABC):
     def create(self) -> Json:
         own = self.ids[-1]
         self.path[own] = self.call.query.get(own, "")
-        key, version = self._key(self.body), money.check_version(self.call.query.get("regionsVersion.version", ""))
+        key, version = self._key(self.body), self._version(self.call.query.get("regionsVersion.version", ""))
         if "/".join(key) in self._held and (reading := self.settings.play_duplicate_create) != "overwrite":
             message = f"The {self.noun} {'/'.join(key)} already exists."
             if reading == "400":
@@ -190,7 +202,7 @@ class Resources(Handler, ABC):
         return tuple(name for name in messages.MESSAGES[self.message] if name not in (*self.ids, *_READ_ONLY))
 
     def _update(self, key: Key, sent: Json, request: Json) -> Json:
-        version = money.check_version(request.get("regionsVersion", {}).get("version", ""))
+        version = self._version(request.get("regionsVersion", {}).get("version", ""))
         if not request.get("updateMask"):
             raise invalid("update_mask must contain at least one path.")
         mask = request["updateMask"].split(",")
@@ -202,7 +214,7 @@ class Resources(Handler, ABC):
             raise self._missing(key)
         return self._write(key, sent, self._writable(), version)
 
-    def _write(self, key: Key, sent: Json, mask: Sequence[str], version: str) -> Json:
+    def _write(self, key: Key, sent: Json, mask: Sequence[str], version: money.Version) -> Json:
         checks.check_id(key[-1], self.id_pattern, self.noun)
         old = self._held.get("/".join(key), {})
         new = {"packageName": self.path["packageName"], **dict(zip(self.ids, key, strict=True))}
@@ -214,4 +226,7 @@ class Resources(Handler, ABC):
 
 class Pricing(Handler):
     def convert_region_prices(self) -> Json:
-        return money.convert(self.body.get("price", {}), self.store.rate_shift)
+        price = self.body.get("price", {})
+        if self.settings.play_low_ceiling == "told":
+            money.check_ceiling(price, price.get("currencyCode", "")[:2])
+        return money.convert(price, self.store.rate_shift, self.store.regions)

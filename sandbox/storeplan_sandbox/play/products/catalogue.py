@@ -4,7 +4,7 @@ import copy
 from dataclasses import dataclass, field
 from typing import Any
 
-from storeplan_sandbox.play.products.money import as_text
+from storeplan_sandbox.play.products.money import as_text, exchanged
 from storeplan_sandbox.wire import Json
 
 # The lists whose order means nothing, each with the field that names an entry.
@@ -29,12 +29,19 @@ class Catalogue:
     # By "product/plan" and region: [since when, price] of each price that subscribers pay. The last is on sale.
     cohorts: dict[str, dict[str, list[Any]]] = field(default_factory=dict)
     migrations: list[Json] = field(default_factory=list)
+    # Products that were made through `inappproducts` and are not migrated, in that API's form.
+    legacy: dict[str, Json] = field(default_factory=dict)
 
     def snapshot(self) -> Json:
         return {name: copy.copy(value) for name, value in vars(self).items()}
 
     def restore(self, snapshot: Json) -> None:
         vars(self).update(snapshot)
+
+    def follow(self, currencies: dict[str, str]) -> None:
+        """Play shows each price in its region's current currency, and none where it has stopped selling."""
+        for held in (self.one_time_products, self.subscriptions, self.offers, self.one_time_offers):
+            held.update(_in_currencies(held, currencies))
 
     def describe(self) -> Json:
         legacy = {
@@ -48,7 +55,25 @@ class Catalogue:
             "one_time_offers": _plain(self.one_time_offers),
             "legacy_prices": {plan: regions for plan, regions in legacy.items() if regions},
             "migrations": self.migrations,
+            "legacy_products": sorted(self.legacy),
         }
+
+
+def _in_currencies(value: Any, currencies: dict[str, str], code: str = "") -> Any:
+    """`code` is the currency of the region that `value` stands in."""
+    if isinstance(value, list):
+        kept = (each for each in value if not _region(each) or _region(each) in currencies)
+        return [_in_currencies(each, currencies, code) for each in kept]
+    if not isinstance(value, dict):
+        return value
+    if "currencyCode" in value:
+        return exchanged(value, code or value["currencyCode"])
+    code = currencies.get(_region(value), code)
+    return {name: _in_currencies(each, currencies, code) for name, each in value.items()}
+
+
+def _region(value: Any) -> str:
+    return value.get("regionCode", "") if isinstance(value, dict) else ""
 
 
 def _plain(value: Any, name: str = "") -> Any:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from storeplan_sandbox.play.products.base import Handler, Pricing
+from storeplan_sandbox.play.products.legacy import LegacyProducts
 from storeplan_sandbox.play.products.offers import Offers
 from storeplan_sandbox.play.products.one_time import OneTimeProducts, PurchaseOptions
 from storeplan_sandbox.play.products.one_time_offers import OneTimeOffers
@@ -12,6 +13,7 @@ from storeplan_sandbox.play.products.subscriptions import BasePlans, Subscriptio
 from storeplan_sandbox.wire import Json
 
 _HANDLERS: dict[str, type[Handler]] = {
+    "inappproducts": LegacyProducts,
     "monetization": Pricing,
     "onetimeproducts": OneTimeProducts,
     "purchaseOptions": PurchaseOptions,

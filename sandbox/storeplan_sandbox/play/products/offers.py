@@ -6,7 +6,7 @@ from decimal import Decimal
 from storeplan_sandbox.play.errors import invalid
 from storeplan_sandbox.play.products import checks, money
 from storeplan_sandbox.play.products.base import Key, Resources, Switched
-from storeplan_sandbox.play.products.regions import CURRENCIES, CURRENT
+from storeplan_sandbox.play.products.regions import currency
 from storeplan_sandbox.play.products.subscriptions import PERIOD, RENEWING, BasePlans, Subscriptions
 from storeplan_sandbox.wire import Json
 
@@ -49,7 +49,7 @@ class Offers(Resources, Switched):
         self._check_draft(key)
         del self._held["/".join(key)]
 
-    def _settled(self, new: Json, old: Json, mask: Sequence[str], version: str) -> Json:
+    def _settled(self, new: Json, old: Json, mask: Sequence[str], version: money.Version) -> Json:
         plan = self._plan((new["productId"], new["basePlanId"]))
         if RENEWING not in plan:
             raise invalid("Only auto-renewing base plans can have offers.")
@@ -57,7 +57,7 @@ class Offers(Resources, Switched):
         if not regions:
             raise invalid("An offer needs at least one regional config.")
         for region in regions:
-            money.currency_of(region, version if _REGIONS in mask else CURRENT)
+            money.currency_of(region, version if _REGIONS in mask else self._version(self.store.regions.version))
             if "price" not in sold_in.get(region, ()):
                 raise invalid(f"The base plan has no price for {region}, so the offer cannot be made there.")
         if not 1 <= len(new.get("phases", ())) <= 2:
@@ -73,7 +73,7 @@ class Offers(Resources, Switched):
             self._check_targeting(new["targeting"])
         return checks.with_list(new, _REGIONS, regions.values()) | {"state": old.get("state", "DRAFT")}
 
-    def _phase(self, phase: Json, plan: Json, version: str) -> Json:
+    def _phase(self, phase: Json, plan: Json, version: money.Version) -> Json:
         duration = phase.get("duration", "")
         share = checks.length(duration) / checks.length(plan[RENEWING][PERIOD])
         if not share or phase.get("recurrenceCount", 0) < 1:
@@ -120,4 +120,4 @@ def check_discount(discount: Json | float, price: Json, share: Decimal, place: s
         left = prorated * (1 - Decimal(str(discount)))
     else:
         raise invalid(f"The relative discount for {place} must be strictly between 0 and 1.")
-    money.check_bounds(left.quantize(CURRENCIES[code].unit), code, place)
+    money.check_bounds(left.quantize(currency(code).unit), code, place)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from storeplan_sandbox.play.errors import invalid
-from storeplan_sandbox.play.products import checks
+from storeplan_sandbox.play.products import checks, money
 from storeplan_sandbox.play.products.product import Parts, Products
 from storeplan_sandbox.wire import Json
 
@@ -25,8 +25,10 @@ class OneTimeProducts(Products):
     def _held(self) -> dict[str, Json]:
         return self.catalogue.one_time_products
 
-    def _settled(self, new: Json, old: Json, mask: Sequence[str], version: str) -> Json:
-        return super()._settled(new, old, mask, version) | {"regionsVersion": {"version": version}}
+    def _settled(self, new: Json, old: Json, mask: Sequence[str], version: money.Version) -> Json:
+        settled = super()._settled(new, old, mask, version)
+        self.catalogue.legacy.pop(new["productId"], None)  # A write through this API migrates it for good.
+        return settled | {"regionsVersion": {"version": version.name}}
 
     def _check_parts(self, parts: dict[str, Json], before: dict[str, Json]) -> None:
         if missing := sorted(before.keys() - parts.keys()):

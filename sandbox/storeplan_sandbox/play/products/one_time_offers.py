@@ -24,7 +24,7 @@ class OneTimeOffers(Resources, Switched):
     def _held(self) -> dict[str, Json]:
         return self.catalogue.one_time_offers
 
-    def _settled(self, new: Json, old: Json, mask: Sequence[str], version: str) -> Json:
+    def _settled(self, new: Json, old: Json, mask: Sequence[str], version: money.Version) -> Json:
         options = PurchaseOptions(self.store, self.call, self.path, self.body)
         sold_in = checks.keyed(options._find((new["productId"], new["purchaseOptionId"])), _REGIONS)
         terms = new[checks.one_of(new, "discountedOffer", "preOrderOffer", "gameRewardOffer")]
@@ -43,5 +43,5 @@ class OneTimeOffers(Resources, Switched):
                 money.regional(config[way], region, version, discount=True)
             if way != "noOverride":
                 check_discount(config[way], sold_in[region]["price"], Decimal(1), region)
-        kept = {"state": old.get("state", "DRAFT"), "regionsVersion": {"version": version}}
+        kept = {"state": old.get("state", "DRAFT"), "regionsVersion": {"version": version.name}}
         return checks.with_list(new, _REGIONS, regions.values()) | kept

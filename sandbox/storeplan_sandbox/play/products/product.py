@@ -7,7 +7,7 @@ from typing import ClassVar
 from storeplan_sandbox.play.errors import invalid
 from storeplan_sandbox.play.products import checks, money
 from storeplan_sandbox.play.products.base import Key, Resources, Switched
-from storeplan_sandbox.play.products.regions import VERSIONS
+from storeplan_sandbox.play.store import App
 from storeplan_sandbox.wire import Json
 
 RESERVED_SECONDS = 7 * 86400
@@ -28,16 +28,22 @@ class Products(Resources):
     @abstractmethod
     def _settled_part(self, part: Json, old: Json) -> Json: ...
 
+    @property
+    def _app(self) -> App:
+        return self.store.apps[self.path["packageName"]]
+
     def delete(self) -> None:
         product_id = self.get()["productId"]
         del self._held[product_id]
         self.catalogue.reserved[product_id] = self.store.conditions.now() + RESERVED_SECONDS
 
-    def _settled(self, new: Json, old: Json, mask: Sequence[str], version: str) -> Json:
+    def _settled(self, new: Json, old: Json, mask: Sequence[str], version: money.Version) -> Json:
         catalogue, product_id = self.catalogue, new["productId"]
         held = product_id in catalogue.one_time_products or product_id in catalogue.subscriptions
         if not old and (held or catalogue.reserved.get(product_id, 0) > self.store.conditions.now()):
             raise invalid(f"Product ID already in use: {product_id}.")
+        if not old and self.settings.play_products_need_billing and not self._app.has_billing():
+            raise invalid("Can't create product. To fix, request billing permission.")
         if "listings" in mask:
             new["listings"] = self._listings(checks.keyed(new, "listings"))
         if self.parts not in mask:
@@ -48,7 +54,7 @@ class Products(Resources):
         return checks.with_list(new, self.parts, parts)
 
     def _listings(self, listings: dict[str, Json]) -> list[Json]:
-        default = self.store.apps[self.path["packageName"]].content.details["defaultLanguage"]
+        default = self._app.content.details["defaultLanguage"]
         if default not in listings:
             raise invalid(f"The listings must include the app's default language, {default}.")
         for language, listing in listings.items():
@@ -60,7 +66,7 @@ class Products(Resources):
             for listing in listings.values()
         ]
 
-    def _part(self, name: str, part: Json, old: Json, version: str) -> Json:
+    def _part(self, name: str, part: Json, old: Json, version: money.Version) -> Json:
         checks.check_id(name, checks.PART_ID, self.part_noun)
         checks.check_tags(part)
         regions, before = checks.keyed(part, self.regional), checks.keyed(old, self.regional)
@@ -68,8 +74,10 @@ class Products(Resources):
             money.currency_of(region, version)
             if "price" in config:
                 regions[region] = config | {"price": money.regional(config["price"], region, version)}
+                if self.settings.play_low_ceiling != "none":
+                    money.check_ceiling(regions[region]["price"], region)
         # An old version has no way to name a region that came later, so that one stays as it is.
-        regions |= {region: config for region, config in before.items() if region not in VERSIONS[version]}
+        regions |= {region: config for region, config in before.items() if region not in version.currencies}
         if (removed := sorted(before.keys() - regions.keys())) and not self.settings.play_drops_omitted_regions:
             raise invalid(f"Regional configs were removed from the {self.part_noun}: {', '.join(removed)}")
         if self.elsewhere in part:

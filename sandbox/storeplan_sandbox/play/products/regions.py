@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-
-CURRENT = "2026/01"
+from functools import cache
 
 _SHARED = {
     "USD": """AG AL AM AO AW BA BH BM BS BW BY BZ CD CG CV DJ DM DO EC ER FJ FM GD GM GN GT HN HT JM KG KH KM KN
@@ -58,17 +57,47 @@ def _currency(code: str, rate: Decimal, ending: str) -> Currency:
     return Currency(rate, ending, unit, (rate / 20).quantize(unit), most.quantize(unit))
 
 
-CURRENCIES = {
+_CURRENCIES = {
     code: _currency(code, Decimal(rate), ending)
     for ending, text in _RATES.items()
     for code, rate in zip(text.split()[::2], text.split()[1::2], strict=True)
 }
 
+
+@cache
+def currency(code: str) -> Currency:
+    """One that a user has added is worth a fiftieth of a dollar."""
+    return _CURRENCIES.get(code) or _currency(code, Decimal(50), "nines")
+
+
 _RETIRED = {"BG": "BGN", "HR": "HRK"}
 # A currency that one region has to itself begins with that region's code.
-_OWN = {code[:2]: code for code in CURRENCIES if code not in _SHARED and code not in _RETIRED.values()}
+_OWN = {code[:2]: code for code in _CURRENCIES if code not in _SHARED and code not in _RETIRED.values()}
 REGIONS = dict(sorted((_OWN | {region: code for code, text in _SHARED.items() for region in text.split()}).items()))
 
 _2025 = {region: code for region, code in REGIONS.items() if region != "ET"} | dict.fromkeys(("AR", "AZ", "UZ"), "USD")
 _2022 = {region: code for region, code in _2025.items() if region != "MN"} | _RETIRED
-VERSIONS = {"2022/02": _2022 | dict.fromkeys(("CI", "CM", "SN"), "USD"), "2025/03": _2025, "2026/01": REGIONS}
+_VERSIONS = {"2022/02": _2022 | dict.fromkeys(("CI", "CM", "SN"), "USD"), "2025/03": _2025, "2026/01": REGIONS}
+
+
+class Regions:
+    """Each regions version with its regions and their currencies. `changes` are those that a user has made since."""
+
+    def __init__(self) -> None:
+        self.versions = dict(_VERSIONS)
+        self.changes: list[tuple[str, str | None]] = []
+
+    @property
+    def version(self) -> str:
+        return next(reversed(self.versions))
+
+    @property
+    def now(self) -> dict[str, str]:
+        return self.versions[self.version]
+
+    def change(self, region: str, code: str | None) -> None:
+        """Starts a new version, in which the region pays in this currency, or with None is not billable."""
+        self.changes.append((region, code))
+        others = {name: each for name, each in self.now.items() if name != region}
+        regions = others | {region: code} if code else others
+        self.versions[f"2027/{len(self.changes):02}"] = dict(sorted(regions.items()))

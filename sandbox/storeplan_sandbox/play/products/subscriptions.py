@@ -128,7 +128,7 @@ class BasePlans(Parts):
         return {"responses": self._batch(self.body.get("requests", ()), dict, self._migrate)[self.plural]}
 
     def _migrate(self, key: Key, request: Json) -> Json:
-        version = money.check_version(request.get("regionsVersion", {}).get("version", ""))
+        version = self._version(request.get("regionsVersion", {}).get("version", ""))
         name, sold_in = "/".join(key), checks.keyed(self._find(key), "regionalConfigs")
         if "regionalPriceMigrations" not in request:
             raise invalid("At least one regional price migration must be specified.")
