@@ -9,7 +9,7 @@ from typing import Any
 from storeplan.core.change import Block, Selection
 from storeplan.core.faults import UnitLost
 from storeplan.core.field import Secret
-from storeplan.core.kind import Observed, View, observe
+from storeplan.core.kind import Observed, Tried, View, observe
 from storeplan.core.service import Service
 from storeplan.core.shared import together
 from storeplan.core.want import Target
@@ -20,9 +20,12 @@ from storeplan.state.database import Database
 from storeplan.state.git import Checkout
 from storeplan.state.journal import Journal, Scope
 from storeplan.state.locks import Lock
+from storeplan.state.runs import Runs
 from storeplan.state.soaks import memory_of
 from storeplan.transport.client import Client
 from storeplan.transport.network import Network
+
+_MOST_RUNS = 100  # That `View.tried` looks back on.
 
 
 class Run:
@@ -93,12 +96,27 @@ class Session:
         view.memory = memory_of(self.run.database, self.scope.key)
         view.guard_block = self.run.guard_blocks.get(self.target.address)
         view.fate = lambda key, seconds: self.journal.fate(key, seconds)
+        view.tried = self._tried
         view.agreed = lambda field: {
             address: marks[0].value
             for (address, name), marks in self.baselines.read().items()
             if name == field and marks[0].agreed
         }
         return view
+
+    def _tried(self, address: str) -> list[Tried]:
+        runs = Runs(self.run.database).changing([address], lambda each: each == address, _MOST_RUNS)
+        return [
+            Tried(
+                before={each["name"]: each["before"] for each in outcome["fields"]},
+                after={each["name"]: each["after"] for each in outcome["fields"]},
+                done=outcome["status"] == "done",
+                run_succeeded=run["exit"] == 0,
+                counts=self.run.checkout.descends_from(run["commit"]),
+            )
+            for run in reversed(runs)
+            for outcome in run["outcomes"]
+        ]
 
     async def retire(self) -> None:
         """Closes, and lets go of all that was read."""

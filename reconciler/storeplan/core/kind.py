@@ -46,6 +46,17 @@ class Earlier(NamedTuple):
     sent: Mapping[str, Json] | None = None  # What the write replaced the live values with. Git does not know.
 
 
+@dataclass(frozen=True, slots=True)
+class Tried:
+    """A change that a run made or began, as the history of runs has it. Values are by field."""
+
+    before: Mapping[str, Json]
+    after: Mapping[str, Json]
+    done: bool  # Otherwise it failed or was cut off, and may have had its effect all the same.
+    run_succeeded: bool  # False also for the run that is going on.
+    counts: bool  # False if it came from a commit that this checkout does not descend from.
+
+
 class Repeat(NamedTuple):
     """A change that was turned down before. It takes `--resend`, or a change to one of the addresses in this run."""
 
@@ -191,6 +202,7 @@ class View(ABC):
         self.fate: Callable[[str, float], Fate] = lambda key, seconds: "none"
         # By address, the last value of the named field at which manifest and store agreed. Each call reads the state.
         self.agreed: Callable[[str], Mapping[str, Json]] = lambda field: {}
+        self.tried: Callable[[str], Sequence[Tried]] = lambda address: ()  # Oldest first. Each call reads the state.
 
     @abstractmethod
     def forget(self) -> None:
