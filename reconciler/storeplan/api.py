@@ -95,6 +95,7 @@ from storeplan.reports.ink import plain
 from storeplan.reports.plan import endpoint_lines, problem_lines
 from storeplan.state.database import write_private
 from storeplan.state.git import Checkout
+from storeplan.state.text_history import Translated, outdated
 from storeplan.transport.redaction import protect, redact
 from storeplan.workflows.check import identified
 from storeplan.workflows.options import Options, Watcher
@@ -213,6 +214,7 @@ __all__ = [
     "Terminal",
     "Text",
     "Throttled",
+    "Translated",
     "Unavailable",
     "Unclear",
     "UnitLost",
@@ -247,6 +249,7 @@ __all__ = [
     "not_through_link",
     "not_yaml",
     "now",
+    "outdated",
     "plain",
     "print_diagnostics",
     "problem_lines",

@@ -9,6 +9,7 @@ from storeplan.api import Declared, Manifest, Map, Target, Want, counted, did_yo
 from storeplan_providers.apple import offline_rules as rules
 from storeplan_providers.apple import vocabulary
 from storeplan_providers.apple.displays import DISPLAYS
+from storeplan_providers.apple.release_notes import version_notes
 from storeplan_providers.formats.apple_readers import APPLE_READERS
 from storeplan_providers.formats.sources import Sources
 from storeplan_providers.model.apps import App, targets
@@ -16,6 +17,7 @@ from storeplan_providers.model.assets import Assets
 from storeplan_providers.model.listing import Locale, slots
 from storeplan_providers.model.media import Inspector
 from storeplan_providers.model.products import catalogue, check_products
+from storeplan_providers.model.stale import Staleness
 from storeplan_providers.model.stores import APPLE
 from storeplan_providers.model.text import Texts
 
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from storeplan_providers.apple.release.entries import Entry
 
 _SETTINGS = {"pre_orders", "accessibility", "webhooks", "server_notifications", "analytics"}
+_LISTING_WITHOUT_NOTES = {name: rule for name, rule in rules.LISTING.items() if name != "release_notes"}
 _CATEGORY_CHOICES: dict[str, Sequence[str | None]] = {
     key: (*(vocabulary.SUBCATEGORIES if key.endswith("_sub") else vocabulary.CATEGORIES), None)
     for key in vocabulary.CATEGORY_KEYS
@@ -36,7 +39,7 @@ def declare(manifest: Manifest) -> list[Target]:
     declaring = _Declaring(manifest, Texts(manifest, APPLE), Assets(manifest, APPLE, inspector))
     declared = targets(manifest, APPLE, Sources(manifest, APPLE, APPLE_READERS, inspector).of, declaring.wants)
     _check_product_ids(declared, manifest)
-    return declared
+    return declaring.staleness.mark(declared)
 
 
 def _check_product_ids(declared: Iterable[Target], manifest: Manifest) -> None:
@@ -56,6 +59,7 @@ def _check_product_ids(declared: Iterable[Target], manifest: Manifest) -> None:
 class _Declaring:
     def __init__(self, manifest: Manifest, texts: Texts, assets: Assets) -> None:
         self._manifest, self._texts, self._assets = manifest, texts, assets
+        self.staleness = Staleness(manifest)
         self._teams: dict[tuple[str, str], Want] = {}
 
     def wants(self, app: App) -> Iterator[Want]:
@@ -122,12 +126,19 @@ class _Declaring:
         yield app.want("version", f"{platform}/version", version, key)
         if review := self._review(app, [block["review"] for block in blocks if "review" in block]):
             yield app.want("review", f"{platform}/review", review, key)
+        number = key.get("version") or key.get("release", "")
+        notes = version_notes(app, self._texts, self.staleness, platform, number)
         for code, locale in app.listing.locales.items():
-            fields = self._texts.fields(locale.blocks(platform), rules.LISTING, code)
+            fields = self._texts.fields(locale.blocks(platform), _LISTING_WITHOUT_NOTES, code)
             media = list(self._media(app, locale, key))
-            if fields or media:
-                yield app.want("listing", f"{platform}/listing/{code}", fields, key | locale.key, locale.origin)
+            if fields or media or code in notes.by_locale:
+                want = app.want("listing", f"{platform}/listing/{code}", fields, key | locale.key, locale.origin)
+                yield notes.added_to(want, in_listing=True)
             yield from media
+        for code, text in notes.by_locale.items():
+            if code not in app.listing.locales:
+                want = app.want("listing", f"{platform}/listing/{code}", {}, key | {"locale": code}, text.origin)
+                yield notes.added_to(want, in_listing=False)
         yield from released
 
     def _beta(self, app: App, entry: "Entry") -> Iterator[Want]:

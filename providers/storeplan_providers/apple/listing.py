@@ -32,6 +32,16 @@ async def version_locale(view: AppleView, want: Want) -> Place:
     return await _under(view, version, "appStoreVersionLocalizations", {"locale": want.key["locale"]})
 
 
+def _notes_left_out(want: Want, version: Version, place: Place) -> Skip | None:
+    """A release's own notes go to that version alone, and never add a locale that would have nothing else."""
+    release = want.options.get("notes_for")
+    if release and numbers(release) != numbers(version.name):
+        return Skip(f"The notes of {release} are left out, since the store has gone on to {version.name}.")
+    if want.options.get("notes_only") and not place.row:
+        return Skip(f"The App Store has no listing in {want.key['locale']}, so these release notes are left out.")
+    return None
+
+
 async def survey_locales(view: AppleView) -> list[Want]:
     wants = []
     for platform in await platforms(view):
@@ -103,6 +113,10 @@ class Listing(Record):
         gates: dict[str, Gate] = (
             {"release_notes": _NO_NOTES} if version.is_first and version.meant | version.to_create else {}
         )
+        if skip := _notes_left_out(want, version, place):
+            if want.options.get("notes_only"):
+                return replace(place, gate=skip)
+            gates["release_notes"] = skip
         if place.row and version.meant and isinstance(version.gate, Block):
             gates["promotional_text"] = Landing.LIVE if version.is_released else Landing.DRAFT
         locale = want.key["locale"]

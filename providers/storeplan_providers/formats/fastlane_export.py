@@ -24,7 +24,7 @@ _TEXT_FILES: dict[str, dict[str, str]] = {
     },
     "play.listing": {
         **{key: f"metadata/android/{{locale}}/{name}" for name, key in supply.LOCALE_FILES.items()},
-        "release_notes": "metadata/android/{locale}/changelogs/default.txt",
+        "release_notes": "metadata/android/{locale}/changelogs/{changelog}.txt",
     },
 }
 _MEDIA = ("apple.screenshots", "apple.previews", "play.images")

@@ -69,9 +69,8 @@ def _graphics(reading: Reading, path: Path, block: Map, locale: str) -> None:
 
 
 def _notes(reading: Reading, folder: Path) -> None:
-    """Notes are kept by track. Those of production are the ones that a store page shows."""
-    by_name = {path.name: path for path in reading.entries(folder)}
-    for path in by_name.values():
-        reading.skip(path, "These notes are not the ones for the production track.")
-    if public := by_name.get("production.txt") or by_name.get("default.txt"):
-        reading.text(public, reading.locale(folder.name, place(folder)), "release_notes", folder.name)
+    """A release gets the notes in `TRACK.txt`, or else those in `default.txt`."""
+    for path in reading.entries(folder):
+        if path.suffix.lower() == ".txt":
+            key = "release_notes" if path.stem == "default" else f"changelogs/{path.stem}"
+            reading.text(path, reading.locale(folder.name, place(folder)), key, folder.name)

@@ -3,9 +3,7 @@
 from pathlib import Path
 
 from storeplan.api import Map
-from storeplan_providers.formats.reading import Reading, place
-from storeplan_providers.model.source import Entry
-from storeplan_providers.play.offline_rules import RELEASE_NOTES
+from storeplan_providers.formats.reading import Reading, place, put
 from storeplan_providers.play.slots import SLOTS
 
 LOCALE_FILES = {
@@ -19,7 +17,6 @@ _SETS = {slot.wire.casefold(): name for name, slot in SLOTS.items() if not slot.
 
 
 def read(reading: Reading, root: Path) -> None:
-    changelogs: dict[str, list[Path]] = {}
     for folder in reading.folders(root):
         locale, block = folder.name, reading.locale(folder.name, place(folder))
         others = reading.texts(folder, LOCALE_FILES, block, locale)
@@ -28,17 +25,7 @@ def read(reading: Reading, root: Path) -> None:
             if path.name.casefold() == "images":
                 _images(reading, path, block, locale)
             elif path.name.casefold() == "changelogs":
-                changelogs[locale] = [each for each in reading.entries(path) if each.suffix.lower() == ".txt"]
-    # One release is the newest for all locales: a translation that stopped earlier does not describe it.
-    codes = [path.stem for paths in changelogs.values() for path in paths if path.stem.isdecimal()]
-    newest = max(codes, key=int, default="default")
-    for locale, paths in changelogs.items():
-        current = [path for stem in (newest, "default") for path in paths if path.stem == stem]
-        for path in paths:
-            if path in current[:1]:
-                reading.text(path, reading.source.locales[locale], "release_notes", locale)
-            else:
-                _history(reading, path, newest)
+                _changelogs(reading, path, block, locale)
 
 
 def _images(reading: Reading, folder: Path, block: Map, locale: str) -> None:
@@ -57,12 +44,17 @@ def _images(reading: Reading, folder: Path, block: Map, locale: str) -> None:
             reading.doubt(path, "Google Play has no such image type.", f"supply reads {known}.", locale=locale)
 
 
-def _history(reading: Reading, path: Path, newest: str) -> None:
-    notes = Map(place(path))
-    reading.text(path, notes, "text")
-    if isinstance(text := notes.get("text"), str):
-        limit = RELEASE_NOTES["release_notes"].limit or 0
-        over = f" They have {len(text):,} characters, and Google Play takes {limit}." if len(text) > limit else ""
-        reading.source.ledger[path] = Entry(
-            "skipped", f"These are not the notes of the newest release, {newest}.{over}"
-        )
+def _changelogs(reading: Reading, folder: Path, block: Map, locale: str) -> None:
+    """supply gives a build the notes in `VERSION_CODE.txt`, or else those in `default.txt`."""
+    for path in reading.entries(folder):
+        if path.suffix.lower() != ".txt":
+            continue
+        if path.stem.casefold() == "default":
+            reading.text(path, block, "release_notes", locale)
+        elif path.stem.isascii() and path.stem.isdecimal():
+            reading.text(path, block, f"changelogs/{path.stem}", locale)
+            if path.stem not in block.child("changelogs"):
+                # A blank file still stands between its build and `default.txt`.
+                put(block, f"changelogs/{path.stem}", None, place(path))
+        else:
+            reading.skip(path, "supply reads only `VERSION_CODE.txt` and `default.txt` here.")

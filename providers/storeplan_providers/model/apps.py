@@ -19,6 +19,7 @@ class App:
     blocks: list[Map]
     listing: Listing
     found: Diagnostics
+    tree: Map  # All that stands under the app's name.
 
     def want(
         self, kind: str, path: str, fields: Mapping[str, Declared], key: Mapping[str, str], origin: Origin | None = None
@@ -64,6 +65,11 @@ class App:
             self.found.error("unknown-locale", message, origin, remedy.strip())
         return {}
 
+    def default_code(self) -> str | None:
+        """The default locale's code on this store, if the manifest names one."""
+        declared = self.default_locale().get("default_locale")
+        return declared.value if declared else None
+
 
 def targets(
     manifest: Manifest,
@@ -83,7 +89,7 @@ def targets(
         general = tree.clone()
         general.pop("listing", None)
         blocks = [listing.managed(each) for each in (*(source.app for source in read), general, block)]
-        declared = tuple(wants(App(name, store, tree.at[store.key], blocks, listing, found)))
+        declared = tuple(wants(App(name, store, tree.at[store.key], blocks, listing, found, tree)))
         identifier, origin = block.get(store.id_key), block.at.get(store.id_key, tree.at[store.key])
         example = f"Write it like `{store.id_key}: com.example.app`."
         if identifier is None and tree.origin.app and store.id_key in block.faulty:

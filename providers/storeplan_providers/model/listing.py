@@ -22,6 +22,11 @@ class Locale:
     def key(self) -> dict[str, str]:
         return {"locale": self.code} | ({"written_as": self.written} if self.written != self.code else {})
 
+    def is_from_folder(self, block: Map) -> bool:
+        """Whether one of its blocks was read from another tool's files."""
+        folder_defaults, _, folder_locale, _ = self.tiers
+        return any(block is each for each in (*folder_defaults, *folder_locale))
+
     def blocks(self, platform: str | None = None) -> list[Map]:
         """The later of two blocks wins. A platform's block wins only within its own tier."""
         if not platform:
@@ -37,7 +42,8 @@ def slots(blocks: Iterable[Map], key: str) -> dict[str, Map]:
 
 
 def unmanaged_in(blocks: Iterable[Map]) -> frozenset[str]:
-    return frozenset(name for block in blocks for name, _ in block.listed("unmanaged"))
+    names = frozenset(name for block in blocks for name, _ in block.listed("unmanaged"))
+    return names | {"changelogs"} if "release_notes" in names else names
 
 
 def _without(block: Map, names: frozenset[str]) -> Map:
@@ -54,7 +60,7 @@ class Listing:
     """One app's listing as one store sees it."""
 
     def __init__(self, app: Map, store: Store, sources: Sequence[Source], found: Diagnostics) -> None:
-        self._app, self._store, self._found = app, store, found
+        self._app, self.store, self._found = app, store, found
         shared = app.child("listing")
         own = shared.child(store.key)
         self.unmanaged = unmanaged_in((shared, own))
@@ -83,8 +89,12 @@ class Listing:
 
     def code_of(self, written: str) -> str | None:
         return self._chosen.get(written) or (
-            written if written in self.locales else self._store.locales.resolve(written)
+            written if written in self.locales else self.store.locales.resolve(written)
         )
+
+    def written(self, code: str) -> str:
+        """The name that the manifest has for a locale."""
+        return self.locales[code].written if code in self.locales else code
 
     def unlisted(self, code: str) -> Locale:
         """A locale as it would be if it were added with no text of its own."""
@@ -92,18 +102,18 @@ class Listing:
 
     def leaves_out(self, code: str) -> bool:
         left_out = (name for name, chosen in self._chosen.items() if chosen is None)
-        return code not in self.locales and code in map(self._store.locales.resolve, left_out)
+        return code not in self.locales and code in map(self.store.locales.resolve, left_out)
 
     def _voices(self, block: Map) -> list[Map]:
-        if (own := block.get(self._store.key)) is False:
+        if (own := block.get(self.store.key)) is False:
             return []
         return [self.managed(block), self.managed(own)] if own else [self.managed(block)]
 
     def _choose(self, shared: Map, own: Map, sources: Sequence[Source]) -> None:
         """Notes the names whose code the manifest gives, and those that it leaves out."""
-        table = self._store.locales
+        table = self.store.locales
         in_folders = {name for source in sources for name in source.locales}
-        said = [(name, block.get(self._store.key)) for name, block in shared.items()] + list(own.items())
+        said = [(name, block.get(self.store.key)) for name, block in shared.items()] + list(own.items())
         for name, block in said:
             if block is False:
                 self._chosen[name] = None
@@ -114,28 +124,28 @@ class Listing:
             elif block and "locale" in block:
                 self._chosen[name] = code = block["locale"]
                 if not table.knows(code):
-                    message = f"`{code}` is not in storeplan's list of locales for {self._store.title}."
-                    remedy = f"It is sent as written. {suggestion(self._store, code)}".strip()
+                    message = f"`{code}` is not in storeplan's list of locales for {self.store.title}."
+                    remedy = f"It is sent as written. {suggestion(self.store, code)}".strip()
                     self._found.warn("unlisted-locale", message, block.at["locale"], remedy)
 
     def _declare(self, locales: Map, shared: bool) -> None:
         taken: dict[str, str] = {}
         for name, block in locales.items():
             origin = locales.at[name]
-            code = self._chosen.get(name, self._store.locales.resolve(name))
+            code = self._chosen.get(name, self.store.locales.resolve(name))
             if block is False or code is None:
                 if name not in self._chosen:
                     self._unknown(name, block, origin, shared)
             elif taken.setdefault(code, name) != name:
-                self._found.extend([collision(self._store, code, name, taken[code], origin)])
+                self._found.extend([collision(self.store, code, name, taken[code], origin)])
             else:
                 voices = self._voices(block) if shared else [self.managed(block)]
                 self._locale(code, name, origin).tiers[3].extend(voices)
 
     def _unknown(self, name: str, block: Map, origin: Origin, shared: bool) -> None:
-        key, title = self._store.key, self._store.title
+        key, title = self.store.key, self.store.title
         override = f"`{key}: {{locale: CODE}}`" if shared else "`locale: CODE`"
-        others = (store for store in STORES.values() if store is not self._store and store.key in self._app)
+        others = (store for store in STORES.values() if store is not self.store and store.key in self._app)
         if (
             shared
             and key not in block
@@ -144,7 +154,7 @@ class Listing:
             remedy = f"Write `{key}: false` in it to say that this is meant, or name a code with {override}."
             self._found.warn("unknown-locale", f"`{name}` is left out of {title}, which lacks it.", origin, remedy)
         else:
-            remedy = f"{suggestion(self._store, name)} For a code that is new to the store, write {override} in it."
+            remedy = f"{suggestion(self.store, name)} For a code that is new to the store, write {override} in it."
             self._found.error("unknown-locale", f"`{name}` is not a locale of {title}.", origin, remedy.strip())
 
     def _adopt(self, source: Source) -> None:
@@ -170,6 +180,6 @@ class Listing:
             any("description" in block for tier in locale.tiers[2:] for block in tier)
             for locale in self.locales.values()
         ):
-            message = f"The default text has no locale of its own on {self._store.title}, so its description is unused."
+            message = f"The default text has no locale of its own on {self.store.title}, so its description is unused."
             remedy = "If it is the English listing, say, add `en-US: {}` under `listing.locales`."
             self._found.note("unused-default", message, default.at["description"], remedy)

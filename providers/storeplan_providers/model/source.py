@@ -69,7 +69,7 @@ class Source:
         used = {code: closest(names, code) for code, names in rivals.items()}
         for code, names in rivals.items():
             for name in names:
-                if self.locales[name] != self.locales[used[code]]:
+                if _listing_of(self.locales[name]) != _listing_of(self.locales[used[code]]):
                     refused[name] = collision(self.store, code, name, used[code], self.locales[name].origin)
         return used, refused
 
@@ -81,6 +81,11 @@ class Source:
         )
         message = f"`{name}` is not a locale of {self.store.title}, so it is left out."
         return Diagnostic("unknown-locale", message, origin, remedy.strip(), "warning")
+
+
+def _listing_of(locale: Map) -> dict[str, object]:
+    """Two folders for one locale do not collide over the changelogs of old builds."""
+    return {key: value for key, value in locale.items() if key != "changelogs"}
 
 
 def suggestion(store: Store, written: str) -> str:

@@ -73,6 +73,14 @@ class Texts:
                 self._found.extend(fault.diagnostics)
         return fields
 
+    def unchecked(self, block: Map, key: str) -> Declared | None:
+        """A text that may never be sent, so that a store's rules do not apply to it yet."""
+        try:
+            return self._value(block[key], block.at[key])
+        except BadInput as fault:
+            self._found.extend(fault.diagnostics)
+            return None
+
     def _value(self, value: Any, origin: Origin) -> Declared | None:
         if isinstance(value, str):
             return Declared(tidy(value) or None, origin)

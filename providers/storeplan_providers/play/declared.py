@@ -1,6 +1,6 @@
 """From a manifest to the resources that it wants on Google Play."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -12,19 +12,21 @@ from storeplan_providers.model.assets import Assets
 from storeplan_providers.model.listing import Locale, slots
 from storeplan_providers.model.media import Inspector
 from storeplan_providers.model.products import catalogue, check_products
+from storeplan_providers.model.stale import Staleness
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.model.text import Texts
 from storeplan_providers.play import offline_rules as rules
+from storeplan_providers.play.release_notes import ReleaseNotes
 from storeplan_providers.play.slots import MAX_SCREENSHOTS, SLOTS
 
 
 def declare(manifest: Manifest) -> list[Target]:
     """Faults go to `manifest.found`."""
     check_products(manifest, PLAY)
-    inspector = Inspector("sha256")
-    wants = partial(_wants, manifest.files, Texts(manifest, PLAY), Assets(manifest, PLAY, inspector))
+    inspector, staleness = Inspector("sha256"), Staleness(manifest)
+    wants = partial(_wants, manifest.files, Texts(manifest, PLAY), Assets(manifest, PLAY, inspector), staleness)
     found = targets(manifest, PLAY, Sources(manifest, PLAY, PLAY_READERS, inspector).of, wants)
-    return [_with_products(manifest, target) for target in found]
+    return staleness.mark([_with_products(manifest, target) for target in found])
 
 
 def _with_products(manifest: Manifest, target: Target) -> Target:
@@ -35,7 +37,7 @@ def _with_products(manifest: Manifest, target: Target) -> Target:
     return replace(target, wants=(*target.wants, *product_wants(target.app, sold)))
 
 
-def _wants(files: Files, texts: Texts, assets: Assets, app: App) -> Iterator[Want]:
+def _wants(files: Files, texts: Texts, assets: Assets, staleness: Staleness, app: App) -> Iterator[Want]:
     contact = texts.fields(app.under("contact"), rules.CONTACT)
     if details := app.default_locale() | {f"contact_{key}": declared for key, declared in contact.items()}:
         yield app.want("details", "details", details, {})
@@ -45,34 +47,16 @@ def _wants(files: Files, texts: Texts, assets: Assets, app: App) -> Iterator[Wan
         if fields or images:
             yield app.want("listing", f"listing/{code}", fields, locale.key, locale.origin)
         yield from images
-    yield from _releases(files, texts, app)
+    yield from _releases(files, app, ReleaseNotes(app, texts, staleness))
 
 
-def _newest(versions: Iterable[str]) -> str:
-    from storeplan_providers.play.release.names import rank
-
-    return max(versions, key=rank)
-
-
-def _releases(files: Files, texts: Texts, app: App) -> Iterator[Want]:
-    """The listing's notes describe the app's `version`, or else its newest release."""
-    releases = {version: each for block in app.under("releases") for version, each in block.items()}
-    version = next((str(each) for each in reversed(app.under("version"))), _newest(releases) if releases else "")
-    sent = "play" in releases.get(version, ())
-    rule = {name: replace(each, sent=sent) for name, each in rules.RELEASE_NOTES.items()}
-    notes = {
-        code: declared
-        for code, locale in app.listing.locales.items()
-        for declared in texts.fields(locale.blocks(), rule, code).values()
-    }
-    if notes and not sent:
-        message = f"The release notes of `{app.name}` are not sent to Google Play, which takes them with a release."
-        remedy = "Add their version under `releases`, or write `unmanaged: [release_notes]` under `listing.play`."
-        app.found.note("notes-not-sent", message, next(iter(notes.values())).origin, remedy)
-    if any("play" in each for each in releases.values()) or app.blocks[-1].keys() & {"tracks", "data_safety"}:
+def _releases(files: Files, app: App, notes: ReleaseNotes) -> Iterator[Want]:
+    notes.check_unsent()
+    releases = app.tree.child("releases").values()
+    if any("play" in each for each in releases) or app.blocks[-1].keys() & {"tracks", "data_safety"}:
         from storeplan_providers.play.release.declared import release_wants
 
-        yield from release_wants(files, app, notes, version)
+        yield from release_wants(files, app, notes)
 
 
 def _images(assets: Assets, app: App, locale: Locale) -> Iterator[Want]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from storeplan.core.diagnostic import Origin
+from storeplan.core.diagnostic import Diagnostic, Origin
 
 # Anything that JSON can hold. Plans, the journal and the stores all speak it.
 Json = Any
@@ -38,6 +38,8 @@ class Want:
     implied: tuple[str, ...] = ()
     # The provider's own reading of the declaration, with its lines. It is never compared or stored.
     source: object = field(default=None, compare=False, repr=False)
+    # Why it must not reach customers yet, as far as is known offline. Its kind decides which changes that stops.
+    hold: Diagnostic | None = None
 
     @property
     def values(self) -> dict[str, Json]:

@@ -10,6 +10,7 @@ from storeplan.api import BadInput, Declared, Files, Json, Map, Origin, Want, sh
 from storeplan_providers.apple.vocabulary import PLATFORMS, numbers
 from storeplan_providers.formats import apple_binaries
 from storeplan_providers.model.apps import App
+from storeplan_providers.model.release_notes import APP_STORE_KEYS
 
 _VERSION = re.compile(r"[0-9]+(\.[0-9]+){0,2}")
 
@@ -31,7 +32,7 @@ class Entry:
     @property
     def for_store(self) -> bool:
         """An entry that speaks only of TestFlight starts no App Store version."""
-        return "testflight" not in self.block or any(key in self.block for key in ("submit", "release", "phased"))
+        return "testflight" not in self.block or any(key in self.block for key in APP_STORE_KEYS)
 
     @property
     def names_build(self) -> bool:

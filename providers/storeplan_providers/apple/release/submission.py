@@ -272,6 +272,8 @@ async def _with_version(view: AppleView, want: Want, seen: Seen, parcel: _Parcel
     seen = replace(seen, depends_on=(*version.depends_on, *build.depends_on), after=(*seen.after, *selling))
     if isinstance(version.gate, Block) and not version.meant:
         return replace(seen, gate=version.gate)
+    if want.hold and not isinstance(seen.gate, Block):
+        seen = replace(seen, gate=Block(want.hold.message, want.hold.remedy))
     if build.block and not isinstance(seen.gate, Block):
         seen = replace(seen, gate=build.block)
     if not item.target or item.state not in EDITABLE:

@@ -79,11 +79,18 @@ def _where(what: str, addresses: Sequence[str]) -> str:
 
 def _wants(manifest: Manifest, targets: Sequence[Target], app: str) -> list[Want]:
     """With Google Play's release notes by locale, which otherwise go only with a release."""
-    notes = [
-        replace(text.want, address=f"{app}/play/listing/{text.want.key['locale']}")
-        for text in Book(manifest, targets, app).texts()
-        if text.store == "play" and text.subject.field == "release_notes" and text.listed and text.words
-    ]
+    by_file = {}
+    for text in Book(manifest, targets, app).texts():
+        if text.store != "play" or text.subject.field != "release_notes" or not text.listed or not text.words:
+            continue
+        sort, _, name = text.subject.item.partition(" ")
+        if sort == "changelog" and not name.isdecimal() and name != "production":
+            continue  # supply keeps no notes by track.
+        # Of those for one file the last wins, and a release's own notes come after the listing's.
+        locale, stem = text.want.key["locale"], name if sort == "changelog" and name.isdecimal() else "default"
+        key = {**text.want.key, "changelog": stem}
+        by_file[locale, stem] = replace(text.want, address=f"{app}/play/listing/{locale}", key=key)
+    notes = by_file.values()
     return [*(want for target in targets if target.app == app for want in target.wants), *notes]
 
 

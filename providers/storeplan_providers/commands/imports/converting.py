@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from storeplan.api import FILE_NAME, Diagnostics, Files, Map, Origin, bad_input, load, natural, repository_of, shown
+from storeplan_providers.commands.imports.changelogs import keep_newest_changelogs
 from storeplan_providers.commands.imports.products import PRODUCT_READERS, product_values
 from storeplan_providers.commands.naming import app_name, identifiers_of, placeholder
 from storeplan_providers.commands.writing import Written, write_app
@@ -40,6 +41,8 @@ def import_app(folder: Path, named: Path, app: str | None, given: dict[str, str]
     project = project_of(named)
     files, inspector, found = Files(project, repository_of(project)), Inspector("md5"), Diagnostics()
     sources = [read(layout, APPLE_READERS | PLAY_READERS, files, inspector) for layout in present]
+    for source in sources:
+        keep_newest_changelogs(source)
     selling = [read(layout, PRODUCT_READERS, files, inspector) for layout in with_products]
     root = folder if folder.is_file() else folder / FILE_NAME
     apps = load(root).tree.child("apps") if root.exists() else Map(Origin(shown(root)))

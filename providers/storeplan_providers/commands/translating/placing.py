@@ -76,8 +76,13 @@ class _Translated(Value):
         self._translation, self._text = translation, text
 
     def for_all(self, count: int) -> Iterator[Patch]:
-        if self._translation.everywhere and count == len(self._translation.texts) and (keys := self._shared_block()):
+        if self._text.keys:
+            yield self.at(self._text.keys)
+        elif self._translation.everywhere and count == len(self._translation.texts) and (keys := self._shared_block()):
             yield self.at((*keys, *self.leaf))
+
+    def overrides(self) -> Iterator[Patch]:
+        return iter(()) if self._text.keys else super().overrides()
 
     def _shared_block(self) -> Keys | None:
         """The locale's block for both stores, if it has one or is new on both."""

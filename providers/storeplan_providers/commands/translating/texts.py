@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from storeplan.api import Declared, Diagnostics, Manifest, Origin, Target, Want
 from storeplan_providers.apple.offline_rules import INFO, LISTING
+from storeplan_providers.commands.translating.notes import notes_tables
+from storeplan_providers.commands.yaml_edit import Keys
 from storeplan_providers.formats.apple_readers import APPLE_READERS
 from storeplan_providers.formats.play_readers import PLAY_READERS
 from storeplan_providers.formats.sources import Sources
@@ -13,6 +15,7 @@ from storeplan_providers.model.catalogue import Wording
 from storeplan_providers.model.listing import Listing, unmanaged_in
 from storeplan_providers.model.media import Inspector
 from storeplan_providers.model.products import catalogue
+from storeplan_providers.model.release_notes import NotesReader, default_locale_among
 from storeplan_providers.model.selling.wording import GROUP_TEXT, PRODUCT_TEXT
 from storeplan_providers.model.stores import APPLE, PLAY, STORES
 from storeplan_providers.model.text import Rule, Texts
@@ -25,7 +28,7 @@ KINDS = ("apple.info", "apple.listing", "apple.product_text", "apple.group_text"
 
 class Subject(NamedTuple):
     app: str
-    item: str  # `listing`, `product NAME` or `group NAME`.
+    item: str  # `listing`, `release VERSION`, `changelog CODE`, `product NAME` or `group NAME`.
     field: str
     language: str
 
@@ -39,6 +42,7 @@ class Text:
     rule: Rule
     listed: bool  # The item has this locale.
     inherited: bool = False  # The locale says nothing, and a default speaks for it.
+    keys: Keys = ()  # Where its line goes, if there is only one such place. From the top of the manifest.
 
     @property
     def store(self) -> str:
@@ -83,7 +87,8 @@ class Book:
     @property
     def default(self) -> str:
         named = (want.fields["default_locale"].value for want in self._wants if "default_locale" in want.fields)
-        return self.language_of(next(named, "en-US")) or next(iter(self.languages), "en-US")
+        written = next(named, "en-US")
+        return self.language_of(written) or default_locale_among(self.languages, None) or "en-US"
 
     def language_of(self, written: str) -> str | None:
         """The name that the app has for a locale, however that is spelt."""
@@ -94,12 +99,16 @@ class Book:
         return next(fitting, None) if codes else None
 
     def texts(self) -> list[Text]:
-        every = (text for store in self._listings for text in (*self._listing(store), *self._selling(store)))
-        return list({text.want.address: text for text in reversed(list(every))}.values())[::-1]
+        every: list[Text] = []
+        for store in self._listings:
+            every += [*self._listing(store), *self._notes(store), *self._selling(store)]
+        return list({text.want.address: text for text in reversed(every)}.values())[::-1]
 
     def _find_languages(self, further: Iterable[str]) -> None:
         for store, listing in self._listings.items():
             keys: list[Mapping[str, str]] = [locale.key for locale in listing.locales.values()]
+            reader = NotesReader(self._tree, listing, Texts(self._manifest, listing.store), self._manifest.found)
+            keys += [{"locale": code} for table in notes_tables(reader) for code in table.lines]
             keys += [want.key for want in self._wants if want.kind in KINDS and want.kind.startswith(f"{store}.")]
             for key in keys:
                 if key["locale"] not in map(listing.code_of, self.languages):
@@ -124,6 +133,19 @@ class Book:
                     inherited = name in fields and fields[name] == defaults.get(name)
                     want = _want(kind, subject, key, fields)
                     yield Text(subject, want, rules[name], code in listing.locales, inherited)
+
+    def _notes(self, store: str) -> Iterator[Text]:
+        listing, texts = self._listings[store], Texts(self._manifest, STORES[store])
+        rule = (play.RELEASE_NOTES if store == PLAY.key else LISTING)["release_notes"]
+        for table in notes_tables(NotesReader(self._tree, listing, texts, self._manifest.found)):
+            for language in self.languages:
+                code = listing.code_of(language)
+                if not code or listing.leaves_out(code) or not (code in listing.locales or code in table.lines):
+                    continue
+                fields = texts.fields([table.lines[code]] if code in table.lines else [], {"release_notes": rule})
+                subject = Subject(self._app, table.item, "release_notes", language)
+                keys = ("apps", self._app, *(language if key == "{}" else key for key in table.keys))
+                yield Text(subject, _want(f"{store}.listing", subject, {"locale": code}, fields), rule, True, keys=keys)
 
     def _parts(self, store: str) -> list[tuple[str, str | None, Mapping[str, Rule]]]:
         if store == PLAY.key:

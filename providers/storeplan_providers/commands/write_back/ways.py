@@ -6,13 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from storeplan.api import Edit, Json, Origin, literal, tidy
+from storeplan.api import Edit, Json, Map, Origin, literal, tidy
 from storeplan_providers.commands.merging import spelling
 from storeplan_providers.commands.write_back import places
 from storeplan_providers.commands.write_back.site import Patch, Site
 from storeplan_providers.commands.writing import fits_a_file, free_path, place_for
 from storeplan_providers.commands.yaml_edit import Keys
 from storeplan_providers.model.stores import PLAY
+from storeplan_providers.model.versions import rank
+from storeplan_providers.play.release_notes import locale_of
 
 
 class Value:
@@ -94,32 +96,44 @@ def prices(site: Site, edit: Edit) -> list[Value]:
 
 
 class Note(Value):
-    """One locale of a Google Play release's notes, which stand in the listing."""
+    """One entry of a Google Play release's notes, which stands in the release, in the listing or in a changelog."""
 
-    def __init__(self, site: Site, edit: Edit, code: str) -> None:
+    def __init__(self, site: Site, edit: Edit, entry: str) -> None:
         super().__init__(site, edit)
-        self._code, self._goal = code, edit.spec.canon(edit.value)
-        self.origin, self.new, self.leaf = edit.declared.at[code], self._goal.get(code), ("release_notes",)
+        self._entry, self._code, self._goal = entry, locale_of(entry), edit.spec.canon(edit.value)
+        self.origin, self.new, self.leaf = edit.declared.at[entry], self._goal.get(self._code), ("release_notes",)
 
     def is_met(self, declared: Json) -> bool:
         """All locales share one field, so that the others must be guarded here."""
         now, old = self.edit.spec.canon(declared), self.edit.spec.canon(self.edit.declared)
-        return now.get(self._code) == self.new and all(
-            now.get(code) in (old.get(code), self._goal.get(code)) for code in {*now, *old}
+        return now.get(self._entry) == self.new and all(
+            now.get(entry) in (old.get(entry), self._goal.get(locale_of(entry))) for entry in {*now, *old}
         )
+
+    def _is_set_at(self, keys: Keys) -> bool:
+        return True
 
     def overrides(self) -> Iterator[Patch]:
         tree = self.site.manifest.tree
         written = spelling(self._code, tree["apps"][self.app].child("listing").child("locales"), PLAY)
         key = {"locale": self._code, "written_as": written or self._code}
         listing = replace(self.edit.want, kind="play.listing", key=key)
-        return (self.at((*block, *self.leaf)) for block in places.blocks(listing, "release_notes", tree))
+        for block in places.blocks(listing, "release_notes", tree):
+            yield self.at((*block, *self.leaf))
+        track = ("apps", self.app, "releases", self.edit.want.key["version"], "play")
+        if isinstance(self.site.value_at(track), Map):
+            yield self.at((*track, *self.leaf, written or self._code))
 
 
 def notes(site: Site, edit: Edit) -> list[Value]:
     """Only of the locales that the manifest gives notes to."""
     new, old = edit.spec.canon(edit.value), edit.spec.canon(edit.replaces)
-    return [Note(site, edit, code) for code in edit.declared if new.get(code) != old.get(code)]
+    # The entry in force is the one with the text that the plan would send. A build's own comes before a general one.
+    in_force = {}
+    for entry in sorted(edit.declared, key=lambda each: rank(each.partition("/")[2])):
+        if (edit.declared[entry] or None) == old.get(locale_of(entry)):
+            in_force[locale_of(entry)] = entry
+    return [Note(site, edit, entry) for code, entry in in_force.items() if new.get(code) != old.get(code)]
 
 
 def _refilled(old: str, text: str) -> str:

@@ -1,6 +1,6 @@
 """From `releases`, `play.tracks` and `play.data_safety` to wants, with all that can be checked offline."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
@@ -9,8 +9,10 @@ from storeplan.api import BadInput, Declared, Diagnostics, Files, Json, Map, Ori
 from storeplan_providers.formats import data_safety
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.selling.places import known
+from storeplan_providers.model.versions import rank
 from storeplan_providers.play.release.binaries import binaries_of
-from storeplan_providers.play.release.names import DRAFT, EVERYONE, percent, rank, stage
+from storeplan_providers.play.release.names import DRAFT, EVERYONE, percent, stage
+from storeplan_providers.play.release_notes import ReleaseNotes
 
 _SYMBOLS = ("mapping", "symbols")
 
@@ -29,8 +31,7 @@ class _Entry(NamedTuple):
         return f"releases/{self.version}/{self.track}"
 
 
-def release_wants(files: Files, app: App, notes: Mapping[str, Declared], notes_for: str) -> Iterator[Want]:
-    """`notes` are the listing's, by locale, and go with the version `notes_for`."""
+def release_wants(files: Files, app: App, notes: ReleaseNotes) -> Iterator[Want]:
     own = app.blocks[-1]
     yield from _tracks(app, own.child("tracks"))
     if "data_safety" in own:
@@ -38,13 +39,11 @@ def release_wants(files: Files, app: App, notes: Mapping[str, Declared], notes_f
     entries = list(_entries(app))
     for entry, before in _current(entries):
         want = _release(app, entry, before, latest=entry.version == entries[-1].version)
-        if notes and entry.version == notes_for:
-            texts = Map(next(iter(notes.values())).origin)
-            for code, each in notes.items():
-                texts.put(code, *each)
-            want = replace(want, fields={**want.fields, "notes": Declared(texts, texts.origin)})
+        codes = want.options["codes"]
         if _admitted(files, entry.block, app.found) and isinstance(package := own.get("package"), str):
-            _check_binaries(want, package, app.found)
+            codes = _checked_codes(want, package, app.found) or codes
+        if offered := notes.offered(entry.version, entry.block, codes, want.address):
+            want = replace(want, fields={**want.fields, "notes": Declared(offered, offered.origin)})
         yield want
         symbols = {key: Declared(entry.block[key], entry.block.at[key]) for key in _SYMBOLS if key in entry.block}
         if symbols:
@@ -156,14 +155,16 @@ def _admitted(files: Files, block: Map, found: Diagnostics) -> bool:
     return not faults
 
 
-def _check_binaries(want: Want, package: str, found: Diagnostics) -> None:
+def _checked_codes(want: Want, package: str, found: Diagnostics) -> list[str]:
+    """The version codes of the release's binaries, if they are here and sound."""
     try:
         codes = [each.code for each in binaries_of(want, package)]
     except BadInput as fault:
         found.extend(fault.diagnostics)
-        return
+        return []
     if len(set(codes)) < len(codes):
         found.error("bad-binary", "Two of these APKs have one version code.", want.origin, "Give each its own.")
+    return codes
 
 
 def _tracks(app: App, tracks: Map) -> Iterator[Want]:

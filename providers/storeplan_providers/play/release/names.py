@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from storeplan.api import Json
+from storeplan_providers.model.versions import rank
 
 STANDARD_TRACKS = ("production", "beta", "alpha", "internal")
 DRAFT, EVERYONE = "draft", "100%"
@@ -22,14 +23,6 @@ def stage(track: str) -> str:
 
 def version_of(name: str) -> str:
     return next(filter(None, found.groups())) if (found := _NAMED.fullmatch(name)) else name
-
-
-def rank(version: str) -> tuple[list[int], bool, list[int], str]:
-    """2.10 comes after 2.9, and after 2.10-rc1."""
-    head = re.split(r"[^0-9.]", version.removeprefix("v"))[0]
-    rest = version.removeprefix("v")[len(head) :]
-    numbers, later = ([int(each) for each in re.findall(r"[0-9]{1,18}", part)] for part in (head, rest))
-    return numbers, not rest, later, rest
 
 
 def is_later(other: str, version: str) -> bool:

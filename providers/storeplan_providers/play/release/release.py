@@ -22,13 +22,12 @@ from storeplan.api import (
     Seen,
     Skip,
     Standing,
-    Table,
     Want,
-    tidy,
 )
 from storeplan_providers.play.release import tracks
 from storeplan_providers.play.release.finding import Found, find, holds
 from storeplan_providers.play.release.names import DRAFT, EVERYONE, rollout_of, share, stage
+from storeplan_providers.play.release.notes import Notes, earlier_notes, notes_block, notes_of, wanted_notes
 from storeplan_providers.play.release.status import not_on_sale, standings
 from storeplan_providers.play.release.tracks import codes_of, having, version
 from storeplan_providers.play.release.upload import upload
@@ -59,13 +58,6 @@ class _Rollout(Field):
         return set() if wanted == DRAFT else {Approval.PUBLISH}
 
 
-class _Notes(Table):
-    shape = "text"
-
-    def canon(self, value: Json) -> Json:
-        return {language: tidy(text) for language, text in (value or {}).items() if text}
-
-
 class Release(Kind[PlayView]):
     name, label, staged = "play.release", "release", True
     address_form = "releases/VERSION/TRACK"
@@ -75,7 +67,7 @@ class Release(Kind[PlayView]):
     fields = (
         _Build("build", essential=True, resets=True),
         _Rollout("rollout", essential=True, resets=True),
-        _Notes("notes", title="release notes", essential=True, resets=True),
+        Notes("notes", title="release notes", essential=True, resets=True),
         Field(
             "countries", essential=True, resets=True, same_as=lambda each: sorted(each) or None, needs=Approval.PUBLISH
         ),
@@ -90,18 +82,21 @@ class Release(Kind[PlayView]):
         started = (want.values["rollout"], live.get("rollout") or DRAFT) != (DRAFT, DRAFT)
         gate: Gate = Landing.DRAFT if not started else Landing.LIVE if stage(track) == "internal" else Landing.REVIEW
         codes = {*found.codes, *want.options["retain"], *codes_of(found.release or {})} if found.codes else set()
-        notes = _notes(found.release or (found.source and found.source[1])) | want.values.get("notes", {})
         lost = [each for each in _displaced(want, found) if each["status"] == "draft"]
         before, unknown = want.options["after"], UNKNOWN if found.awaits_file else None
         return Seen(
             live,
-            found.stop or gate,
+            _gate(want, found, gate),
             exists=found.release is not None,
             gates={} if found.stop else _gates(want, found),
             depends_on=() if await tracks.track_exists(view, track) else (view.address(f"tracks/{track}"),),
             follows=(view.address(f"releases/{before}/{track}"),) if before else (),
             generation=f"version code {tracks.top(found.codes)}" if found.codes else unknown or "",
-            resolved={"build": _build(found, codes) or unknown, "notes": self.field["notes"].canon(notes)},
+            resolved={
+                "build": _build(found, codes) or unknown,
+                "notes": wanted_notes(want, found),
+            },
+            recalled={"notes": earlier_notes(view, want, found)},
             needs={"build": [Approval.PUBLISH] * started + [Approval.DELETE] * bool(lost)},
             cautions=() if found.stop and not found.awaits_file else tuple(_cautions(want, found)),
         )
@@ -129,20 +124,23 @@ def _build(found: Found, codes: Iterable[str]) -> list[str] | None:
     return [f"version code {code}{f' (SHA-256 {each})' if each else ''}" for code, each in sums.items()] or None
 
 
-def _notes(release: Json) -> dict[str, Json]:
-    return {each["language"]: each.get("text") for each in (release or {}).get("releaseNotes", ())}
-
-
 def _values(found: Found, release: Json) -> dict[str, Json]:
     if release is None:
         return {}
     return {
         "build": _build(found, codes_of(release)),
         "rollout": rollout_of(release),
-        "notes": _notes(release),
+        "notes": notes_of(release),
         "countries": release.get("countryTargeting", {}).get("countries"),
         "update_priority": release.get("inAppUpdatePriority"),
     }
+
+
+def _gate(want: Want, found: Found, landing: Gate) -> Gate:
+    """A pull request's runner may lack the binary, and should still show what else will hold the release back."""
+    if found.stop and not found.awaits_file:
+        return found.stop
+    return notes_block(want, found) or found.stop or landing
 
 
 def _gates(want: Want, found: Found) -> dict[str, Gate]:

@@ -1,0 +1,16 @@
+"""The order of version names."""
+
+import re
+
+
+def rank(version: str) -> tuple[list[int], bool, list[int], str]:
+    """2.10 comes after 2.9, and after 2.10-rc1."""
+    head = re.split(r"[^0-9.]", version.removeprefix("v"))[0]
+    rest = version.removeprefix("v")[len(head) :]
+    numbers, later = ([int(each) for each in re.findall(r"[0-9]{1,18}", part)] for part in (head, rest))
+    return numbers, not rest, later, rest
+
+
+def is_same(one: str, other: str) -> bool:
+    """2.1 and 2.1.0 are one version."""
+    return re.sub(r"(\.0)+$", "", one) == re.sub(r"(\.0)+$", "", other)
