@@ -63,7 +63,9 @@ def write(folder, shop, locales=39, padding=0):
                 media.png(shop.image(folder, locale, slot, number), size, next(_SEEDS), padding=padding)
     if shop is APP_STORE:  # deliver crashes on a version that has no review details.
         (review := folder / "fastlane/metadata/review_information").mkdir(exist_ok=True)
-        (review / "notes.txt").write_text("No sign-in is needed.")
+        contact = {"first_name": "App", "last_name": "Support", "phone_number": "+1 555 0100"}
+        for name, text in (contact | {"email_address": "review@example.com", "notes": "No sign-in is needed."}).items():
+            (review / f"{name}.txt").write_text(text)
     app = {"version": VERSION, **shop.block, "listing": {"from": ["fastlane"]}}
     (folder / "storeplan.yaml").write_text(yaml.safe_dump({"format": 1, "apps": {"tide": app}}))
     return len(codes) * len(shop.slots) * shop.per_set

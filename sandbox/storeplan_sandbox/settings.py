@@ -45,6 +45,11 @@ class Settings:
     copy_review_detail: bool = True
     copy_whats_new: bool = False
     create_twin_localization: bool = True
+    # Live clients have reported the defaults of these on the App Store, and its spec suggests the opposite.
+    twin_takes_create: bool = True
+    old_versions: Literal["released", "replaced"] = "released"
+    review_contact: Literal["stored", "each_request"] = "stored"
+    upload_list_404_every: int = 5
     # Apple has been seen to do these both ways.
     absent_to_one: Literal["mixed", "404", "null"] = "mixed"
     paging_totals: bool = True
@@ -117,7 +122,13 @@ class Settings:
     second_open_upload: Literal["accept", "refuse"] = "accept"
     build_operations: Literal["readable", "tagged", "once"] = "readable"
     build_checksums_readable: bool = True
-    rejected_submission_takes_items: bool = True
+    build_takes_checksum: bool = True
+    demo_account_required_by_default: bool = False
+    rejected_submission_takes_items: bool = False
+    review_items_include_tests: bool = True
+    withdraws_approved_version: bool = True
+    internal_group_takes_links: bool = True
+    signing_shows_expiry: bool = True
     cancels_approved_submission: bool = False
     group_version_alone: bool = True
     duplicate_tester: Literal["refuse", "link"] = "refuse"
@@ -145,6 +156,7 @@ class Settings:
     unique_page_names: bool = False
     new_page_visible: bool = True
     new_page_version_copies: bool = True
+    new_page_needs_primary_locale: bool = False
     page_needs_screenshots: bool = True
     page_keywords: Literal["approved", "any"] = "approved"
     approved_page_takes_keywords: bool = False
@@ -154,6 +166,8 @@ class Settings:
     treatment_copies_media: bool = False
     event_schedules_on_create: Literal["accept", "ignore", "refuse"] = "accept"
     event_starts_in_past: bool = False
+    strict_event_schedules: bool = True
+    event_slot_takes_both: bool = True
     event_archive_days: int = 30
     second_event_asset: Literal["refuse", "accept"] = "refuse"
     released_pre_order_stays_enabled: bool = False

@@ -1,6 +1,6 @@
 from convergence.scenarios import Scenario
 from support import media
-from support.apple_release import RECENT_ANSWERS
+from support.apple_release import CONTACT, RECENT_ANSWERS
 from support.world import APP
 
 
@@ -38,7 +38,7 @@ def listing(world, edition):
                 "content_rights": "USES_THIRD_PARTY_CONTENT" if edition == 1 else "DOES_NOT_USE_THIRD_PARTY_CONTENT",
                 "categories": {"primary": "WEATHER", "secondary": "SPORTS" if edition == 1 else None},
                 "age_rating": {"contests": "INFREQUENT" if edition == 1 else "FREQUENT", **RECENT_ANSWERS},
-                "review": {"demo_user": f"user{edition}", "demo_password": {"env": "DEMO_PASSWORD"}},
+                "review": CONTACT | {"demo_user": f"user{edition}", "demo_password": {"env": "DEMO_PASSWORD"}},
             },
             "play": {"package": APP, "contact": {"email": f"help{edition}@example.com"}},
             "listing": {"locales": {"en-US": locale("Tide"), "de-DE": locale("Gezeiten") | pictures}},

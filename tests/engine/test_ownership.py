@@ -3,6 +3,7 @@
 import pytest
 
 from listings.shop import APPLE, PLAY, applied, needs, on_apple, on_both, on_play, play_console, play_text, shots, text
+from support.apple_release import CONTACT
 from support.world import APP
 
 OVERWRITE = {"description": ["overwrite"]}
@@ -69,7 +70,7 @@ def test_an_old_job_reverts_nothing(world):
     world.extra_env |= {"OLD_PASSWORD": "old", "NEW_PASSWORD": "new"}
 
     def release(edition, files, **english):
-        review = {"review": {"demo_password": {"env": f"{edition}_PASSWORD"}}}
+        review = {"review": CONTACT | {"demo_password": {"env": f"{edition}_PASSWORD"}}}
         on_apple(world, apple=review, description=edition, screenshots=shots(world, files), **english)
         commit = world.commit()
         applied(world, "--allow", "delete")

@@ -1,3 +1,4 @@
+import json
 import re
 import resource
 
@@ -5,6 +6,7 @@ import pytest
 
 from fleet.customers import FLEET, NAMES, edit, on_play, open_accounts, write_fleet
 from support import binaries
+from support.apple_release import CONTACT
 from support.sandbox_releases import play_releases
 
 OVERWRITE = ("--allow", "overwrite")
@@ -71,7 +73,8 @@ def test_an_app_on_the_wrong_account_is_not_written(fleet):
 
 
 def test_a_missing_secret_fails_its_own_app(fleet):
-    write_fleet(fleet, bolt="apple: {review: {demo_password: {env: BOLT_PASSWORD}}}\n")
+    review = json.dumps(CONTACT | {"demo_password": {"env": "BOLT_PASSWORD"}})
+    write_fleet(fleet, bolt=f"apple: {{review: {review}}}\n")
 
     assert "BOLT_PASSWORD" in fleet.apply(*OVERWRITE).expect(1).out
     assert titles(fleet) == ["Acme Shop", "Bolt", "Cove Shop"]

@@ -19,6 +19,7 @@ from listings.shop import (
 )
 from storeplan_providers.apple.vocabulary import HOW_OFTEN, WHETHER
 from storeplan_sandbox.apple.values import LOCALES
+from support.apple_release import CONTACT
 from support.world import APP
 
 
@@ -83,7 +84,10 @@ def from_folder(world, files):
 
 def test_pitfall_13_special_folders_are_never_sent_as_locales(world):
     files = ("en-AU/description.txt", "default/keywords.txt", "review_information/notes.txt", "android/en-US/title.txt")
-    from_folder(world, dict.fromkeys(files, b"Tide"))
+    contact = {"first_name": b"A", "last_name": b"B", "phone_number": b"+1 555 0100", "email_address": b"a@example.com"}
+    from_folder(
+        world, dict.fromkeys(files, b"Tide") | {f"review_information/{name}.txt": contact[name] for name in contact}
+    )
     world.apply().expect(0)
     assert set(by_locale(version(world))) == {"en-US", "en-AU"}
     assert text(world, "en-AU")["keywords"] == version(world)["reviewDetail"]["notes"] == "Tide"
@@ -187,7 +191,7 @@ def test_a_draft_is_renamed_upwards_only(world):
 @pytest.mark.parametrize("lag", [0, 0.2])
 def test_whatever_apple_copies_into_a_new_version(world, other, lag):
     world.store.configure(copy_review_detail=not other, copy_whats_new=other, create_twin_localization=not other)
-    review = {"review": {"first_name": "Ada"}}
+    review = {"review": CONTACT | {"first_name": "Ada"}}
     on_apple(world, "1.1", apple=review, release_notes="First", promotional_text="Sale", description="Same")
     applied(world)
     world.store.set_version_state(APP, LIVE)

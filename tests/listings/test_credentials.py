@@ -23,10 +23,11 @@ from listings.shop import (
     version,
 )
 from storeplan_providers.apple.service import AppStoreConnect
+from support.apple_release import CONTACT
 from support.sandbox import Sandbox
 from support.world import APP, World
 
-REVIEW = {"review": {"demo_user": "ada", "demo_password": {"env": "DEMO_PASSWORD"}}}
+REVIEW = {"review": CONTACT | {"demo_user": "ada", "demo_password": {"env": "DEMO_PASSWORD"}}}
 
 
 @pytest.fixture

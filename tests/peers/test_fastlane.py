@@ -87,9 +87,6 @@ def test_deliver_and_storeplan_leave_the_same_store(world):
     assert "Gezeiten & Dünung" in assert_pulled_unchanged(world, "--bundle-id", APP)
     world.reset()
     world.apply("--allow", "overwrite").expect(0)
-    # The one difference: with no demo user, deliver says that none is needed. We send only what is declared.
-    assert theirs["versions"][1]["reviewDetail"]["demoAccountRequired"] is False
-    theirs["versions"][1]["reviewDetail"]["demoAccountRequired"] = None
     assert DeepDiff(theirs, seen(world.store.apple(APP)), verbose_level=2) == {}
 
 

@@ -106,10 +106,10 @@ def test_the_plan_lists_all_that_a_review_lacks(world):
 def test_what_only_apple_knows_is_listed_together_and_leaves_all_editable(world):
     prepared(world, "coins")
     world.store.configure(app_privacy_published=False)
-    review = {"review": {"demo_required": True}}
+    review = {"review": {"demo_required": True, "demo_user": "demo"}}
     write_complete(world, {"2.0": SHIP}, review, products=products(world, "coins"))
     said = world.apply(*PUBLISH).expect(1).text
-    assert "APP_DATA_USAGES_REQUIRED" in said and "demoAccountName" in said
+    assert "APP_DATA_USAGES_REQUIRED" in said and "demoAccountPassword" in said
     assert submissions(world) == [("READY_FOR_REVIEW", [])]
     world.store.configure(app_privacy_published=True)
     write_complete(world, {"2.0": SHIP}, {"review": {"demo_required": False}}, products=products(world, "coins"))
@@ -170,17 +170,16 @@ def test_a_rejected_version_goes_again_only_after_a_fix_or_on_request(world, way
     assert truth(world)["counts"]["submissions"] == 2
 
 
-@pytest.mark.parametrize("takes_items", [True, False])
-def test_a_product_that_is_new_since_the_rejection_joins_the_submission(world, takes_items):
-    world.store.configure(rejected_submission_takes_items=takes_items)
+def test_a_product_that_is_new_since_the_rejection_needs_a_new_submission(world):
     submitted(world)
     apple_review(world.store, APP, "reject")
     write_complete(world, {"2.0": SHIP}, text={"description": "Tides"}, products=products(world, "coins"))
-    ran = world.apply(*SELL).expect(0 if takes_items else 1)
-    if not takes_items:
-        assert "storeplan withdraw" in ran.text
-        world.run("withdraw", "--yes").expect(0)
-        world.apply(*SELL, "--resend", "*/submission").expect(0)
+    said = blocks(world)[SUBMISSION]
+    assert "product coins cannot join it" in said and "storeplan withdraw" in said
+    world.apply(*SELL).expect(3)
+    assert world.sent(path="reviewSubmission") == []
+    world.run("withdraw", "--yes").expect(0)
+    world.apply(*SELL, "--resend", f"tide/apple/{SUBMISSION}").expect(0)
     assert submissions(world)[-1] == ("WAITING_FOR_REVIEW", ["2.0", "coins"])
 
 

@@ -312,3 +312,14 @@ def test_export_gives_a_build_machine_the_key_and_the_profiles(world):
     for each in index:
         assert (out / each["file"]).read_bytes() == base64.b64decode(stored[each["name"]]["profileContent"])
     assert {stat.S_IMODE(path.stat().st_mode) for path in out.glob("[!.]*")} == {0o600}
+
+
+def test_a_missing_expiry_date_is_read_from_the_certificate(world):
+    world.store.configure(signing_shows_expiry=False)
+    write(world)
+    world.apply().expect(0)
+    assert_idle(world)
+    world.store.advance(340 * DAY)
+    assert "The certificate" in world.run("status").expect(0).out
+    world.apply().expect(0)
+    assert len(truth(world, "certificates")) == 2

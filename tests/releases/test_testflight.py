@@ -209,3 +209,15 @@ def test_a_build_can_be_pulled_and_an_old_entry_is_then_no_difference(world):
     assert truth(world, "builds")[0]["expired"]
     write(world, {"Beta": {}}, release, build=1)
     world.assert_settled()
+
+
+def test_a_known_tester_joins_an_internal_group_that_refuses_a_link(world):
+    world.store.configure(internal_group_takes_links=False)
+    write(world, {"Beta": {"testers": [BEN]}})
+    world.apply(*PUBLISH).expect(0)
+    write(world, {"Beta": {"testers": [BEN]}, "Team": {"internal": True, "testers": [BEN]}})
+    world.store.fault("lose_after", method="POST", path="/v1/betaTesters$")
+    world.apply(*PUBLISH).expect(0)
+    assert [each["groups"] for each in truth(world, "testers")] == [["Beta", "Team"]]
+    assert truth(world, "invitations") == {BEN: 2}
+    world.assert_settled()

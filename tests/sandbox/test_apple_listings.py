@@ -3,6 +3,7 @@
 import pytest
 
 from storeplan_sandbox.apple.values import FREQUENCY_QUESTIONS, RECENT_QUESTIONS, YES_NO_QUESTIONS
+from support.apple_desk import CONTACT
 from support.sandbox import ControlError
 
 APP = "com.example.tide"
@@ -59,7 +60,7 @@ def test_a_new_version_starts_as_a_copy(sandbox, apple, picture, copies):
     version = apple.version()
     text = apple.text_of(version)
     apple.patch(text, description="Tides", whatsNew="Fixes")
-    apple.create("appStoreReviewDetails", version, notes="Hello")
+    apple.create("appStoreReviewDetails", version, notes="Hello", **CONTACT)
     shot = apple.upload(apple.create("appScreenshotSets", text, screenshotDisplayType="APP_IPHONE_35"), picture())
     sandbox.set_version_state(APP, "READY_FOR_DISTRIBUTION")
     apple.version("1.2")
@@ -172,7 +173,9 @@ def test_an_age_rating_is_first_answered_in_full(sandbox, apple):
 def test_the_review_password_is_kept_and_never_shown(sandbox, apple):
     version = apple.version()
     assert apple.related(version, "appStoreReviewDetail") is None
-    detail = apple.create("appStoreReviewDetails", version, demoAccountPassword="hunter2")
+    refused = apple.post("appStoreReviewDetails", version, contactFirstName="A")
+    assert apple.codes(refused) == ["409 ENTITY_ERROR.ATTRIBUTE.REQUIRED"] * 3
+    detail = apple.create("appStoreReviewDetails", version, demoAccountPassword="hunter2", **CONTACT)
     assert "hunter2" not in str((detail, apple.read(detail)))
     assert sandbox.apple(APP)["versions"][1]["reviewDetail"]["demoAccountPassword"] == "hunter2"
     assert apple.post("appStoreReviewDetails", version, notes="Again").status_code == 409
@@ -185,3 +188,15 @@ def test_the_console_is_bound_by_rules_but_not_by_faults(sandbox):
     with pytest.raises(ControlError, match="403"):
         sandbox.apple_api("DELETE", f"/v1/apps/{app['id']}")
     assert (sandbox.requests(), sandbox.faults_fired()) == ([], 0)
+
+
+@pytest.mark.parametrize("taken", [True, False])
+def test_a_client_can_create_both_halves_of_a_new_locale(sandbox, apple, taken):
+    sandbox.configure(twin_takes_create=taken)
+    version = apple.version()
+    info = apple.related(apple.app(APP), "appInfos")[-1]
+    apple.create("appInfoLocalizations", info, locale="de-DE", name="Gezeiten")
+    answers = [apple.post("appStoreVersionLocalizations", version, locale="de-DE", keywords="ebbe") for _ in range(2)]
+    assert [each.status_code for each in answers] == [201 if taken else 409, 409]
+    stored = sandbox.apple(APP)["versions"][-1]["localizations"]
+    assert [each["keywords"] for each in stored if each["locale"] == "de-DE"] == ["ebbe" if taken else None]

@@ -91,7 +91,7 @@ def test_every_route_and_include_answers(sandbox, apple, shop, desk, http, pictu
         for key, rel in kind.rels.items():
             if rel.routed and rel.verbs:
                 links, query = row["relationships"][key]["links"], {"limit": 2} if rel.many and not rel.refuses else {}
-                rows = read(links["related"], **query)
+                rows = read(links["related"], **query, **({"filter[platform]": "IOS"} if rel.required_filter else {}))
                 rows = rows if rel.many else [rows] * bool(rows)
                 if rel.target in TYPES:
                     assert bool(read(links["self"], **query)) == bool(rows)

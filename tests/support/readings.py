@@ -25,6 +25,7 @@ CONDITIONS = {
 NUMBERS = {
     "distribution_certificate_limit": 2,
     "device_limit": 200,
+    "upload_list_404_every": 0,
     "event_archive_days": 60,
     "ads_token_seconds": 1800,
     "ads_page_limit": 5000,

@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, quote
 from convergence.scenario_signing import _key
 from releases.play_desk import build
 from support import media
+from support.apple_release import CONTACT
 from support.world import APP
 
 # Characters that JSON, URLs and base64 each spell in their own way.
@@ -38,7 +39,7 @@ def plant(world):
     media.png(world.folder / "a.png", (750, 1334), "a")
     build(world)
     signing = {"certificates": {"distribution": {"key": {"env": "SIGNING_KEY"}}}}
-    review = {"demo_user": "demo", "demo_password": {"env": "DEMO_PASSWORD"}}
+    review = CONTACT | {"demo_user": "demo", "demo_password": {"env": "DEMO_PASSWORD"}}
     hook = {
         "url": "https://example.com/",
         "events": ["BUILD_UPLOAD_STATE_UPDATED"],

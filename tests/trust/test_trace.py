@@ -3,6 +3,7 @@ import json
 import pytest
 
 from support import media
+from support.apple_release import CONTACT
 from support.world import APP
 
 
@@ -15,7 +16,7 @@ def app(world):
     media.png(world.folder / "a.png", (750, 1334), "a")
     media.png(world.folder / "b.png", (540, 960), "b")
     texts = {"description": "Tides", "screenshots": {"iphone-4.7": ["a.png"], "phone": ["b.png"]}}
-    review = {"first_name": "Zqfirst", "email": "zq@example.com", "notes": "Write to zq@example.com"}
+    review = CONTACT | {"first_name": "Zqfirst", "email": "zq@example.com", "notes": "Write to zq@example.com"}
     apple = {"bundle_id": APP, "review": review, "testflight": {"groups": {"Beta": {"testers": ["zq2@example.com"]}}}}
     world.write({"version": "1.1", "apple": apple, "play": {"package": APP}, "listing": {"locales": {"en-US": texts}}})
     return world

@@ -1,6 +1,6 @@
 """Apple's JSON:API documents, and lists of resources that are read once and shared."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -119,6 +119,16 @@ async def fetch(reader: Reader, path: str, params: Mapping[str, Json] | None = N
         return None
 
 
+async def read_one(reader: Reader, request: Request) -> list[Row]:
+    """A to-one relationship, as a list of one row or none."""
+    row = await fetch(reader, request.path, request.params)
+    return [row] if row else []
+
+
+async def read_all(reader: Reader, request: Request) -> list[Row]:
+    return [row async for page in reader.pages(request) for row in rows_of(page)]
+
+
 async def clock(reader: Reader, path: str, params: Mapping[str, str | int] | None = None) -> datetime:
     """The store's own time, on which all machines agree, from the answer to any small read."""
     answer = await reader.read(Request("GET", path, params or {}, whole=True))
@@ -143,16 +153,15 @@ def processing_errors(state: Json) -> str:
     return " ".join(said) or "It gave no reason."
 
 
+ReadRows = Callable[[], Awaitable[Sequence[Row]]]
+
+
 class Rows:
     """One list. `seed` is its content as an include has already given it, and `listed` collects every id seen."""
 
-    def __init__(
-        self, reader: Reader, request: Request, listed: set[str], single: bool, seed: Sequence[Row] | None
-    ) -> None:
-        self._reader = reader
-        self._request = request
+    def __init__(self, read: ReadRows, listed: set[str], seed: Sequence[Row] | None = None) -> None:
+        self._read = read
         self._listed = listed
-        self._single = single
         self._seed = seed
         self._written: dict[str, Row] = {}
         self._once = Once(self._load)
@@ -185,9 +194,7 @@ class Rows:
 
     async def _load(self) -> Sequence[Row]:
         rows, self._seed = self._seed, None
-        if rows is None and self._single:
-            rows = list(filter(None, [await fetch(self._reader, self._request.path, self._request.params)]))
-        elif rows is None:
-            rows = [row async for page in self._reader.pages(self._request) for row in rows_of(page)]
+        if rows is None:
+            rows = await self._read()
         self._listed.update(row.id for row in rows)
         return rows

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from storeplan.api import Block, Field, Gate, Json, Landing, Secret, Seen, Skip, Text, Want
+from storeplan.api import Block, Field, Gate, Json, Landing, Seen, Skip, Text, Want
 from storeplan_providers.apple.app_info import info_locale
+from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.records import Home, Place, Record
-from storeplan_providers.apple.versions import Version, platforms, version_for, versions
+from storeplan_providers.apple.review_details import ReviewDetails
+from storeplan_providers.apple.versions import Version, latest, platforms, version_for, versions
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.apple.vocabulary import PLATFORMS, numbers
 
@@ -132,19 +134,14 @@ class Listing(Record):
         return await survey_locales(view)
 
 
-class Review(Record):
+class Review(ReviewDetails):
     name, label, type = "apple.review", "review details", "appStoreReviewDetails"
     address_form = "PLATFORM/review"
-    fields = (
-        Field("first_name", "contactFirstName", "review contact's first name"),
-        Field("last_name", "contactLastName", "review contact's last name"),
-        Field("phone", "contactPhone", "review contact's phone"),
-        Field("email", "contactEmail", "review contact's e-mail"),
-        Field("demo_user", "demoAccountName"),
-        Secret("demo_password", "demoAccountPassword", goes_with="demo_user"),
-        Field("demo_required", "demoAccountRequired", "demo account required"),
-        Text("notes", "notes", "review notes"),
-    )
+    block = "review"
+
+    async def earlier(self, view: AppleView, want: Want) -> Row | None:
+        _, released = await latest(view, want.key["platform"])
+        return await view.children(released, "appStoreReviewDetail", single=True).first(bool) if released else None
 
     async def locate(self, view: AppleView, want: Want) -> Place:
         return replace(await _under(view, await version_for(view, want), "appStoreReviewDetail", {}), copied=False)

@@ -65,7 +65,7 @@ class Medium:
 
     async def listed(self, view: AppleView, media_set: Row) -> list[Row]:
         request = Request("GET", f"{media_set.path}/{self.items}", {"limit": PAGE})
-        return [row async for page in view.reader.pages(request) for row in jsonapi.rows_of(page)]
+        return await jsonapi.read_all(view.reader, request)
 
     def reservation(self, name: str, file: Json) -> Json:
         return {"fileName": name, "fileSize": file["size"]}

@@ -1,9 +1,11 @@
 """Which App Store version a manifest means, and what that version's state allows."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
 
-from storeplan.api import Block, Landing, Want
-from storeplan_providers.apple.jsonapi import INCLUDED, Row, Rows
+from storeplan.api import Block, Landing, Request, Want
+from storeplan_providers.apple.jsonapi import INCLUDED, PAGE, Row, Rows, read_all, rows_of
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.apple.vocabulary import PLATFORMS, numbers
 
@@ -30,9 +32,12 @@ _IN_FLIGHT = {
     "PROCESSING_FOR_DISTRIBUTION": ("is being released", "Send it with the next version once this one is out.", True),
 }
 STATES = (*EDITABLE, *_IN_FLIGHT, RELEASED)
-_PARAMS: dict[str, str | int] = {
-    # Leaves out the replaced versions, of which an old app has hundreds.
-    "filter[appVersionState]": ",".join(STATES),
+# Every version that was ever released may still read as released, and an old app has hundreds. So the texts are read
+# for a few versions only. Apple lists the newest first, though it does not promise to.
+_FIRST_PAGE = 4
+_KNOWN_STATES = {"filter[appVersionState]": ",".join(STATES)}
+_OUTLINE = {"fields[appStoreVersions]": "platform,versionString,appVersionState,createdDate"}
+_WITH_CHILDREN: dict[str, str | int] = {
     "include": "appStoreVersionLocalizations,appStoreReviewDetail,build,appStoreVersionPhasedRelease",
     "limit[appStoreVersionLocalizations]": INCLUDED,
 }
@@ -56,7 +61,33 @@ class Version:
 
 
 async def versions(view: AppleView) -> Rows:
-    return view.children(await view.app(), "appStoreVersions", _PARAMS)
+    """Those that are not released yet, and the one that is live on each platform."""
+    path = f"{(await view.app()).path}/appStoreVersions"
+    return view.gathered("current versions", partial(_read_current, view, path))
+
+
+async def _read_current(view: AppleView, path: str) -> list[Row]:
+    page = await view.reader.read(Request("GET", path, {**_KNOWN_STATES, **_WITH_CHILDREN, "limit": _FIRST_PAGE}))
+    whole = {row.id: row for row in rows_of(page)}
+    if not (page.get("links") or {}).get("next"):
+        return _current(list(whole.values()))
+    outline = await read_all(view.reader, Request("GET", path, {**_KNOWN_STATES, **_OUTLINE, "limit": PAGE}))
+    ids = [row.id for row in _current(outline)]
+    if missing := [each for each in ids if each not in whole]:
+        request = Request("GET", path, {"filter[id]": ",".join(missing), **_WITH_CHILDREN, "limit": PAGE})
+        whole |= {row.id: row for row in await read_all(view.reader, request)}
+    return [whole[each] for each in ids if each in whole]
+
+
+def _current(rows: list[Row]) -> list[Row]:
+    live = {row["platform"]: row for row in sorted(rows, key=_recency) if row["appVersionState"] == RELEASED}
+    return [row for row in rows if row["appVersionState"] != RELEASED or row is live[row["platform"]]]
+
+
+def _recency(version: Row) -> tuple[float, tuple[int, ...]]:
+    """The date comes first, since Apple lets a version's number be lower than the last one's."""
+    created = version["createdDate"]
+    return datetime.fromisoformat(created).timestamp() if created else 0, numbers(version["versionString"])
 
 
 async def platforms(view: AppleView) -> list[str]:
@@ -67,7 +98,7 @@ async def platforms(view: AppleView) -> list[str]:
 async def latest(view: AppleView, platform: str) -> tuple[Row | None, Row | None]:
     """The unreleased version and the released one."""
     rows = [row for row in await (await versions(view)).all() if row["platform"] == PLATFORMS[platform]]
-    rows.sort(key=lambda row: numbers(row["versionString"]), reverse=True)
+    rows.sort(key=_recency, reverse=True)
     released = next((row for row in rows if row["appVersionState"] == RELEASED), None)
     pending = next((row for row in rows if row["appVersionState"] != RELEASED), None)
     return pending, released

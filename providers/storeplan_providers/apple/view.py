@@ -2,12 +2,12 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable, Iterable, Mapping
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from storeplan.api import CustomerReview, Fault, Once, Reader, Request, Target, View, Want
 from storeplan_providers.apple import customer_reviews
-from storeplan_providers.apple.jsonapi import PAGE, Row, Rows, clock
+from storeplan_providers.apple.jsonapi import PAGE, ReadRows, Row, Rows, clock, read_all, read_one
 
 T = TypeVar("T")
 
@@ -58,10 +58,13 @@ class AppleView(View):
 
     def filtered(self, path: str, params: Mapping[str, str | int]) -> Rows:
         """One of several lists at a path."""
-        name = f"{path} {sorted(params.items())}"
+        request = Request("GET", path, {**params, "limit": PAGE})
+        return self.gathered(f"{path} {sorted(params.items())}", partial(read_all, self.reader, request))
+
+    def gathered(self, name: str, read: ReadRows) -> Rows:
+        """A list that takes more than one plain request to read."""
         if name not in self._lists:
-            request = Request("GET", path, {**params, "limit": PAGE})
-            self._lists[name] = Rows(self.reader, request, self._listed, False, None)
+            self._lists[name] = Rows(read, self._listed)
         return self._lists[name]
 
     def once(self, key: Hashable, load: Callable[[], Awaitable[T]]) -> Once[T]:
@@ -103,5 +106,7 @@ class AppleView(View):
     ) -> Rows:
         if path not in self._lists:
             request = Request("GET", path, params if single else {**params, "limit": PAGE})
-            self._lists[path] = Rows(self.reader, request, self._listed, single, seed)
+            self._lists[path] = Rows(
+                partial(read_one if single else read_all, self.reader, request), self._listed, seed
+            )
         return self._lists[path]

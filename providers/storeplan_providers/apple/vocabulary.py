@@ -10,6 +10,12 @@ def numbers(version: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"[0-9]{1,18}", re.sub(r"(\.0+){1,9}$", "", version))))
 
 
+def spellings(version: str) -> list[str]:
+    """Apple keeps the builds of 1.2 and 1.2.0 together, and finds them only under the spelling that came first."""
+    shortest = re.sub(r"(\.0){1,2}$", "", version)
+    return [shortest + ".0" * zeros for zeros in range(max(1, 3 - shortest.count(".")))]
+
+
 def _words(text: str, prefix: str = "") -> tuple[str, ...]:
     return tuple(prefix + word for word in text.split())
 

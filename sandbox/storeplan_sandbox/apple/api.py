@@ -119,9 +119,7 @@ class AppleApi:
     def _collection(self, call: Call, type_name: str, operation: str) -> Answer:
         store = self._store
         if operation == "GET_COLLECTION":
-            if (needed := TYPES[type_name].required_filter) and f"filter[{needed}]" not in call.query:
-                detail = f"A filter with type '{needed}' is required but not provided"
-                raise errors.error(400, "PARAMETER_ERROR.REQUIRED", detail, parameter=f"filter[{needed}]")
+            _require_filter(call, TYPES[type_name].required_filter)
             rows = list(store.rows[type_name].values())
             if type_name == "apps" and not call.console:
                 account, _ = self._developers.apple[key_id(call.bearer)]
@@ -159,6 +157,10 @@ class AppleApi:
             raise _wrong_method()
         if rel.refuses in call.query:
             parse({str(rel.refuses): ""}, Accepts())
+        if not ids_only:
+            _require_filter(call, rel.required_filter)
+        if not call.console:
+            rules.before_read(self._store, row, name, call)
         renderer = Renderer(self._store, call, parse(call.query, accepts_related(rel, ids_only)))
         if rel.csv:
             return Answer(200, rules.csv(self._store, row), {"Content-Type": "text/csv"})
@@ -193,6 +195,12 @@ def _operation(type_name: str, operation: str | None) -> str:
         )
         raise errors.error(403, "FORBIDDEN_ERROR", detail)
     return operation
+
+
+def _require_filter(call: Call, name: str | None) -> None:
+    if name and f"filter[{name}]" not in call.query:
+        detail = f"A filter with type '{name}' is required but not provided"
+        raise errors.error(400, "PARAMETER_ERROR.REQUIRED", detail, parameter=f"filter[{name}]")
 
 
 def _not_found(type_name: str, row_id: str) -> Refusal:

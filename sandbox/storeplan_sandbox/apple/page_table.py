@@ -44,7 +44,9 @@ PAGE_APP_RELS = {
     "appCustomProductPages": Rel("appCustomProductPages", many=True, via="app", filters=any_of("visible")),
     "appStoreVersionExperimentsV2": Rel("appStoreVersionExperiments", many=True, via="app", filters=TEST_FILTERS),
     "appEvents": Rel("appEvents", many=True, via="app", filters={"id": (), "eventState": _EVENT_STATES}),
-    "searchKeywords": Rel("appKeywords", many=True, linkage=False, filters=_KEYWORD_FILTERS),
+    "searchKeywords": Rel(
+        "appKeywords", many=True, linkage=False, filters=_KEYWORD_FILTERS, required_filter="platform"
+    ),
 }
 
 PAGE_TYPES = {

@@ -58,6 +58,8 @@ class Rel:
     inverse: str | None = None
     # A parameter that the spec lists for the route, and Apple refuses.
     refuses: str | None = None
+    # A filter that the spec calls optional for the route, and Apple insists on.
+    required_filter: str | None = None
     # The ceiling of its `limit[...]`, where that is not the usual one.
     included_max: int | None = None
 

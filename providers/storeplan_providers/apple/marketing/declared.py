@@ -118,6 +118,9 @@ class Marketing:
         for own, key, at in locales:
             code = key["locale"]
             yield app.want("event_text", f"{path}/{code}", self._texts.fields([own], _EVENT_TEXT, code), key, at)
+            for place in (each for each in ("card", "details") if own.get(each) and own.get(f"{each}_video")):
+                message = f"`{place}` and `{place}_video` fill one place, and Apple may take only one of them."
+                self._found.warn("set-twice", message, own.at[f"{place}_video"], "Remove one, or set it to `null`.")
             for slot in (each for each in EVENT_SLOTS if each in own):
                 files = self._assets.fields(own, slot, code, 1, partial(_event_flaws, slot))
                 yield app.want("event_media", f"{path}/{code}/media/{slot}", files, key | {"slot": slot})

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from storeplan.api import (
@@ -108,8 +109,8 @@ class Event(Ending, Record):
         if row and state not in _STILL_FREE:
             gates = dict.fromkeys(_STILL_FREE[APPROVED], review_gate(f"event {want.key['event']}", state, True))
         wanted = want.values.get("schedules") if place.home else None
-        if wanted and (past := schedules.newly_past(live.get("schedules"), wanted, await view.now())):
-            gates["schedules"] = Block(f"The {past} has passed, so it cannot be set.", "Move it into the future.")
+        if wanted and (block := _unschedulable(state, live.get("schedules"), wanted, await view.now())):
+            gates["schedules"] = block
         primary = (await view.app())["primaryLocale"]
         usual = {"priority": "normal", "purpose": "all_users", "primary_locale": primary}
         unset = frozenset(name for name, value in usual.items() if live.get(name) == value)
@@ -125,6 +126,14 @@ class Event(Ending, Record):
     async def survey(self, view: AppleView) -> list[Want]:
         names = [row["referenceName"] for row in await (await _events(view)).all() if row["eventState"] not in _OVER]
         return [view.want(self.name, f"event/{name}", event=name) for name in names]
+
+
+def _unschedulable(state: str, live: Json, wanted: Json, now: datetime) -> Block | None:
+    if past := schedules.newly_past(live, wanted, now):
+        return Block(f"The {past} has passed, so it cannot be set.", "Move it into the future.")
+    if state == "PUBLISHED" and (reason := schedules.fixed_by_publishing(live, wanted, now)):
+        return Block(reason, "Bring the manifest in line with it, or declare a new event.")
+    return None
 
 
 def primary_locale(want: Want, of_the_app: str) -> str:
@@ -165,13 +174,14 @@ class EventMedia(Kind[AppleView]):
         if isinstance(locale.gate, Skip):
             return ended(want, locale.gate)
         medium, rows = EVENT_MEDIA[want.key["slot"]], await self._rows(view, want)
-        return Seen(
+        seen = Seen(
             {"files": describe_assets((medium.asset(row, wanted) for row in rows), wanted)},
             locale.gate,
             exists=bool(rows) or not wanted,
             depends_on=() if locale.row else (locale_of(want),),
             details={"files": list(map(Screenshots().picture, rows))},
         )
+        return await _beside_the_other(view, want, locale.row, seen) if wanted and locale.row else seen
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         locale, medium = (await EventText().locate(view, job.want)).row, EVENT_MEDIA[job.want.key["slot"]]
@@ -202,6 +212,19 @@ class EventMedia(Kind[AppleView]):
     async def _rows(self, view: AppleView, want: Want) -> list[Row]:
         locale = (await EventText().locate(view, want)).row
         return await EVENT_MEDIA[want.key["slot"]].rows(view, locale) if locale else []
+
+
+async def _beside_the_other(view: AppleView, want: Want, locale: Row, seen: Seen) -> Seen:
+    """Apple may keep only one of a place's image and video. If the other is to go, it goes first."""
+    slot = want.key["slot"]
+    other = slot.removesuffix("_video") if slot.endswith("_video") else f"{slot}_video"
+    declared = view.wants.get(f"{locale_of(want)}/media/{other}")
+    if declared and not declared.values["files"]:
+        return replace(seen, follows=(declared.address,))
+    if await EVENT_MEDIA[other].rows(view, locale):
+        caution = f"The store has a `{other}` here, and Apple may refuse to have both. `{other}: null` removes it."
+        return replace(seen, cautions=(caution,))
+    return seen
 
 
 KINDS = (Event(), EventText(), EventMedia())

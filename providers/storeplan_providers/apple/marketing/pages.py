@@ -106,11 +106,19 @@ class Page(Record):
         )
 
     async def create(self, view: AppleView, job: Job, home: Home, attributes: Mapping[str, Json]) -> Made[Row]:
-        """Apple takes no page without a version and a locale."""
-        locale = job.want.options.get("locale") or home.parent["primaryLocale"]
+        """Apple takes no page without a version and a locale, and may insist that this is the app's primary one."""
+        primary = home.parent["primaryLocale"]
+        declared = {each.key.get("locale") for each in parts_of(view, "page", job.want.key["page"])}
+        locale = primary if primary in declared else job.want.options.get("locale", primary)
         link = {"deepLink": job.values["deep_link"]} if job.values.get("deep_link") else {}
         version = jsonapi.inline(VERSIONS, [(link, {TEXTS: jsonapi.inline(TEXTS, [({"locale": locale}, {})])})])
-        return await home.create(view, job.steps, self.type, attributes, {VERSIONS: version})
+        try:
+            return await home.create(view, job.steps, self.type, attributes, {VERSIONS: version})
+        except Refused as refusal:
+            if refusal.status != 409 or locale == primary or "local" not in str(refusal).lower():
+                raise
+            reason = f"Apple refused a new page that lacks the app's primary locale. {refusal}"
+            raise Forbidden(Block(reason, f"Add {primary} to the page's `locales`.")) from None
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         values = await super().apply(view, job)
@@ -180,7 +188,9 @@ class PageText(Record):
         """The keywords to add that are not the app's."""
         if not (new := set(self._words(want)).difference(live)):
             return ""
-        known = view.filtered(f"{(await view.app()).path}/searchKeywords", {"filter[locale]": want.key["locale"]})
+        # Apple insists on the platform, although its spec does not. Pages are for iOS only.
+        filters = {"filter[locale]": want.key["locale"], "filter[platform]": "IOS"}
+        known = view.filtered(f"{(await view.app()).path}/searchKeywords", filters)
         return ", ".join(f"`{word}`" for word in sorted(new - {row.id for row in await known.all()}))
 
 

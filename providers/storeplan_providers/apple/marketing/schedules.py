@@ -7,7 +7,12 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from storeplan.api import Declared, Diagnostics, Json, Map, Origin, Seq, counted
-from storeplan_providers.apple.marketing.vocabulary import EARLIEST_PUBLISHING, LONGEST_EVENT, SHORTEST_EVENT
+from storeplan_providers.apple.marketing.vocabulary import (
+    EARLIEST_PUBLISHING,
+    LONGEST_EVENT,
+    SHORTEST_EVENT,
+    STARTS_WITHIN,
+)
 from storeplan_providers.model.moments import HOW_TO_WRITE, in_utc, moment
 from storeplan_providers.model.selling.places import known
 from storeplan_providers.model.territories import ALPHA_2, ALPHA_3, CURRENCIES
@@ -29,6 +34,10 @@ def declared_schedules(block: Map, found: Diagnostics) -> dict[str, Declared]:
             remedy = "Leave those out of one, as in `territories: {except: [US]}`."
             found.error("bad-value", message, schedule.at.get("territories", origin), remedy)
         by_territory |= dict.fromkeys(places, times) if times else {}
+    starts = sorted(datetime.fromisoformat(start) for _, start, _ in by_territory.values())
+    if starts and starts[-1] - starts[0] > STARTS_WITHIN:
+        message = f"The event's starts are {_length(starts[-1], starts[0])} apart, and Apple may allow only 48 hours."
+        found.warn("bad-value", message, block.at["schedules"], "Move them closer, or declare two events.")
     return {"schedules": Declared(_grouped(by_territory), block.at["schedules"])} if by_territory else {}
 
 
@@ -60,6 +69,21 @@ def newly_past(live: Json, wanted: Json, now: datetime) -> str | None:
     had = {(name, each[name]) for each in live or () for name in TIMES}
     new = ((name, each[name]) for each in wanted or () for name in TIMES if (name, each[name]) not in had)
     return next((f"`{name}` time {time}" for name, time in new if time < in_utc(now)), None)
+
+
+def fixed_by_publishing(live: Json, wanted: Json, now: datetime) -> str | None:
+    """What a change to a published event would alter, although it can no longer change."""
+    old, new = _by_territory(live), _by_territory(wanted)
+    if old.keys() != new.keys():
+        return "The event is published, so its territories are fixed."
+    for place, before in old.items():
+        if before["start"] <= in_utc(now) and any(new[place][name] != before[name] for name in ("publish", "start")):
+            return "The event has started, so only its `end` can change."
+    return None
+
+
+def _by_territory(value: Json) -> dict[str, Json]:
+    return {place: schedule for schedule in value or () for place in _places(schedule["territories"])}
 
 
 def _grouped(by_territory: Mapping[str, Times]) -> list[Json]:

@@ -6,6 +6,7 @@ MOST_PAGES = 70
 MOST_TREATMENTS = 3
 LONGEST_NAME = 64
 SHORTEST_EVENT, LONGEST_EVENT, EARLIEST_PUBLISHING = timedelta(minutes=15), timedelta(days=31), timedelta(days=14)
+STARTS_WITHIN = timedelta(hours=48)
 
 _BADGES = ("live_event", "premiere", "challenge", "competition", "new_season", "major_update", "special_event")
 BADGES = {name: name.upper() for name in _BADGES}

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from storeplan.api import (
     CREATE_REMOVABLE,
@@ -16,6 +17,9 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Later,
+    Refused,
+    Request,
     Seen,
     Skip,
     Want,
@@ -29,11 +33,12 @@ from storeplan_providers.apple.release import transfer
 from storeplan_providers.apple.testflight.groups import automatic_groups
 from storeplan_providers.apple.versions import versions
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.apple.vocabulary import PLATFORMS, numbers
+from storeplan_providers.apple.vocabulary import PLATFORMS, numbers, spellings
 from storeplan_providers.formats import apple_binaries
 from storeplan_providers.formats.archives import located
 
 _ANSWER = "usesNonExemptEncryption"
+_PAUSES_FOR_FALSE_404 = (0, 0, 0.2, 0.5, 1, 2)  # Seconds before each try.
 _HIGHER = "Upload one with a higher build number."
 
 
@@ -77,7 +82,7 @@ def sibling(view: AppleView, want: Want, what: str) -> str:
 
 async def lists(view: AppleView, want: Want) -> tuple[Rows, Rows]:
     app, platform = await view.app(), PLATFORMS[want.key["platform"]]
-    version = want.key["version"]
+    version = ",".join(spellings(want.key["version"]))
     builds: dict[str, str | int] = {
         "filter[app]": app.id,
         "filter[preReleaseVersion.platform]": platform,
@@ -87,8 +92,22 @@ async def lists(view: AppleView, want: Want) -> tuple[Rows, Rows]:
         "filter[platform]": platform,
         "filter[cfBundleShortVersionString]": version,
         "include": "build",
+        "limit": jsonapi.PAGE,
     }
-    return view.filtered("/v1/builds", builds), view.filtered(f"{app.path}/buildUploads", uploads)
+    read_uploads = partial(_read_uploads, view, Request("GET", f"{app.path}/buildUploads", uploads))
+    return view.filtered("/v1/builds", builds), view.gathered(f"uploads of {platform} {version}", read_uploads)
+
+
+async def _read_uploads(view: AppleView, request: Request) -> list[Row]:
+    """Apple answers 404 for this list at random. That does not mean "no uploads", which could send a build twice."""
+    for pause in _PAUSES_FOR_FALSE_404:
+        await asyncio.sleep(pause)
+        try:
+            return await jsonapi.read_all(view.reader, request)
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
+    raise Later("The App Store keeps answering 404 for the app's build uploads, as it does at times. Run this again.")
 
 
 async def _uploaded(view: AppleView, want: Want) -> Build:

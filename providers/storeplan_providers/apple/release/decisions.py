@@ -1,11 +1,13 @@
 """One-time decisions on the App Store. They read no manifest, so they act on whatever each platform has under way."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
-from storeplan.api import ONCE, SET, Block, Forbidden, Proposal, Request, Step, Steps, together
+from storeplan.api import ONCE, SET, Block, Forbidden, Proposal, Refused, Request, Step, Steps, together
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
+from storeplan_providers.apple.records import Home
 from storeplan_providers.apple.release import items, reviews
 from storeplan_providers.apple.release.reviews import CANCELING, DRAFT, SENT, UNRESOLVED, Submission
 from storeplan_providers.apple.release.status import percent, words
@@ -80,11 +82,20 @@ async def _phase(start: str, end: str, verb: str, view: AppleView, platform: str
     if phased is None or phased["phasedReleaseState"] not in (start, end):
         return [Proposal(f"Version {name} is out to everyone, with no phased release to {verb.lower()}.")]
     if phased["phasedReleaseState"] == start:
-        step = Step(jsonapi.patch(phased, {"phasedReleaseState": end}), SET)
-        return [Proposal(f"{verb} the phased release of {name} at {percent(phased)}%.", _sending(step))]
+        act = partial(_set_phase, phasing(view, live), phased, end)
+        return [Proposal(f"{verb} the phased release of {name} at {percent(phased)}%.", act)]
     if end == "ACTIVE":
         return [Proposal(f"The phased release of {name} is running at {percent(phased)}%.")]
     return [Proposal(f"The phased release of {name} is paused at {percent(phased)}%. People can still update by hand.")]
+
+
+async def _set_phase(home: Home, phased: Row, state: str, steps: Steps) -> None:
+    try:
+        await steps.send(Step(jsonapi.patch(phased, {"phasedReleaseState": state}), SET))
+    except Refused:
+        # Apple refuses a state that holds already, as it does when the request is repeated after a lost answer.
+        if not await home.rows.first(lambda row: row["phasedReleaseState"] == state, fresh=True):
+            raise
 
 
 async def _release(view: AppleView, platform: str) -> list[Proposal]:
@@ -117,12 +128,31 @@ async def _withdraw(view: AppleView, platform: str) -> list[Proposal]:
 
 async def _reject(view: AppleView, version: Row) -> Proposal:
     """An approved version's review is complete, and only the older kind of submission can still be taken back."""
-    old = await jsonapi.fetch(view.reader, f"{version.path}/appStoreVersionSubmission")
+    name = version["versionString"]
+    by_hand = Block(
+        f"Apple does not let this key take back the approved version {name}.",
+        "Open the version in App Store Connect, and cancel its release there.",
+    )
+    with _blocked_if_forbidden(by_hand):
+        old = await jsonapi.fetch(view.reader, f"{version.path}/appStoreVersionSubmission")
     if old is None:
-        reason = f"Apple's API offers no way to take back the approved version {version['versionString']}."
-        raise Forbidden(Block(reason, "Cancel its release in App Store Connect."))
-    text = f"Withdraw the approved version {version['versionString']}, which then needs a new review."
-    return Proposal(text, _sending(Step(Request("DELETE", old.path), SET, removes=old.id)))
+        raise Forbidden(by_hand)
+
+    async def act(steps: Steps) -> None:
+        with _blocked_if_forbidden(by_hand):
+            await steps.send(Step(Request("DELETE", old.path), SET, removes=old.id))
+
+    return Proposal(f"Withdraw the approved version {name}, which then needs a new review.", act)
+
+
+@contextmanager
+def _blocked_if_forbidden(block: Block) -> Iterator[None]:
+    try:
+        yield
+    except Refused as refusal:
+        if refusal.status != 403:
+            raise
+        raise Forbidden(block) from None
 
 
 async def _resubmit(view: AppleView, platform: str) -> list[Proposal]:

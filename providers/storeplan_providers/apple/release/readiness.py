@@ -10,20 +10,22 @@ from storeplan_providers.apple.media import Screenshots
 from storeplan_providers.apple.products.availability import app_territories
 from storeplan_providers.apple.products.schedules import app_has_price
 from storeplan_providers.apple.records import Record
+from storeplan_providers.apple.review_details import lacking_for_review
 from storeplan_providers.apple.versions import Version
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.apple.vocabulary import REQUIRED_ANSWERS
-
-_CONTACT = ("first_name", "last_name", "phone", "email")
 
 
 async def lacking(view: AppleView, want: Want, version: Version) -> list[str]:
     platform = want.key["platform"]
 
-    async def empty(kind: Record, path: str, *names: str, **key: str) -> list[str]:
+    async def coming(kind: Record, path: str, **key: str) -> Mapping[str, Json]:
         own = view.wants.get(view.address(path)) or view.want(kind.name, path, **want.key, **key)
-        coming: Mapping[str, Json] = {**(await kind.observe(view, own)).values, **own.values}
-        return [name for name in names if coming.get(name) in (None, "")]
+        return {**(await kind.observe(view, own)).values, **own.values}
+
+    async def empty(kind: Record, path: str, *names: str, **key: str) -> list[str]:
+        values = await coming(kind, path, **key)
+        return [name for name in names if values.get(name) in (None, "")]
 
     texts = ("description", "keywords", "support_url", *["release_notes"] * (not version.is_first))
     by_field = defaultdict(list)
@@ -35,7 +37,7 @@ async def lacking(view: AppleView, want: Want, version: Version) -> list[str]:
         *await empty(AppVersion(), f"{platform}/version", "copyright"),
         *await empty(App(), "app", "content_rights"),
         *(f"categories.{name}" for name in await empty(Categories(), "categories", "primary")),
-        *(f"review.{name}" for name in await empty(Review(), f"{platform}/review", *_CONTACT)),
+        *(f"review.{name}" for name in lacking_for_review(await coming(Review(), f"{platform}/review"))),
         *_unanswered(await empty(AgeRating(), "age-rating", *REQUIRED_ANSWERS)),
         *(await _unsold(view) if version.is_first else ()),
     ]

@@ -1,8 +1,9 @@
 """Review submissions on the wire: which are open, what they hold, and sending one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from storeplan.api import (
     CREATE_PERMANENT,
@@ -19,7 +20,7 @@ from storeplan.api import (
     together,
 )
 from storeplan_providers.apple import jsonapi
-from storeplan_providers.apple.jsonapi import Row, Rows
+from storeplan_providers.apple.jsonapi import PAGE, Row, Rows
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.apple.vocabulary import PLATFORMS
 
@@ -50,7 +51,7 @@ _NAMED_BY_OWNER = (
 )
 # These have no state for having been withdrawn, and are simply drafts again.
 _BACK_TO_DRAFT = ("appCustomProductPageVersion", "appStoreVersionExperimentV2", "appEvent")
-_START_OVER = "If the rejected submission takes no new items, run `storeplan withdraw`, then apply with `--resend`."
+_TEST, _TEST_BY_OLDER_NAME = "appStoreVersionExperimentV2", "appStoreVersionExperiment"
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,25 @@ async def taken_back(view: AppleView, platform: str) -> list[Entry]:
 
 
 def _items(view: AppleView, submission: Row) -> Rows:
-    return view.children(submission, "items", {"include": ",".join(_TARGETS)})
+    path = f"{submission.path}/items"
+    return view.gathered(path, partial(_read_items, view, path))
+
+
+async def _read_items(view: AppleView, path: str) -> list[Row]:
+    """Apple is reported to refuse a request that includes tests by their newer name. The older one then serves."""
+
+    async def including(names: Iterable[str]) -> list[Row]:
+        return await jsonapi.read_all(view.reader, Request("GET", path, {"include": ",".join(names), "limit": PAGE}))
+
+    try:
+        return await including(_TARGETS)
+    except Refused as refusal:
+        if refusal.status != 400:
+            raise
+    rows = await including(_TEST_BY_OLDER_NAME if name == _TEST else name for name in _TARGETS)
+    for row in rows:
+        row.relationships[_TEST] = row.relationships.get(_TEST_BY_OLDER_NAME)
+    return rows
 
 
 async def _read(view: AppleView, row: Row) -> Submission:
@@ -149,6 +168,7 @@ async def send(view: AppleView, steps: Steps, platform: str, reused: Submission 
     """Adds what is missing, resolves what was rejected and submits. Nothing that `reused` did not show is sent."""
     row = reused.row if reused else await _start(view, steps, platform)
     missing = [each for each in targets if not (reused and reused.entry(each))]
+    shown = [each.row for each in reused.entries] if reused else []
     added: list[Row] = []
     refusals: list[str] = []
 
@@ -163,19 +183,19 @@ async def send(view: AppleView, steps: Steps, platform: str, reused: Submission 
     await together(add(each) for each in missing if each.type != VERSIONS)
     try:
         if refusals:
-            raise Refused(" ".join([*dict.fromkeys(refusals), *[_START_OVER] * (row["state"] == UNRESOLVED)]))
-        await _submit(view, steps, row, reused, targets)
+            raise Refused(" ".join(dict.fromkeys(refusals)))
+        await _submit(view, steps, row, [*added, *shown], targets)
     except Refused:
         # An item in a draft submission is locked, which would keep the next apply from putting it right.
-        await together(remove(steps, item, row["state"] == DRAFT) for item in added)
+        await together(remove(steps, item) for item in added)
         raise
     finally:
         view.forget()
 
 
-async def remove(steps: Steps, item: Row, from_draft: bool = True) -> None:
-    request = Request("DELETE", item.path) if from_draft else jsonapi.patch(item, {"removed": True})
-    await steps.send(Step(request, SET, removes=item.id))
+async def remove(steps: Steps, item: Row) -> None:
+    """Takes an item out of a draft submission."""
+    await steps.send(Step(Request("DELETE", item.path), SET, removes=item.id))
 
 
 async def _start(view: AppleView, steps: Steps, platform: str) -> Row:
@@ -198,7 +218,7 @@ async def _start(view: AppleView, steps: Steps, platform: str) -> Row:
 
 
 async def _add(view: AppleView, steps: Steps, submission: Row, target: Row) -> Row:
-    name = target.type.removesuffix("s") + "V2" * (target.type == "appStoreVersionExperiments")
+    name = _TEST if target.type == "appStoreVersionExperiments" else target.type.removesuffix("s")
     request = jsonapi.post("reviewSubmissionItems", {}, {"reviewSubmission": submission.link, name: target.link})
 
     async def find() -> Row | None:
@@ -209,9 +229,9 @@ async def _add(view: AppleView, steps: Steps, submission: Row, target: Row) -> R
     return (await steps.create(Create(request, CREATE_UNIQUE, key, jsonapi.row_of, find, looked=True))).thing
 
 
-async def _submit(view: AppleView, steps: Steps, row: Row, reused: Submission | None, targets: Sequence[Row]) -> None:
+async def _submit(view: AppleView, steps: Steps, row: Row, expected: Sequence[Row], targets: Sequence[Row]) -> None:
     _items(view, row).forget()
-    shown = {each.row.id for each in reused.entries} if reused else set()
+    shown = {each.id for each in expected}
     ours = {each.id for each in targets}
     entries = (await _read(view, row)).entries
     for each in entries:

@@ -188,15 +188,30 @@ async def _parcel(view: AppleView, want: Want) -> _Parcel:
     ours = {item.target.id for item in items if item.target}
     strangers = [each for each in (reused.entries if reused else ()) if not (each.target and each.target.id in ours)]
     foreign = await together(each.label(view) for each in strangers)
-    return _Parcel(items, reused, foreign, left_out, _in_the_way(open_ones, items, bool(version)))
+    block = _in_the_way(open_ones, items, bool(version)) or _closed_to(reused, items, want.address)
+    return _Parcel(items, reused, foreign, left_out, block)
 
 
 def _to_reuse(open_ones: Sequence[Submission], items: Sequence[Item], with_version: bool) -> Submission | None:
     usable = [each for each in open_ones if each.state in (UNRESOLVED, DRAFT) and (with_version or not each.version)]
+    if with_version:
+        # A version has a place in the queue of its own, and cannot join products that were rejected without it.
+        usable = [each for each in usable if each.state == DRAFT or each.version]
     holding = [each for each in usable if any(each.entry(item.target) for item in items)]
-    # A version has a place in the queue of its own, and need not wait for products that were rejected without it.
-    spare = [each for each in usable if each.state == DRAFT or not with_version]
-    return next(iter(holding + sorted(spare, key=lambda each: each.state == DRAFT)), None)
+    return next(iter(holding + sorted(usable, key=lambda each: each.state == DRAFT)), None)
+
+
+def _closed_to(reused: Submission | None, items: Sequence[Item], address: str) -> Block | None:
+    """A rejected submission can be sent again, but Apple lets nothing join it."""
+    if reused is None or reused.state != UNRESOLVED:
+        return None
+    if not (new := [item.label for item in items if not reused.entry(item.target)]):
+        return None
+    return Block(
+        f"The submission that App Review rejected takes no new items, so {', '.join(new)} cannot join it.",
+        f"To send everything together, run `storeplan withdraw`, and then apply with `--resend {address}`. "
+        "`storeplan resubmit` sends only what it holds.",
+    )
 
 
 def _in_the_way(open_ones: Sequence[Submission], items: Sequence[Item], with_version: bool) -> Block | None:

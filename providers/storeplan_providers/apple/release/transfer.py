@@ -122,8 +122,17 @@ class Transfer:
         if not row["uploadOperations"]:
             raise Refused("The App Store did not say where to send the file.", 409)
         await self._send_parts(row, checksum)
-        commit = {"uploaded": True, "sourceFileChecksums": {"file": {"hash": checksum, "algorithm": "MD5"}}}
-        await jsonapi.patch_once(self._view.reader, steps, row, commit, lambda now: not _awaited(now))
+        try:
+            await self._commit(row, {"sourceFileChecksums": {"file": {"hash": checksum, "algorithm": "MD5"}}})
+        except Refused as refusal:
+            # The spec has the checksum, but Apple is reported to refuse some. Other clients send none.
+            if "sourceFileChecksums" not in str(refusal.body):
+                raise
+            await self._commit(row, {})
+
+    async def _commit(self, file: Row, attributes: Json) -> None:
+        commit = {"uploaded": True, **attributes}
+        await jsonapi.patch_once(self._view.reader, self._job.steps, file, commit, lambda now: not _awaited(now))
 
     async def _send_parts(self, file: Row, checksum: str) -> None:
         operations = file["uploadOperations"]

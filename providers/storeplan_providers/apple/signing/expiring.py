@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from storeplan.api import Refused, Standing
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.signing.keys import key_id
-from storeplan_providers.apple.signing.team import expiry, lapse, team_of
+from storeplan_providers.apple.signing.team import UNDATED, expiry, lapse, team_of
 from storeplan_providers.apple.signing.vocabulary import RENEW_DAYS
 from storeplan_providers.apple.view import AppleView
 
@@ -45,7 +45,8 @@ def _last(rows: Iterable[Row], line: Callable[[Row], Hashable], now: datetime) -
 def _standing(topic: str, name: str, row: Row, now: datetime) -> Standing:
     state = "expired" if expiry(row) <= now else "invalid" if _invalid(row) else "expiring"
     text = f"The {topic} “{name} {'is invalid' if state == 'invalid' else lapse(row, now)}."
-    facts = {"state": state, "name": row["name"], "type": row[f"{topic}Type"], "expires": f"{expiry(row):%Y-%m-%d}"}
+    expires = None if expiry(row) == UNDATED else f"{expiry(row):%Y-%m-%d}"
+    facts = {"state": state, "name": row["name"], "type": row[f"{topic}Type"], "expires": expires}
     return Standing(topic, text, attention=True, facts=facts)
 
 

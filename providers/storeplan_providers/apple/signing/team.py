@@ -5,12 +5,15 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 
 from storeplan.api import CREATE_UNIQUE, Create, Field, Json, Kind, Made, Once, Reader, Request, Steps
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import INCLUDED, PAGE, Row, Rows, clock
+from storeplan_providers.apple.signing.keys import x509_of
 from storeplan_providers.apple.view import AppleView
 
+UNDATED = datetime(9000, 1, 1, tzinfo=UTC)
 _PROFILES: dict[str, str | int] = {
     "include": "bundleId,certificates",
     "limit[certificates]": INCLUDED,
@@ -63,7 +66,7 @@ class Team:
     def rows(self, path: str, params: Mapping[str, str | int] | None = None, limited: bool = True) -> Rows:
         if path not in self._lists:
             request = Request("GET", path, {**(params or {}), **({"limit": PAGE} if limited else {})})
-            self._lists[path] = Rows(self._reader, request, self.listed, False, None)
+            self._lists[path] = Rows(partial(jsonapi.read_all, self._reader, request), self.listed)
         return self._lists[path]
 
     async def create(
@@ -98,7 +101,12 @@ async def team_of(view: AppleView) -> Team:
 
 
 def expiry(row: Row) -> datetime:
-    return datetime.fromisoformat(row["expirationDate"]).astimezone(UTC)
+    """Apple may leave out the date. A certificate then tells its own, and a profile lasts while it is active."""
+    if row["expirationDate"]:
+        return datetime.fromisoformat(row["expirationDate"]).astimezone(UTC)
+    if row["certificateContent"]:
+        return x509_of(row).not_valid_after_utc
+    return UNDATED
 
 
 def lapse(row: Row, now: datetime) -> str:

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
 
 from storeplan.api import SET, Approval, Block, Field, Gate, Job, Json, Landing, Seen, Text, Want
 from storeplan_providers.apple.fields import Opening
 from storeplan_providers.apple.jsonapi import Row, Rows
-from storeplan_providers.apple.listing import Review
 from storeplan_providers.apple.records import Home, Place, Record, named_once
+from storeplan_providers.apple.review_details import ReviewDetails
 from storeplan_providers.apple.view import AppleView
 
 _FIXED = Block("Apple fixes this when a group is made.", "Give the group another name, which makes a new one.")
@@ -108,26 +107,19 @@ class Info(Record):
         return [view.want(self.name, f"testflight/info/{code}", locale=code) for code in codes]
 
 
-class Details(Record):
+class Details(ReviewDetails):
     name, label, type = "apple.beta_details", "beta review details", "betaAppReviewDetails"
     address_form = "testflight/review"
     privileged = True
     contracts = (SET,)
-    fields = Review.fields
+    block = "testflight.review"
 
     async def locate(self, view: AppleView, want: Want) -> Place:
         app = await view.app()
         home = Home(view.children(app, "betaAppReviewDetail", single=True), "app", app)
         if row := await home.find():
-            # Apple makes it, with this answer filled in.
-            return Place(
-                row, Landing.DRAFT, home, unset=frozenset([] if row["demoAccountRequired"] else ["demo_required"])
-            )
+            return Place(row, Landing.DRAFT, home)
         return Place(None, Block("Apple has not made the beta review details yet.", "Apply again later.", True))
 
     async def survey(self, view: AppleView) -> list[Want]:
         return [view.want(self.name, "testflight/review")]
-
-    async def pull(self, view: AppleView, want: Want, folder: Path) -> dict[str, Json]:
-        values = await super().pull(view, want, folder)
-        return {} if values == {"demo_required": False} else values  # As Apple made it.

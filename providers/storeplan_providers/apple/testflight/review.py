@@ -25,6 +25,7 @@ from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.fields import Surplus
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.records import Home
+from storeplan_providers.apple.review_details import lacking_for_review
 from storeplan_providers.apple.testflight.builds import (
     INTERNAL_ONLY,
     Beta,
@@ -166,7 +167,7 @@ async def _lacking(view: AppleView, want: Want) -> list[str]:
         contact |= each.values
     return [
         *(f"`locales.{locale}.description`" for locale, text in described.items() if not text),
-        *(f"`review.{name}`" for name in ("first_name", "last_name", "phone", "email") if not contact.get(name)),
+        *(f"`review.{name}`" for name in lacking_for_review(contact)),
     ]
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from storeplan.api import (
     CREATE_REMOVABLE,
@@ -14,6 +15,8 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Made,
+    Refused,
     Request,
     Seen,
     Step,
@@ -67,23 +70,24 @@ class Tester(Kind[AppleView]):
         async with view.kept(("tester", mask), asyncio.Lock):
             tester, found = await known.first(_is(email)), True
             if not tester:
-                attributes = {name: value for name, value in job.want.options.items() if value}
-                request = jsonapi.post("betaTesters", attributes, {"betaGroups": jsonapi.links(group.type, [group.id])})
-                tester, found = await job.steps.create(
-                    Create(
-                        request,
-                        CREATE_REMOVABLE,
-                        f"betaTesters/{mask}",
-                        jsonapi.row_of,
-                        lambda: known.first(_is(email), fresh=True),
-                        looked=True,
-                    )
-                )
+                tester, found = await self._create(job, group, f"betaTesters/{mask}", known)
                 known.put(tester)
-            if found:
-                await self._link(view, job, group, tester)
+            try:
+                if found:
+                    await self._link(view, job, group, tester)
+            except Refused as refusal:
+                if not (group["isInternalGroup"] and refusal.status in (409, 422)):
+                    raise
+                # An internal group is reported to refuse a link to a known tester, and to take a create.
+                tester, _ = await self._create(job, group, f"betaTesters/{group.id}/{mask}", members)
             members.put(tester)
         return job.want.values
+
+    async def _create(self, job: Job, group: Row, key: str, shown_in: Rows) -> Made[Row]:
+        attributes = {name: value for name, value in job.want.options.items() if value}
+        request = jsonapi.post("betaTesters", attributes, {"betaGroups": jsonapi.links(group.type, [group.id])})
+        find = partial(shown_in.first, _is(job.want.options["email"]), fresh=True)
+        return await job.steps.create(Create(request, CREATE_REMOVABLE, key, jsonapi.row_of, find, looked=True))
 
     async def _link(self, view: AppleView, job: Job, group: Row, tester: Row) -> None:
         async def find() -> Row | None:

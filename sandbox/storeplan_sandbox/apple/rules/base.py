@@ -52,6 +52,9 @@ class Rules:
     def find(self, store: AppleStore, type_name: str, row_id: str) -> Row | None:
         return store.find(type_name, row_id)
 
+    def before_read(self, store: AppleStore, row: Row, name: str, call: Call) -> None:
+        """Comes before a client's GET of one of the row's relationships, and may refuse it."""
+
     def related(self, store: AppleStore, row: Row, name: str) -> list[Row]:
         return store.related(row, name)
 

@@ -29,12 +29,27 @@ def key(store: AppleStore, build: Row) -> tuple[str, str, str]:
     return train["platform"], train["version"], build["version"]
 
 
+def train_of(version: str) -> str:
+    """1.2 and 1.2.0 are one train of builds, which goes by the spelling that was uploaded first."""
+    return re.sub(r"(\.0){1,2}$", "", version)
+
+
+def _in_train(platform: str, version: str, build: str) -> tuple[str, str, str]:
+    return platform, train_of(version), build
+
+
 def is_used(store: AppleStore, app: Row, wanted: tuple[str, str, str]) -> bool:
     arriving = (each for each in store.related(app, "buildUploads") if each["state"] == "PROCESSING")
-    return wanted in [
-        *(_key(upload) for upload in arriving if not upload.hidden["failures"]),
-        *(key(store, build) for build in store.related(app, "builds")),
+    return _in_train(*wanted) in [
+        *(_in_train(*_key(upload)) for upload in arriving if not upload.hidden["failures"]),
+        *(_in_train(*key(store, build)) for build in store.related(app, "builds")),
     ]
+
+
+def is_for(store: AppleStore, row: Row, platform: str, version: str) -> bool:
+    """Whether a build or a train is of that version."""
+    train = store.one(row, "preReleaseVersion") if row.type == "builds" else row
+    return (train["platform"], train_of(train["version"])) == (platform, train_of(version))
 
 
 def add(store: AppleStore, app: Row, identity: packages.Identity, uploaded_at: float, listed_at: float = 0) -> Row:
@@ -43,9 +58,11 @@ def add(store: AppleStore, app: Row, identity: packages.Identity, uploaded_at: f
     def made(type_name: str, attrs: Json, **links: str) -> Row:
         return store.add(Row(type_name, attrs, links, listed_at=listed_at))
 
-    wanted = {"version": identity.version, "platform": identity.platform}
-    train = next((each for each in store.related(app, "preReleaseVersions") if each.attrs == wanted), None)
-    train = train or made("preReleaseVersions", wanted, app=app.id)
+    trains = store.related(app, "preReleaseVersions")
+    train = next((each for each in trains if is_for(store, each, identity.platform, identity.version)), None)
+    train = train or made(
+        "preReleaseVersions", {"version": identity.version, "platform": identity.platform}, app=app.id
+    )
     attrs = {
         "version": identity.build,
         "processingState": "VALID",
@@ -93,7 +110,7 @@ def check_attachable(store: AppleStore, version: Row, build_id: str | None, vers
     if build and not (
         usable(build)
         and build.links["app"] == version.links["app"]
-        and key(store, build)[:2] == (version["platform"], version_string)
+        and is_for(store, build, version["platform"], version_string)
     ):
         raise errors.invalid_link("build", "The specified pre-release build could not be added.")
 
@@ -137,6 +154,8 @@ class UploadFiles(Rules):
     def update(self, store: AppleStore, row: Row, change: Change) -> None:
         if "ready_at" in row.hidden:
             raise errors.state(media.ALREADY_UPLOADED)
+        if change.attrs.get("sourceFileChecksums") and not store.settings.build_takes_checksum:
+            raise errors.invalid("sourceFileChecksums", "The checksum's algorithm is not supported.")
         _check_checksums(change.attrs.get("sourceFileChecksums") or {})
         if uploaded := change.attrs.pop("uploaded", None):
             media.check_all_there(store, row)

@@ -63,6 +63,23 @@ def _schedule(store: AppleStore, event: Row, sent: Any) -> Json:
     return {"territories": sorted(places), **dict(zip(_DATES, map(instant, moments), strict=True))}
 
 
+def _check_strictly(store: AppleStore, event: Row, schedules: list[Json]) -> None:
+    starts = [datetime.fromisoformat(each["eventStart"]).timestamp() for each in schedules]
+    if starts and max(starts) - min(starts) > 2 * DAY:
+        raise errors.invalid(SCHEDULES, "All start dates must be within 48 hours of each other.")
+    if event[STATE] != "PUBLISHED":
+        return
+    old, new = (
+        {place: each for each in listed for place in each["territories"]} for listed in (event[SCHEDULES], schedules)
+    )
+    if old.keys() != new.keys():
+        raise errors.state("The territories of a published event cannot be changed.")
+    for place, before in old.items():
+        started = before["eventStart"] <= store.timestamp()
+        if started and any(new[place][name] != before[name] for name in ("publishStart", "eventStart")):
+            raise errors.state("Only the end date of an event that has started can be changed.")
+
+
 def _check_editable(event: Row) -> None:
     if event[STATE] not in EDITABLE:
         raise errors.state(f"The event cannot be changed while it is {event[STATE]}.")
@@ -83,6 +100,8 @@ class Events(Rules):
         places = [place for each in schedules for place in each["territories"]]
         if len(set(places)) < len(places):
             raise errors.invalid(SCHEDULES, "A territory can have only one schedule.")
+        if store.settings.strict_event_schedules:
+            _check_strictly(store, row, schedules)
         return attrs | {SCHEDULES: schedules}
 
     def create(self, store: AppleStore, row: Row) -> None:
@@ -134,8 +153,13 @@ class _Slotted(media.Assets):
         _check_editable(store.one(row, "appEventLocalization", "appEvent"))
 
     def _check_room(self, store: AppleStore, row: Row) -> None:
-        slot, others = row["appEventAssetType"], store.related(store.one(row, "appEventLocalization"), row.type)
-        if store.settings.second_event_asset == "refuse" and any(each["appEventAssetType"] == slot for each in others):
+        slot = row["appEventAssetType"]
+        held = [
+            each for each in store.children(store.one(row, "appEventLocalization")) if each["appEventAssetType"] == slot
+        ]
+        second = store.settings.second_event_asset == "refuse" and any(each.type == row.type for each in held)
+        mixed = not store.settings.event_slot_takes_both and any(each.type != row.type for each in held)
+        if second or mixed:
             raise errors.state(f"The localization already has an asset of type {slot}.")
 
 

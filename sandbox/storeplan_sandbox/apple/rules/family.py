@@ -101,6 +101,22 @@ def add_localization(store: AppleStore, owner: Row, locale: str, listed_at: floa
     return store.add(Row(_LOCALIZATIONS[owner.type], {"locale": locale, **attrs}, link, listed_at=listed_at))
 
 
+def add_twin(store: AppleStore, owner: Row, locale: str, listed_at: float, **attrs: str) -> None:
+    """The half of a new locale that Apple makes by itself. Its mark names the owner, so a copy is no twin."""
+    add_localization(store, owner, locale, listed_at, **attrs).hidden["twin_in"] = owner.id
+
+
+def fill_twin(store: AppleStore, owner: Row, row: Row) -> bool:
+    """Lets a create stand for the half that Apple has made already, if nobody has written to that yet."""
+    twin = localizations(store, owner).get(row["locale"])
+    if not (twin and twin.hidden.get("twin_in") == owner.id and store.settings.twin_takes_create):
+        return False
+    del twin.hidden["twin_in"]
+    twin.attrs |= row.attrs
+    row.id, row.attrs = twin.id, twin.attrs
+    return True
+
+
 def copy_media(store: AppleStore, source: Row, target: Row) -> None:
     """Between localizations of any two types that have screenshot and preview sets."""
     for asset_set in store.children(source):

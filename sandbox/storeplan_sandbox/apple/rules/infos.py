@@ -8,7 +8,7 @@ from storeplan_sandbox.apple.rules import family, keywords, placeholders
 from storeplan_sandbox.apple.rules.base import Rules
 from storeplan_sandbox.apple.rules.price_points import Priced
 from storeplan_sandbox.apple.store import AppleStore, Row
-from storeplan_sandbox.wire import Json
+from storeplan_sandbox.wire import Call, Json
 
 _NEEDS = {
     "socialMedia": ("userGeneratedContent",),
@@ -43,6 +43,12 @@ class Apps(Priced):
             return [placeholder] if placeholder else []
         return found
 
+    def before_read(self, store: AppleStore, row: Row, name: str, call: Call) -> None:
+        if name == "buildUploads" and (every := store.settings.upload_list_404_every):
+            family.count(row, "upload_list_reads")
+            if row.hidden["upload_list_reads"] % every == 0:
+                raise errors.error(404, "NOT_FOUND", f"There is no resource of type 'apps' with id '{row.id}'")
+
 
 class Infos(Rules):
     def update(self, store: AppleStore, row: Row, change: Change) -> None:
@@ -72,18 +78,21 @@ class InfoLocalizations(Rules):
     def create(self, store: AppleStore, row: Row) -> None:
         info, locale = store.one(row, "appInfo"), row["locale"]
         _check_editable(info, row.attrs)
-        family.check_new_locale(store, info, locale)
         family.check_name_free(store, row["name"], locale)
+        if family.fill_twin(store, info, row):
+            return
+        family.check_new_locale(store, info, locale)
         store.add(row)
         if store.settings.create_twin_localization:
             for version in family.unreleased(store, store.one(info, "app")):
                 if version["appVersionState"] in values.EDITABLE and locale not in family.localizations(store, version):
-                    family.add_localization(store, version, locale, row.listed_at)
+                    family.add_twin(store, version, locale, row.listed_at)
 
     def update(self, store: AppleStore, row: Row, change: Change) -> None:
         _check_editable(store.one(row, "appInfo"), change.attrs)
         if "name" in change.attrs:
             family.check_name_free(store, change.attrs["name"], row["locale"])
+        row.hidden.pop("twin_in", None)
         super().update(store, row, change)
         family.refresh_name(store, store.one(row, "appInfo", "app"))
 

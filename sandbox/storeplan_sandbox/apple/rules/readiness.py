@@ -55,11 +55,11 @@ def _version(store: AppleStore, version: Row) -> Blockers:
         yield version, errors.required_link("build")
     for build in store.related(version, "build"):
         yield from _unset(build, "usesNonExemptEncryption")
-        if not builds.usable(build) or builds.key(store, build)[1] != version["versionString"]:
+        if not builds.usable(build) or not builds.is_for(store, build, version["platform"], version["versionString"]):
             yield build, _state("BUILD_NOT_VALID", "The build has expired, or is for another version.")
     details = store.related(version, "appStoreReviewDetail")
     if details:
-        yield from _unset(details[0], *versions.missing_contact(details[0]))
+        yield from _unset(details[0], *versions.missing_contact(store, details[0]))
     else:
         yield version, errors.required_link("appStoreReviewDetail")
     for locale, text in family.localizations(store, version).items():

@@ -87,6 +87,8 @@ class PhasedReleases(Rules):
 
     def update(self, store: AppleStore, row: Row, change: Change) -> None:
         now, wanted = row[_STATE], change.attrs.get(_STATE) or row[_STATE]
+        if change.attrs.get(_STATE) == now and now in ("ACTIVE", "PAUSED"):
+            raise errors.state(f"The phased release is {now} already.")
         if wanted != now and (now in ("INACTIVE", "COMPLETE") or wanted == "INACTIVE"):
             raise errors.state(f"A phased release cannot go from {now} to {wanted}.")
         if wanted == "PAUSED" and row["totalPauseDuration"] >= PAUSE_DAYS:

@@ -130,7 +130,12 @@ class Devices(Rules):
             _invalidate_users(store, row)
 
 
-class Certificates(Rules):
+class _Expiring(Rules):
+    def show(self, store: AppleStore, row: Row, call: Call) -> Json:
+        return row.attrs if store.settings.signing_shows_expiry else row.attrs | {"expirationDate": None}
+
+
+class Certificates(_Expiring):
     def create(self, store: AppleStore, row: Row) -> None:
         kind = row["certificateType"]
         if kind not in ISSUED:
@@ -156,7 +161,7 @@ class Certificates(Rules):
         store.remove(row)
 
 
-class Profiles(Rules):
+class Profiles(_Expiring):
     def create_with(self, store: AppleStore, row: Row, members: Members) -> None:
         system, _, use = row["profileType"].partition("_APP_")
         certificates, devices = members["certificates"], members.get("devices", [])

@@ -6,11 +6,13 @@ from storeplan_sandbox.apple.release_table import REVIEWED
 from storeplan_sandbox.apple.rules import catalog, family, page_review, readiness, releasing
 from storeplan_sandbox.apple.rules.base import Rules
 from storeplan_sandbox.apple.store import AppleStore, Row
+from storeplan_sandbox.wire import Call
 
 DRAFT, UNRESOLVED = "READY_FOR_REVIEW", "UNRESOLVED_ISSUES"
 WITH_APPLE = ("WAITING_FOR_REVIEW", "IN_REVIEW")
 OPEN_LIMIT = 5
 _VERSION = "appStoreVersions"
+_TEST = "appStoreVersionExperimentV2"
 # The state of a product that was never approved, by that of its version. Otherwise it has the one that it earns.
 _PRODUCT_STATE_OF = {state: state for state in (*WITH_APPLE, "APPROVED")} | {"REJECTED": "DEVELOPER_ACTION_NEEDED"}
 
@@ -126,9 +128,17 @@ class Submissions(Rules):
         family.count(app, "submissions")
 
     def related(self, store: AppleStore, row: Row, name: str) -> list[Row]:
-        if name == "appStoreVersionForReview":
-            return [version] if (version := _version_in(store, row)) else []
-        return store.related(row, name)
+        if name != "appStoreVersionForReview":
+            return store.related(row, name)
+        version = _version_in(store, row)
+        if not version and _contents(store, row):  # Items that go without a version are reviewed against the live one.
+            version = family.live_version(store, store.one(row, "app"), row["platform"])
+        return [version] if version else []
+
+    def before_read(self, store: AppleStore, row: Row, name: str, call: Call) -> None:
+        if _TEST in call.query.get("include", "").split(",") and not store.settings.review_items_include_tests:
+            detail = f"'{_TEST}' is not a valid relationship name"
+            raise errors.error(400, "PARAMETER_ERROR.INVALID", detail, parameter="include")
 
 
 class Items(Rules):
@@ -182,6 +192,11 @@ class Items(Rules):
         self._take_out(store, row)
         store.remove(row)
 
+    def related(self, store: AppleStore, row: Row, name: str) -> list[Row]:
+        if name == "appStoreVersionExperiment" and not store.settings.review_items_include_tests:
+            name = _TEST  # The older name is then the only one under which a test shows.
+        return store.related(row, name)
+
     def _take_out(self, store: AppleStore, row: Row) -> None:
         submission, target = store.one(row, "reviewSubmission"), target_of(store, row)
         if submission["state"] not in (DRAFT, UNRESOLVED):
@@ -206,4 +221,6 @@ class OldSubmissions(Rules):
             if _version_in(store, submission) is version:
                 _cancel(store, submission)
                 return
+        if not store.settings.withdraws_approved_version:
+            raise errors.usual(403)
         family.move(store, version, "DEVELOPER_REJECTED")

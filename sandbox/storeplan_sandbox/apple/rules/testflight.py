@@ -80,6 +80,13 @@ class _Linked(Rules):
                         )
 
     def link(self, store: AppleStore, row: Row, members: Members) -> None:
+        sides = [_sides(row, name, other) for name, others in members.items() for other in others]
+        joins_team = any(holder["isInternalGroup"] and member.type == "betaTesters" for holder, _, member in sides)
+        if joins_team and not store.settings.internal_group_takes_links:
+            raise errors.state("Tester(s) cannot be assigned")
+        self.join(store, row, members)
+
+    def join(self, store: AppleStore, row: Row, members: Members) -> None:
         self.check_links(row, members)
         for name, others in members.items():
             for holder, kept, member in (_sides(row, name, other) for other in others):
@@ -124,7 +131,7 @@ class Groups(_Linked):
         usual = {"isInternalGroup": False, "feedbackEnabled": True, "createdDate": store.timestamp()}
         row.attrs = dict.fromkeys(flags, False) | usual | given
         self._check(store, row, row.attrs)
-        self.link(store, row, members)
+        self.join(store, row, members)
         row.hidden["link"] = secrets.token_hex(4)
         store.add(row)
 
@@ -168,9 +175,10 @@ class Testers(_Linked):
         row.attrs |= {"inviteType": "EMAIL", "appDevices": []}
         known = (each for each in testers_of(store, _app_id(row)) if each["email"].lower() == row["email"].lower())
         twin = next(known, None)
-        if twin and store.settings.duplicate_tester == "refuse":
+        only_way = any(owner["isInternalGroup"] for owner in owners) and not store.settings.internal_group_takes_links
+        if twin and store.settings.duplicate_tester == "refuse" and not only_way:
             raise errors.invalid("email", "A tester with this email address already exists.", "INVALID.DUPLICATE")
-        self.link(store, twin or row, members)
+        self.join(store, twin or row, members)
         if twin:
             row.id, row.attrs = twin.id, twin.attrs
         else:
@@ -260,7 +268,7 @@ class Submissions(Rules):
         if not all(each["description"] for each in store.related(app, "betaAppLocalizations")):
             raise _unprocessable("MISSING_BETA_APP_DESCRIPTION", "Every beta app localization needs a description.")
         details = store.related(app, "betaAppReviewDetail")
-        if missing := versions.missing_contact(details[0] if details else None):
+        if missing := versions.missing_contact(store, details[0] if details else None):
             raise _unprocessable("MISSING_REVIEW_DETAILS", f"The beta app review detail needs: {', '.join(missing)}.")
         row.attrs = {"betaReviewState": "WAITING_FOR_REVIEW", "submittedDate": store.timestamp()}
         store.attach(build, "betaAppReviewSubmission", [row], replace=True)

@@ -9,6 +9,8 @@ from storeplan_sandbox.apple.rules.base import Rules
 from storeplan_sandbox.apple.store import AppleStore, Row
 from storeplan_sandbox.wire import Call, Json
 
+CONTACT = ("contactFirstName", "contactLastName", "contactPhone", "contactEmail")
+
 
 def _refuse_edits(names: Iterable[str]) -> None:
     detail = "Attribute '{}' cannot be edited at this time"
@@ -79,6 +81,12 @@ class Versions(Rules):
     def related(self, store: AppleStore, row: Row, name: str) -> list[Row]:
         return family.old_submission(row) if name == "appStoreVersionSubmission" else store.related(row, name)
 
+    def show(self, store: AppleStore, row: Row, call: Call) -> Json:
+        """A version that a later one has replaced goes on reading as released."""
+        if row["appVersionState"] == values.REPLACED and store.settings.old_versions == "released":
+            return row.attrs | {"appVersionState": values.LIVE, "appStoreState": values.OLD_NAME_OF[values.LIVE]}
+        return row.attrs
+
     def delete(self, store: AppleStore, row: Row) -> None:
         app = store.one(row, "app")
         if row["appVersionState"] not in values.EDITABLE or len(store.related(app, "appStoreVersions")) == 1:
@@ -92,16 +100,19 @@ class Versions(Rules):
 class VersionLocalizations(Rules):
     def create(self, store: AppleStore, row: Row) -> None:
         version, locale = store.one(row, "appStoreVersion"), row["locale"]
-        family.check_new_locale(store, version, locale)
-        if version["appVersionState"] not in values.EDITABLE:
-            raise errors.state("A localization cannot be added to the version in the current state.")
+        editable = version["appVersionState"] in values.EDITABLE
         self._check_whats_new(store, version, row.attrs)
+        if editable and family.fill_twin(store, version, row):
+            return
+        family.check_new_locale(store, version, locale)
+        if not editable:
+            raise errors.state("A localization cannot be added to the version in the current state.")
         info = family.newest_info(store, store.one(version, "app"))
         twin = store.settings.create_twin_localization and family.info_editable(info)
         if twin and locale not in family.localizations(store, info):
             name = family.primary_name(store, info)
             family.check_name_free(store, name, locale)
-            family.add_localization(store, info, locale, row.listed_at, name=name)
+            family.add_twin(store, info, locale, row.listed_at, name=name)
         store.add(row)
 
     def update(self, store: AppleStore, row: Row, change: Change) -> None:
@@ -110,6 +121,7 @@ class VersionLocalizations(Rules):
         if state not in values.TEXT_EDITABLE:
             _refuse_edits(name for name in change.attrs if name != "promotionalText" or state == values.REPLACED)
         self._check_whats_new(store, version, change.attrs)
+        row.hidden.pop("twin_in", None)
         super().update(store, row, change)
 
     def related(self, store: AppleStore, row: Row, name: str) -> list[Row]:
@@ -127,12 +139,16 @@ class VersionLocalizations(Rules):
         store.remove(row)
 
 
-def missing_contact(detail: Row | None) -> list[str]:
+def needs_demo_account(store: AppleStore, detail: Row) -> bool:
+    answer = detail["demoAccountRequired"]
+    return store.settings.demo_account_required_by_default if answer is None else bool(answer)
+
+
+def missing_contact(store: AppleStore, detail: Row | None) -> list[str]:
     """What a review needs of the details and they lack."""
     attrs = detail.attrs if detail else {}
-    account = ("demoAccountName", "demoAccountPassword") if attrs.get("demoAccountRequired") else ()
-    needed = ("contactFirstName", "contactLastName", "contactPhone", "contactEmail", *account)
-    return [name for name in needed if not attrs.get(name)]
+    account = ("demoAccountName", "demoAccountPassword") if detail and needs_demo_account(store, detail) else ()
+    return [name for name in (*CONTACT, *account) if not attrs.get(name)]
 
 
 class ReviewDetails(Rules):
@@ -156,6 +172,9 @@ class ReviewDetails(Rules):
         if not (attrs.get("contactPhone") or "+").startswith("+"):
             detail = "The phone number must be in a valid format. Preface the phone number with '+'."
             raise errors.refusal(errors.attribute("contactPhone", "INVALID", detail))
+        given = attrs if store.settings.review_contact == "each_request" else row.attrs | attrs
+        errors.refuse_any([errors.required(name) for name in CONTACT if not given.get(name)])
 
     def show(self, store: AppleStore, row: Row, call: Call) -> Json:
-        return row.attrs | {"demoAccountPassword": None}
+        shown: Json = row.attrs | {"demoAccountPassword": None}
+        return shown | {"demoAccountRequired": True} if needs_demo_account(store, row) else shown
