@@ -32,6 +32,8 @@ class Diagnostic:
     origin: Origin | None = None
     remedy: str = ""
     severity: Severity = "error"
+    # For a warning that a value was probably misread: where that value is declared. No plan may then send it.
+    doubts: Origin | None = None
 
 
 class BadInput(Exception):

@@ -13,7 +13,7 @@ from typing import Any, cast
 import yaml
 from yaml.events import AliasEvent, CollectionEndEvent, DocumentStartEvent, MappingStartEvent, NodeEvent, ScalarEvent
 
-from storeplan.core.diagnostic import BadInput, Diagnostics, Origin, bad_input
+from storeplan.core.diagnostic import BadInput, Diagnostic, Diagnostics, Origin, bad_input
 from storeplan.manifest.tree import Map, Seq
 
 MAX_DEPTH = 64
@@ -104,7 +104,7 @@ class Parser:
                     value = event.value
                     is_key = bool(stack) and stack[-1].key is None and type(stack[-1].node) is Map
                     if not event.style and not is_key:
-                        value = self._plain(event, at, lines)
+                        value = self._plain(event, at, lines, stack)
                     elif value == "<<" and not event.style:
                         value = _MergeKey(value)
                     if event.anchor:
@@ -160,14 +160,16 @@ class Parser:
             raise _too_much(f"aliases that stand for more than {MAX_CHARACTERS:,} characters", at)
         return anchors[name][:3]
 
-    def _plain(self, event: ScalarEvent, at: Origin, lines: list[str] | None) -> Any:
+    def _plain(self, event: ScalarEvent, at: Origin, lines: list[str] | None, stack: list[_Open]) -> Any:
         text = event.value
         if not text:
             return _NO_VALUE
         end: Any = event.end_mark
         if lines and end.line < len(lines) and _TIGHT_COMMENT.match(lines[end.line], end.column):
             message = f"The value ends after `{text[-40:]}`, because ` #` starts a comment."
-            self._found.warn("cut-by-comment", message, at, "Put quotes around the value, or a space after `#`.")
+            remedy = "Put quotes around the value, or a space after `#`."
+            key_at = next((each.key_at for each in reversed(stack) if each.key_at), None)
+            self._found.extend([Diagnostic("cut-by-comment", message, at, remedy, "warning", doubts=key_at)])
         return _typed(text)
 
     def _attach(self, parent: _Open, value: Any, at: Origin, height: int) -> None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from storeplan.core.diagnostic import Diagnostics, Origin, bad_input, did_you_mean
+from storeplan.core.diagnostic import Diagnostic, Diagnostics, Origin, bad_input, did_you_mean
 from storeplan.manifest.parse import MAX_CHARACTERS, MAX_NODES
 from storeplan.manifest.tree import Map, Seq
 
@@ -149,8 +149,9 @@ class Templates:
             return text
         member = self._members[at.app]
         for name in filter(member.values.__contains__, _RULE_STYLE.findall(text)):
-            message = f"`{{{{ {name} }}}}` is sent as it stands, since only rules fill that form in."
-            self._found.warn("bad-placeholder", message, at, f"For the value, write `${{{name}}}`.")
+            message = f"`{{{{ {name} }}}}` would be sent as it stands, since only rules fill that form in."
+            remedy = f"For the value, write `${{{name}}}`."
+            self._found.extend([Diagnostic("bad-placeholder", message, at, remedy, "warning", doubts=at)])
 
         def replacement(match: re.Match[str]) -> str:
             if match["escaped"]:

@@ -18,6 +18,7 @@ from storeplan.core.want import Target
 from storeplan.manifest.files import shown
 from storeplan.manifest.load import Manifest
 from storeplan.planning.diff import Difference, diff
+from storeplan.planning.doubts import doubts_sent
 from storeplan.planning.graph import spread_blocks, taken_on_trust, with_others, with_roles
 from storeplan.planning.ownership import since_baselines
 from storeplan.planning.planfile import declared_digest
@@ -208,6 +209,7 @@ class Planner:
         if found.changes and session.target.origin.app:
             found.renames = diff(await _unselected_name(session, opens_unit), evidence).changes
         if self._command in ("plan", "apply"):
+            found.faults += doubts_sent(self._manifest.found, found.changes, found.observed)
             if found.faults:
                 raise BadInput(*dict.fromkeys(found.faults))
             found.changes = await _with_commit_block(session, found.changes)
