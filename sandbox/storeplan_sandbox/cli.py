@@ -51,9 +51,13 @@ def command() -> None:
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Loopback port; 0, the default, is any.")
 @click.option("--app", "apps", metavar="ID", multiple=True, help="An app that is live at version 1.0. Repeatable.")
 @click.option("--new-app", "new_apps", metavar="ID", multiple=True, help="An app never published. Repeatable.")
-@click.option("--latency-ms", type=click.FloatRange(min=0), default=0, metavar="N", help="Delay every request.")
-@click.option("--list-lag", type=click.FloatRange(min=0), default=0, metavar="SECONDS", help="New things list late.")
-@click.option("--quotas", is_flag=True, help="Enforce the stores' real request and save limits.")
+@click.option("--latency-ms", type=click.FloatRange(min=0), metavar="N", help="Delay every request.")
+@click.option("--list-lag", type=click.FloatRange(min=0), metavar="SECONDS", help="New things list late.")
+@click.option("--quotas", is_flag=True, default=None, help="Enforce the stores' real request and save limits.")
+@click.option(
+    "--realistic", is_flag=True, help="An ordinary bad day: slow, rationed, failing now and then, one outage."
+)
+@click.option("--seed", type=click.IntRange(min=0), metavar="N", help="Which bad day. The default is 0.")
 @click.option(
     "--start",
     metavar="TIME",
@@ -69,17 +73,21 @@ def serve(
     port: int,
     apps: tuple[str, ...],
     new_apps: tuple[str, ...],
+    realistic: bool,
+    seed: int | None,
     start: datetime | None,
     record: bool,
     tls: bool,
     embedded: bool,
-    **settings: Any,
+    **given: Any,
 ) -> None:
     """Serve the stores, and the destinations of rules, on one loopback port."""
     if embedded:
         threading.Thread(target=_stop_with_parent, daemon=True).start()
     if both := set(apps) & set(new_apps):
         raise Failure(f"{min(both)} is given as both --app and --new-app. Choose one.")
+    if seed is not None and not realistic:
+        raise Failure("--seed chooses the day for --realistic. Give both.")
 
     import contextlib
     import json
@@ -88,6 +96,7 @@ def serve(
     from filelock import FileLock
 
     from storeplan_sandbox import server
+    from storeplan_sandbox.bad_day import REALISTIC
     from storeplan_sandbox.settings import Settings
     from storeplan_sandbox.wire import SandboxError
 
@@ -98,6 +107,8 @@ def serve(
             click.echo(f"Sandbox ready at {env['STOREPLAN_APPLE_URL']}. Ctrl-C stops it. To use it from a shell:")
             click.echo(f"  . {shlex.quote(str(directory / 'env.sh'))}")
 
+    settings = {**REALISTIC, "bad_day_seed": seed or 0} if realistic else {}
+    settings |= {name: value for name, value in given.items() if value is not None}
     wanted = dict.fromkeys(apps, False) | dict.fromkeys(new_apps, True)
     try:
         directory.mkdir(parents=True, exist_ok=True)

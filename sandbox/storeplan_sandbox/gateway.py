@@ -14,6 +14,7 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from storeplan_sandbox import novelties, tape
+from storeplan_sandbox.bad_day import BadDay
 from storeplan_sandbox.faults import Fault, Faults
 from storeplan_sandbox.wire import Answer, Call, Json, Refusal, Service
 from storeplan_sandbox.world import World
@@ -30,6 +31,7 @@ class Gateway:
         self._hang_up = hang_up
         self._in_flight = 0
         self._writes_in_flight: dict[str, int] = {}
+        self._bad_day: BadDay | None = None
         self.faults = Faults()
         self.log: deque[Json] = deque(maxlen=LOG_LENGTH)
         self.peak_in_flight = 0
@@ -81,7 +83,7 @@ class Gateway:
         answer: Answer | None
         if await self._travel(service.name, write):
             answer = service.failure(429, call)
-        elif fault := self.faults.draw(call, service.name, write):
+        elif fault := self.faults.draw(call, service.name, write) or self._bad_luck(call):
             answer = self._suffer(fault, service, call)
             self._strike(fault, entry, request.scope)
         else:
@@ -111,6 +113,20 @@ class Gateway:
                 cut = False
         return replace(head, body=memory.getvalue(), file=file, cut=cut), cutter
 
+    def _day(self) -> BadDay | None:
+        """Other settings, as after a reset, begin another day."""
+        conditions = self._world.conditions
+        seed = conditions.settings.bad_day_seed
+        if seed is None:
+            self._bad_day = None
+        elif self._bad_day is None or self._bad_day.settings is not conditions.settings:
+            self._bad_day = BadDay(seed, conditions)
+        return self._bad_day
+
+    def _bad_luck(self, call: Call) -> Fault | None:
+        day = self._day()
+        return day.draw(call) if day else None
+
     def _strike(self, fault: Fault, entry: Json, scope: Scope) -> None:
         entry["fault"] = fault.effect
         self.faults.fired += 1
@@ -126,7 +142,8 @@ class Gateway:
         admitted = write and not crowded
         self._writes_in_flight[service] = others + admitted
         try:
-            await asyncio.sleep(settings.latency_ms / 1000)
+            day, usual = self._day(), settings.latency_ms / 1000
+            await asyncio.sleep(day.latency(usual) if day else usual)
         finally:
             self._writes_in_flight[service] -= admitted
         return crowded

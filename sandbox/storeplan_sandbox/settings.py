@@ -29,6 +29,10 @@ class Settings:
     page_size: int | None = None
     upload_part_bytes: int = 5 * 2**20
     processing_seconds: float = 0
+    play_bundle_seconds: float = 0
+    # With a seed, latency is uneven, one request in a hundred fails, and there is one outage.
+    bad_day_seed: int | None = None
+    outage_seconds: float = 20
     checksum_delay_reads: int = 0
     complete_without_checksum_reads: int = 0
     clock_skew_seconds: float = 0

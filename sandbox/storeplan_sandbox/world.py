@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from storeplan_sandbox.ads import console as ads_console
@@ -85,7 +86,7 @@ class World:
         write_private(self._clock_path, f"{ahead}\n")
 
     def reset(self) -> None:
-        self.conditions.settings = self._first_settings
+        self.conditions.settings = replace(self._first_settings)  # A copy, so that a bad day begins anew.
         self.set_clock(self._first_ahead)
         self._empty()
         # In this order, so that the saved state never names a file that is gone.

@@ -1,7 +1,6 @@
 import pytest
 
 from actions.desk import Desk, Receiver
-from storeplan.transport.stop import Stop
 from support import wordpress
 
 
@@ -30,10 +29,3 @@ def site(shared_wordpress, desk):
 def receiver():
     with Receiver() as server:
         yield server
-
-
-@pytest.fixture
-def no_pauses(monkeypatch):
-    """For tests in which every try at a read fails."""
-    sleep = Stop.sleep
-    monkeypatch.setattr(Stop, "sleep", lambda stop, seconds: sleep(stop, seconds / 100))

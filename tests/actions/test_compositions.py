@@ -19,7 +19,7 @@ def test_a_pure_action_with_a_notification(desk):
 
 @wordpress.needed
 @pytest.mark.parametrize("down", ["unreachable", "every request fails", "posting fails"])
-def test_wordpress_up_and_x_down(desk, site, down, no_pauses):
+def test_wordpress_up_and_x_down(desk, site, down):
     desk.rule(*BOTH)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

@@ -16,6 +16,7 @@ CONDITIONS = {
     *("checksum_delay_reads", "complete_without_checksum_reads", "rewrite_text", "unknown_fields", "unknown_values"),
     *("play_review_holds", "play_managed_publishing", "app_privacy_published", "response_publish_seconds"),
     *("ads_currency", "telegram_moved_chats", "x_allows_edits", "x_allows_reads", "x_refuses_duplicates"),
+    *("play_bundle_seconds", "bad_day_seed", "outage_seconds"),
     "play_email_list_track",
     *("play_reporting_enabled", "play_vitals_stall_seconds"),
     *("play_reader_converts_prices", "play_reader_opens_edits"),  # They only refuse an account.

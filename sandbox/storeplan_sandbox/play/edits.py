@@ -85,6 +85,8 @@ class Handlers:
             app.review = "in_review"
 
     def _check_edit(self) -> None:
+        if self.store.conditions.now() < self._edit.processed_at:
+            raise errors.refusal(400, "Some of the Android App Bundle uploads are not completed yet.")
         _check_content(self._content)
         rollouts.check_commit(self.app.content.tracks, self._content.tracks, self.app.draft)
         for track, groups in self._content.testers.items():

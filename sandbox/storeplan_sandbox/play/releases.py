@@ -34,7 +34,9 @@ class ReleaseHandlers(ReviewHandlers):
         return [_artifact(code, each) for code, each in self._content.artifacts.items() if each["kind"] == kind]
 
     def edits_bundles_upload(self) -> Json:
-        return self._add_artifact("bundle")
+        bundle, conditions = self._add_artifact("bundle"), self.store.conditions
+        self._edit.processed_at = conditions.now() + conditions.settings.play_bundle_seconds
+        return bundle
 
     def edits_apks_upload(self) -> Json:
         return self._add_artifact("apk")

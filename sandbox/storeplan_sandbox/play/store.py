@@ -45,6 +45,7 @@ class Edit:
     user: str
     expires: int
     content: Content
+    processed_at: float = 0  # When Play will be done with the bundles that were uploaded in it.
 
 
 @dataclass(slots=True)

@@ -1,0 +1,248 @@
+"""A store that fails for a while is waited for, and is asked less meanwhile."""
+
+import asyncio
+from types import SimpleNamespace
+
+import pytest
+
+from listings.shop import apple_shots, checksums, on_apple, on_play, play_shots, shots, text
+from releases.play_desk import build, held, on_track, release, ship
+from storeplan.core.contract import ONCE, READ, SET
+from storeplan.core.faults import Later, Unclear
+from storeplan.core.service import Answer, Service
+from storeplan.core.step import Request
+from storeplan.transport import client, patience
+from storeplan.transport.network import Network
+from storeplan.transport.stop import Stop
+from storeplan_providers.model.locales import PLAY_LOCALES
+from support.world import APP
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """With the default patience, and no time spent on it. Has the seconds of each pause that was asked for."""
+    asked, sleep = [], Stop.sleep
+
+    async def skip(stop, seconds):
+        asked.append(seconds)
+        await sleep(stop, 0)
+
+    monkeypatch.delenv("STOREPLAN_PATIENCE")
+    monkeypatch.setattr(Stop, "sleep", skip)
+    return asked
+
+
+def test_the_pauses_grow_at_random_and_end_after_three_minutes(monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr(patience, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.delenv("STOREPLAN_PATIENCE")
+
+    def all_pauses():
+        backoff, pauses = patience.Backoff(patience.patience()), []
+        while (pause := backoff.failed()) is not None:
+            pauses.append(pause)
+            clock.now += pause
+        return pauses
+
+    first, second = all_pauses(), all_pauses()
+    assert sum(first) == pytest.approx(180) and first != second
+    assert first[0] <= 0.5 and first[:5] == sorted(first[:5]) and 7.5 <= max(first) <= 15
+
+
+@pytest.mark.parametrize("method", ["GET", "PATCH"])
+def test_ten_failures_in_a_row_are_waited_out_and_the_user_is_told(world, pauses, method):
+    on_apple(world, None, promotional_text="Sale")
+    world.store.fault("status", status=503, method=method, times=10)
+    ran = world.apply().expect(0)
+    assert text(world)["promotionalText"] == "Sale"
+    assert "answered 503" in ran.err and "Trying again for up to" in ran.err
+
+
+def test_a_pause_is_as_long_as_the_store_asks(world, pauses):
+    on_apple(world, None, promotional_text="Sale")
+    world.store.fault("status", status=503, method="PATCH", retry_after=40)
+    world.apply().expect(0)
+    assert pauses == [40]
+
+
+@pytest.mark.parametrize("effect", ["status", "lose_before"])
+def test_a_sign_in_that_fails_is_tried_again(world, effect):
+    on_play(world, description="Tides")
+    world.store.fault(effect, status=503, path="^/token$", times=3)
+    world.apply().expect(0)
+    assert world.store.faults_fired() == 3
+
+
+def test_a_patience_that_is_no_number_is_named(world):
+    on_play(world, description="Tides")
+    assert "STOREPLAN_PATIENCE is not a number" in world.apply(env={"STOREPLAN_PATIENCE": "3m"}).expect(2).err
+    assert world.store.requests() == []
+
+
+@pytest.mark.parametrize("effect", ["status", "status_after", "lose_before", "lose_after"])
+def test_a_failed_play_image_is_sent_again_in_the_same_edit(world, effect):
+    block = shots(world, "abcd", "phone")
+    on_play(world, screenshots=block)
+    world.store.fault(effect, status=503, path="^/upload", skip=1, times=3)
+    world.apply().expect(0)
+    assert play_shots(world) == checksums(world, block)
+    assert len(world.sent("POST", "^/upload")) == (4 if effect.endswith("after") else 7)
+    assert sum(each["path"].endswith("/edits") for each in world.store.requests()) == 1
+
+
+def test_a_play_image_that_always_fails_costs_the_others_no_second_upload(world):
+    on_play(
+        world,
+        {"de-DE": {"name": "Gezeiten", "screenshots": shots(world, "cd", "phone")}},
+        screenshots=shots(world, "ab", "phone"),
+    )
+    world.store.fault("status", status=500, path="^/upload.*de-DE", times=None)
+    assert "c.png" in world.apply().expect(5).out
+    assert (len(world.sent("POST", "^/upload.*en-US")), world.store.play(APP)["commits"]) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    ("effect", "status", "code"), [("status", 503, 0), ("status_after", 500, 0), ("status", 504, 5)]
+)
+def test_an_app_store_image_is_sent_again_only_after_the_stores_own_failure_and_the_lag(world, effect, status, code):
+    block = shots(world, "ab")
+    on_apple(world, screenshots=block)
+    world.store.configure(list_lag=0.3)
+    world.store.fault(effect, status=status, method="POST", path="/appScreenshots$")
+    world.apply().expect(code)
+    assert len(world.sent("POST", "/appScreenshots$")) == (3 if status == 503 else 2)
+    assert apple_shots(world) == checksums(world, block)[bool(code) :]
+
+
+def test_a_create_that_could_never_be_deleted_is_left_to_the_next_run(world):
+    product = {"type": "subscription", "group": "Pro", "period": "P1Y", "price": "39.99 USD"}
+    world.write({"apple": {"bundle_id": APP}, "products": {"pro.yearly": product}})
+    world.store.fault("status", status=503, method="POST", path="/subscriptionGroups$")
+    world.apply("--allow", "price,publish").expect(5)
+    assert len(world.sent("POST", "/subscriptionGroups$")) == 1
+
+
+def test_a_commit_waits_for_its_bundle(world, monkeypatch):
+    async def pass_in_the_sandbox(_, seconds):
+        world.store.advance(seconds)
+
+    monkeypatch.delenv("STOREPLAN_PATIENCE")
+    monkeypatch.setattr(Stop, "sleep", pass_in_the_sandbox)
+    world.store.configure(play_bundle_seconds=100)
+    build(world)
+    release(world)
+    assert "still processing the bundle. Committing again in 15 s" in ship(world).err
+    commits = world.sent("POST", ":commit$")
+    assert [each["status"] for each in commits] == [400, 400, 400, 200]
+    assert len({each["path"] for each in commits}) == held(world)["counts"]["uploads"] == 1
+    assert on_track(world)["412"] == "inProgress 0.2"
+
+
+def test_a_bundle_that_stays_in_processing_costs_five_commits(world):
+    world.store.configure(play_bundle_seconds=3600)
+    build(world)
+    release(world)
+    assert "nothing went live" in ship(world, code=5).out
+    store = world.store.play(APP)
+    assert (len(world.sent("POST", ":commit$")), store["commits"], store["open_edits"]) == (5, 0, 0)
+
+
+def test_no_other_refusal_of_a_commit_is_repeated(world):
+    build(world)
+    release(world)
+    world.store.fault("status", status=400, path=":commit$")
+    ship(world, code=1)
+    assert len(world.sent("POST", ":commit$")) == 1
+
+
+def test_play_may_be_silent_over_a_bundle_for_five_minutes(world, monkeypatch):
+    allowed, cutting_short = [], Stop.cutting_short
+    monkeypatch.setattr(Stop, "cutting_short", lambda stop, most: allowed.append(most) or cutting_short(stop, most))
+    build(world)
+    release(world)
+    ship(world)
+    assert sorted(set(allowed)) == [120, 300]
+
+
+def test_the_first_writes_of_a_push_go_ten_at_a_time(world):
+    texts = {"name": "Tide", "short_description": "Tides", "description": "Tides"}
+    on_play(world, dict.fromkeys([each for each in PLAY_LOCALES.codes if each != "en-US"][:16], texts))
+    world.store.configure(max_concurrent_writes=14, latency_ms=100)
+    world.apply().expect(0)
+    assert {each["status"] for each in world.sent()} == {200}
+
+
+class Store(Service):
+    """Answers without a network, with the statuses that a test gives it."""
+
+    title = "The store"
+
+    def __init__(self, monkeypatch, status):
+        super().__init__({}, "", "http://127.0.0.1", "account")
+        self.widths, self.heard, self._status, self._now = [], [], status, 0
+        monkeypatch.setattr(client.Client, "_carry", lambda _, request, *__: self._answer(request))
+
+    async def token(self, refused=None):
+        return "a-token-for-no-wire"
+
+    def fault(self, answer):
+        return Unclear(f"It answered {answer.status}.")
+
+    async def _answer(self, request):
+        self._now += 1
+        self.widths.append(self._now)
+        self.heard.append((request.method, status := self._status(len(self.heard))))
+        await asyncio.sleep(0.002)
+        self._now -= 1
+        if status is None:
+            raise TimeoutError
+        return Answer(status, {}, {})
+
+    def run(self, *batches):
+        """Each batch is a method, a contract and how many of them to send at once."""
+
+        async def main():
+            sender, results = client.Client(self, Network()), []
+            for method, contract, count in batches:
+                sends = (sender.send(Request(method, "/"), contract) for _ in range(count))
+                results += await asyncio.gather(*sends, return_exceptions=True)
+            return results
+
+        return asyncio.run(main())
+
+
+@pytest.mark.parametrize(("method", "contract", "first"), [("GET", READ, 39), ("PUT", SET, 10)])
+def test_the_width_starts_where_it_is_proven_and_grows(monkeypatch, method, contract, first):
+    store = Store(monkeypatch, lambda _: 200)
+    store.run(*[(method, contract, 1)] * 30, (method, contract, 1000))
+    assert store.widths[30 : 30 + first] == list(range(1, first + 1)) and store.widths[30 + first] <= first
+    assert 100 < max(store.widths) <= 128
+
+
+@pytest.mark.parametrize("failure", [503, None])
+def test_a_failure_or_a_timeout_halves_the_width(monkeypatch, failure):
+    store = Store(monkeypatch, lambda number: failure if number == 0 else 200)
+    store.run(("PUT", ONCE, 1), ("PUT", SET, 6))
+    assert max(store.widths) == 5
+
+
+def test_in_an_outage_what_cannot_be_repeated_waits_until_a_read_gets_through(monkeypatch):
+    monkeypatch.setenv("STOREPLAN_PATIENCE", "5")
+    store = Store(monkeypatch, lambda number: 503 if number < 5 else 200)
+
+    async def main():
+        sender = client.Client(store, Network())
+        read = asyncio.create_task(sender.send(Request("GET", "/"), READ))
+        while not sender.pacer.outage.is_on:
+            await asyncio.sleep(0)
+        await asyncio.gather(read, sender.send(Request("POST", "/"), ONCE))
+
+    asyncio.run(main())
+    assert store.heard == [("GET", 503)] * 5 + [("GET", 200), ("POST", 200)]
+
+
+def test_a_store_that_has_gone_silent_is_not_asked_everything_in_turn(monkeypatch):
+    monkeypatch.setenv("STOREPLAN_PATIENCE", "0")
+    store = Store(monkeypatch, lambda _: None)
+    results = store.run(("PUT", SET, 200))
+    assert len(store.heard) < 20 and isinstance(results[-1], Later)
