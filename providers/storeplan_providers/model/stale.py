@@ -135,7 +135,7 @@ def _stale_notes(notes: _Notes, names: Sequence[str]) -> Diagnostic:
     message = f"{changed} since they were written in {listed}."
     remedy = (
         f"Translate them, or add a line to {notes.version} under `releases`: `notes_from_default: [{listed}]` sends the"
-        f" {source_locale} text there, and `notes_confirmed: [{listed}]` sends them as they are."
+        f" {source_locale} text there, and the same list as `notes_confirmed` sends them as they are."
     )
     return Diagnostic("stale-notes", message, notes.translations.source.origin, remedy, "warning")
 
