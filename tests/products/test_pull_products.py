@@ -81,6 +81,7 @@ def test_what_one_service_lacks_is_left_out_there(world):
 
 
 def test_revenuecat_tells_a_consumable_on_play_and_which_offering_is_current(world):
+    world.store.configure(revenuecat_one_time_only=False)
     block = {"current": "default", "offerings": {"default": {"packages": {"some": "coins"}}}}
     selling(world, {"coins": COINS}, {"play": STORES["play"]}, revenuecat=block)
     app = pulled(world.beside(), "--package", APP, "--revenuecat")
