@@ -205,3 +205,17 @@ def test_a_fleet_too_large_to_be_kept_whole_gives_the_same_answers(fleet, monkey
     edit(fresh, "Shop here", "Buy here")
     fresh.apply().expect(0)
     assert {on_play(fleet, name)["shortDescription"] for name in NAMES} == {"Buy here"}
+
+
+def test_an_app_is_not_renamed_to_another_apps_name(fleet):
+    fleet.apply(*OVERWRITE).expect(0)
+    fleet.check_traffic()
+    edit(fleet, "brand: Acme Shop", "brand: Bolt Shop")
+
+    assert fleet.run("validate").expect(0).text.count("`bolt` and `acme` are both called “Bolt Shop”") == 1
+    ran = fleet.apply(*OVERWRITE).expect(1)
+
+    assert table(ran) == {"acme": "failed", "bolt": "no change", "cove": "no change"}
+    assert "from “Acme Shop” to “Bolt Shop” (storeplan.yaml:" in ran.out
+    fleet.apply(*OVERWRITE, "--only", "acme/apple/ios/listing").expect(1)
+    assert fleet.sent() == []

@@ -312,9 +312,23 @@ def test_a_typo_in_review_is_told_to_wait_for_the_next_version_unless_it_is_prom
     submitted(world)
     write_complete(world, {"2.0": SHIP}, text={"promotional_text": "Now", "keywords": "surf"})
     said = world.apply().expect(3).text
-    assert "Send it with the next version once this one is out" in said
-    assert "Promotional text needs no new submission. Customers see it once 2.0 is released." in said
-    assert "Promotional text" not in world.apply().expect(3).text
+    assert (
+        said.index("Live with the release, without a review") < said.index("promotional text") < said.index("Blocked")
+    )
+    assert "Goes to review" not in said
+    assert "Add the next version under `releases`" in said and "Waiting will not help" in said
+    assert "promotional text" not in world.apply().expect(3).text
+
+
+@pytest.mark.parametrize("release", ["automatic", "manual"])
+@pytest.mark.parametrize("number", ["2.0", "2.1"])
+def test_waiting_helps_exactly_where_an_approval_frees_the_change(world, number, release):
+    submitted(world, release=release)
+    write_complete(world, {}, text={"subtitle": "Swell", "keywords": "surf"}, version=number)
+    promised = {each["address"]: each["blocked"]["waiting_helps"] for each in world.plan()["changes"]}
+    apple_review(world.store, APP, "approve")
+    assert promised == {each["address"]: not each["blocked"] for each in world.plan()["changes"]}
+    assert "tide/apple/info/en-US" in promised
 
 
 def test_the_next_version_goes_to_testflight_while_this_one_is_in_review(world):

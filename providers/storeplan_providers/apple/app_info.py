@@ -6,7 +6,7 @@ from storeplan.api import SET, Block, Field, Json, Landing, Seen, Text, Want, kn
 from storeplan_providers.apple import vocabulary
 from storeplan_providers.apple.jsonapi import INCLUDED, Row
 from storeplan_providers.apple.records import Home, Link, Place, Record
-from storeplan_providers.apple.versions import EDITABLE, RELEASED, state_block, version_for, versions
+from storeplan_providers.apple.versions import EDITABLE, RELEASED, in_the_way, state_block, version_for, versions
 from storeplan_providers.apple.view import AppleView
 
 _CATEGORIES = {
@@ -37,13 +37,19 @@ async def app_info(view: AppleView) -> Place:
         known(row["state"], (*_IN_FLIGHT, RELEASED), "the state of the app's information")
     locked = min(current, key=lambda row: row["state"] == RELEASED)
     in_flight = [row for row in existing if row["appVersionState"] not in (*EDITABLE, RELEASED)]
+    declared = {
+        want.address: await version_for(view, want) for want in view.target.wants if want.kind == "apple.version"
+    }
+    coming = {address: version for address, version in declared.items() if version.to_create}
+    has_draft = any(row["appVersionState"] in EDITABLE for row in existing)
     if locked["state"] == RELEASED:
-        for want in view.target.wants:
-            version = await version_for(view, want) if want.kind == "apple.version" else None
-            if version and version.to_create and not isinstance(version.gate, Block):
-                return Place(locked, Landing.DRAFT, predicted=True, depends_on=(want.address,))
-        if any(row["appVersionState"] in EDITABLE for row in existing):
+        for address, version in coming.items():
+            if not isinstance(version.gate, Block):
+                return Place(locked, Landing.DRAFT, predicted=True, depends_on=(address,))
+        if has_draft:
             return Place(locked, Landing.DRAFT, predicted=True)  # The list has not caught up with that version.
+    if in_flight and (coming or has_draft):  # That other version will bring an app info that can be edited.
+        return Place(locked, in_the_way(in_flight[0], "the app's information cannot be changed meanwhile"))
     if blocking := in_flight or [row for row in existing if row["appVersionState"] == RELEASED]:
         return Place(locked, state_block(blocking[0]))
     return Place(locked, Block(f"The app's information is in the state {locked['state']}.", "Wait for Apple.", True))

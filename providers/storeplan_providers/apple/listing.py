@@ -102,14 +102,6 @@ class Listing(Record):
         Field("marketing_url", "marketingUrl"),
     )
 
-    async def observe(self, view: AppleView, want: Want) -> Seen:
-        seen, name = await super().observe(view, want), "promotional_text"
-        if seen.gates.get(name) is Landing.DRAFT and name in want.fields and want.values[name] != seen.values.get(name):
-            version = await version_for(view, want)
-            caution = f"Promotional text needs no new submission. Customers see it once {version.name} is released."
-            return replace(seen, cautions=(caution,))
-        return seen
-
     async def locate(self, view: AppleView, want: Want) -> Place:
         version, place = await version_for(view, want), await version_locale(view, want)
         gates: dict[str, Gate] = (
@@ -120,7 +112,7 @@ class Listing(Record):
                 return replace(place, gate=skip)
             gates["release_notes"] = skip
         if place.row and version.meant and isinstance(version.gate, Block):
-            gates["promotional_text"] = Landing.LIVE if version.is_released else Landing.DRAFT
+            gates["promotional_text"] = Landing.LIVE if version.is_released else Landing.RELEASE
         locale = want.key["locale"]
         if place.row or (await info_locale(view, locale)).row:
             return replace(place, gates=gates)

@@ -11,25 +11,21 @@ from storeplan_providers.apple.vocabulary import PLATFORMS, numbers
 
 EDITABLE = ("PREPARE_FOR_SUBMISSION", "DEVELOPER_REJECTED", "REJECTED", "METADATA_REJECTED", "INVALID_BINARY")
 RELEASED = "READY_FOR_DISTRIBUTION"
-_WAIT = "Send it with the next version once this one is out, or take this one back with `storeplan withdraw`."
 # Reports disagree on what a submitted version still takes, so nothing but promotional text is tried.
 _IN_FLIGHT = {
-    "READY_FOR_REVIEW": (
-        "is in a draft submission",
-        "Send it with `submit: true`, or take it out with `storeplan withdraw`.",
-        False,
-    ),
-    "WAITING_FOR_EXPORT_COMPLIANCE": ("is waiting for export compliance", _WAIT, True),
-    "WAITING_FOR_REVIEW": ("is waiting for review", _WAIT, True),
-    "IN_REVIEW": ("is in review", _WAIT, True),
-    "ACCEPTED": ("is accepted, and waits for the rest of its submission", _WAIT, True),
-    "PENDING_DEVELOPER_RELEASE": (
-        "is approved but not released",
-        "Release it with `storeplan release`, or take it back with `storeplan withdraw`.",
-        False,
-    ),
-    "PENDING_APPLE_RELEASE": ("is approved, and waits for its release", _WAIT, True),
-    "PROCESSING_FOR_DISTRIBUTION": ("is being released", "Send it with the next version once this one is out.", True),
+    "READY_FOR_REVIEW": "is in a draft submission",
+    "WAITING_FOR_EXPORT_COMPLIANCE": "is waiting for export compliance",
+    "WAITING_FOR_REVIEW": "is waiting for review",
+    "IN_REVIEW": "is in review",
+    "ACCEPTED": "is accepted, and waits for the rest of its submission",
+    "PENDING_DEVELOPER_RELEASE": "is approved but not released",
+    "PENDING_APPLE_RELEASE": "is approved, and waits for its release",
+    "PROCESSING_FOR_DISTRIBUTION": "is being released",
+}
+# The states that a version leaves only when a person acts, with what they can do.
+_OUR_TURN = {
+    "READY_FOR_REVIEW": "Send it with `submit: true`, or take it out with `storeplan withdraw`.",
+    "PENDING_DEVELOPER_RELEASE": "Release it with `storeplan release`, or take it back with `storeplan withdraw`.",
 }
 STATES = (*EDITABLE, *_IN_FLIGHT, RELEASED)
 # Every version that was ever released may still read as released, and an old app has hundreds. So the texts are read
@@ -116,14 +112,35 @@ async def version_for(view: AppleView, want: Want) -> Version:
 
 
 def state_block(row: Row) -> Block:
+    """For a change to this very version. Waiting never helps, since a released version takes no change either."""
     name, state = row["versionString"], row["appVersionState"]
+    next_one = "Add the next version under `releases`, or set `version:` to it"
     if state == RELEASED:
-        return Block(
-            f"Version {name} is released, so this has to wait for the next.",
-            "Add the next version under `releases`, or set `version:` to it.",
-        )
-    what, way_out, waiting_helps = _IN_FLIGHT.get(state, (f"is in the state {state}", _WAIT, True))
-    return Block(f"Version {name} {what}, and cannot be changed.", way_out, waiting_helps)
+        return Block(f"Version {name} is released, so this has to wait for the next.", f"{next_one}.")
+    reason = f"{_stands(row)}, and cannot be changed."
+    if state == "PROCESSING_FOR_DISTRIBUTION":
+        return Block(reason, f"{next_one}.")
+    if state == "READY_FOR_REVIEW":
+        return Block(reason, "Take it out with `storeplan withdraw`, and apply again.")
+    return Block(reason, f"{next_one}. To change this one instead, take it back with `storeplan withdraw`.")
+
+
+def in_the_way(row: Row, what: str) -> Block:
+    """For a change that can be made once this version is released. `what` says what cannot be done until then."""
+    state, reason = row["appVersionState"], f"{_stands(row)}, and {what}."
+    if state in _OUR_TURN:
+        return Block(reason, _OUR_TURN[state])
+    if state == "PROCESSING_FOR_DISTRIBUTION":
+        return Block(reason, "Apply again once it is out.", waiting_helps=True)
+    take_back = "or take it back with `storeplan withdraw`."
+    if row["releaseType"] == "MANUAL":
+        return Block(reason, f"Release it with `storeplan release` once it is approved, {take_back}")
+    return Block(reason, f"Apply again once it is out, {take_back}", waiting_helps=True)
+
+
+def _stands(row: Row) -> str:
+    state = row["appVersionState"]
+    return f"Version {row['versionString']} {_IN_FLIGHT.get(state, f'is in the state {state}')}"
 
 
 def _choose(wanted: str | None, pending: Row | None, released: Row | None, address: str) -> Version:
@@ -142,7 +159,6 @@ def _choose(wanted: str | None, pending: Row | None, released: Row | None, addre
     if pending["appVersionState"] in EDITABLE:
         # Apple allows one unreleased version per platform, so the draft takes the new number.
         return Version(pending, wanted, Landing.DRAFT, depends_on=(address,))
-    block = state_block(pending)
-    reason = block.reason.replace("and cannot be changed", f"and {wanted} cannot be started beside it")
+    block = in_the_way(pending, f"{wanted} cannot be started beside it")
     # It will be made from the one in its way, once that is released.
-    return Version(pending, wanted, replace(block, reason=reason), meant=False, to_create=True)
+    return Version(pending, wanted, block, meant=False, to_create=True)

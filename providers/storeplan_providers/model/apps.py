@@ -103,7 +103,22 @@ def targets(
             found.error("same-app-twice", message, origin, "Merge the two, or correct the identifier.")
         else:
             by_identifier[identifier] = Target(name, store.key, identifier, origin, declared, block.get("account", ""))
+    _check_names(by_identifier.values(), found)
     return list(by_identifier.values())
+
+
+def _check_names(declared: Iterable[Target], found: Diagnostics) -> None:
+    """Two apps with one name most often come from a value that was copied and not changed."""
+    first_app: dict[tuple[str, str], str] = {}
+    for target in declared:
+        for want in target.wants:
+            if want.kind not in ("apple.info", "play.listing") or not (name := want.fields.get("name")):
+                continue
+            if (other := first_app.setdefault((want.key["locale"], name.value), target.app)) != target.app:
+                message = f"`{target.app}` and `{other}` are both called “{name.value}”."
+                remedy = "Give each its own name. No app is renamed to a name that another has."
+                found.warn("same-name-twice", message, name.origin, remedy)
+                break
 
 
 def _check_absent(name: str, tree: Map, origin: Origin, store: Store, found: Diagnostics) -> None:

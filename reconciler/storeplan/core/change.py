@@ -26,6 +26,7 @@ class Landing(StrEnum):
     """When the public sees a change."""
 
     LIVE = "live"
+    RELEASE = "release"  # Needs no review, and shows once the version that is under way is released.
     REVIEW = "review"  # Sent to the store's review by this apply.
     DRAFT = "draft"  # Saved now; reviewed when the version is submitted.
 

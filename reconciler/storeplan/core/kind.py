@@ -197,6 +197,7 @@ class View(ABC):
     def __init__(self, target: Target, reader: Reader) -> None:
         self.target = target
         self.reader = reader
+        self.notes: set[str] = set()  # What people should know about the read as a whole. Plans and `pull` show them.
         self.earlier: Callable[[str], Sequence[Earlier]] = lambda address: ()  # Slow, where it has to read git.
         # What came of the last step with this key, if the journal has one from the last so many seconds.
         self.fate: Callable[[str, float], Fate] = lambda key, seconds: "none"
@@ -264,6 +265,7 @@ class Kind(ABC, Generic[V]):
 
     @cached_property
     def field(self) -> Mapping[str, Field]:
+        """By name. A kind whose store adds fields of its own accord may answer for more names than `fields` has."""
         return {each.name: each for each in self.fields}
 
     @abstractmethod

@@ -14,6 +14,7 @@ from storeplan.reports.values import value_lines
 
 LANDINGS = {
     Landing.LIVE: "live at once",
+    Landing.RELEASE: "live with the release, without a review",
     Landing.REVIEW: "goes to review",
     Landing.DRAFT: "goes to review with the next submission",
 }

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from storeplan.core.change import Problem
+from storeplan.core.change import FieldChange, Problem
 from storeplan.core.diagnostic import BadInput, Diagnostics
 from storeplan.core.want import Target
 from storeplan.planning.diff import Difference
@@ -47,7 +47,10 @@ def leave_out(readings: Sequence["Reading"], problems: Sequence[Problem]) -> Non
 
 
 def refuse_mix_ups(readings: Sequence["Reading"], all_targets: Callable[[], Sequence[Target]]) -> None:
-    """An app that is to lose the very name which another is to get most likely has the other's identifier."""
+    """An app that is to lose the very name which another is to get most likely has the other's identifier.
+
+    One that is to get a name which another app has too most likely has the other's values.
+    """
     renames = [
         (reading, (change.kind, change.key.get("locale")), each)
         for reading in readings
@@ -68,6 +71,20 @@ def refuse_mix_ups(readings: Sequence["Reading"], all_targets: Callable[[], Sequ
         # A name that several apps declare tells none of them apart.
         if len(own := owners.get((place, rename.before), [])) == 1 and own[0] not in read:
             _refuse([reading], rename.before, app_of(own[0]), f"If they are right, have the run read {own[0]} too.")
+    for reading, place, rename in renames:
+        app = reading.session.target.app
+        if others := [app_of(each) for each in owners.get((place, rename.after), []) if app_of(each) != app]:
+            _refuse_namesake(reading, rename, others[0])
+
+
+def _refuse_namesake(reading: "Reading", rename: FieldChange, other: str) -> None:
+    target = reading.session.target
+    message = (
+        f"`{target.app}` would be renamed from “{rename.before}” to “{rename.after}” ({rename.origin}), which is also "
+        f"the name of `{other}`. Check both apps' values. If they are meant to share it, rename it in the console."
+    )
+    reading.found = Difference()
+    reading.problem = reading.problem or Problem(target.address, "failed", message)
 
 
 def _owners(targets: Iterable[Target]) -> dict[tuple[object, str], list[str]]:

@@ -117,6 +117,8 @@ class Planner:
                     reading = Reading(session, await self._compare(session, promised, session.target.app in known))
                     if also:
                         await also(reading)
+                    address = session.target.address
+                    reading.found.notes += [Note(address, "caution", note) for note in sorted(session.view.notes)]
                     if len(sessions) > most:
                         await self._lighten(reading)
                 return reading

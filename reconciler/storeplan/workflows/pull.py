@@ -79,6 +79,8 @@ class _Reader:
             wants = [want for own in await together(self._survey(session, kind) for kind in kinds) for want in own]
             self._total += len(wants)
             pulled = await together(self._one(session, want) for want in wants)
+            for note in sorted(session.view.notes):
+                self._watcher.say(f"{session.target.address}: {note}")
             left_out = tuple(f"{want.address}/" for want, each in zip(wants, pulled, strict=True) if each is None)
             return [each for each in pulled if each and not each.want.address.startswith(left_out)]
         except Exception as error:
@@ -119,7 +121,7 @@ async def _adopt(session: Session, target: Target) -> None:
     """The view still holds what was pulled, so this asks the store nothing."""
     session.view.target = target  # A kind may look at the wants beside its own.
     observed = [await observe(session.kinds[want.kind], session.view, want) for want in target.wants]
-    read = {(want.address, spec.name) for kind, want, _ in observed for spec in kind.fields if spec.readable}
+    read = {(want.address, name) for kind, want, _ in observed for name in want.fields if kind.field[name].readable}
     agreed = diff(observed, Evidence()).agreed
     # What cannot be read was not pulled, and a change to it that is still to be sent must stay due.
     session.baselines.record({slot: agreed[slot] for slot in agreed if slot in read}, this_checkout_only=True)

@@ -73,9 +73,10 @@ async def _holds_anything(session: Session, kind: Kind[Any], want: Want) -> bool
 
 def _undeclared_fields(observed: Observed) -> tuple[str, ...]:
     kind, want, seen = observed
+    names = dict.fromkeys([*kind.field, *seen.values])
     return tuple(
         spec.name
-        for spec in kind.fields
+        for spec in filter(None, map(kind.field.get, names))
         if seen.exists and spec.readable and spec.name not in want.fields and spec.name not in seen.unset
         if seen.values.get(spec.name) is not False and spec.canon(seen.values.get(spec.name)) != spec.canon(None)
     )
