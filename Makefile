@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo fuzz peers test test-slow test-faults test-crashes test-model test-readings test-novelties test-install kinds lint bench
+.PHONY: demo fuzz peers test test-slow test-faults test-crashes test-model test-bad-days test-readings test-novelties test-install kinds lint bench
 
 demo: .venv/.installed
 	$(BIN)/storeplan apply manifests/demo --sandbox --yes --allow all
@@ -62,6 +62,10 @@ lint: .venv/.installed
 BENCH ?= $(if $(FASTLANE),peers) floor quotas offline width listings fleet products uploads report rules audit
 bench: .venv/.installed
 	set -e; for each in $(BENCH); do $(BIN)/python benchmarks/$$each.py; done
+
+# A whole first push on `sandbox serve --realistic`, for each of 20 seeds. It mostly waits, for some 15 minutes.
+test-bad-days: .venv/.installed
+	$(BIN)/python benchmarks/bad_days.py
 
 # Other people's clients for tests/peers, apart from our own dependencies. Without them those tests skip.
 peers: .venv-peers/.installed

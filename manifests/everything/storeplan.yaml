@@ -3,7 +3,7 @@
 # Every kind of resource, once. README.md takes it through the sandbox.
 format: 1
 
-# Move these when they have passed. Until then, what is over is left out with a note.
+# README.md starts the sandbox's clock on 2 January 2027, so these never pass. In a manifest of your own, move them.
 x-days:
   codes-expire: &codes-expire 2027-06-01               # within six months
   launch: &launch 2027-06-15                           # within 180 days

@@ -29,8 +29,11 @@ _DAY = r"\d{4}-\d\d-\d\d"
 
 
 def copy_to(folder):
-    """With its dates moved, so that the first is 60 days ahead whenever this runs."""
     shutil.copytree(EXAMPLE, folder, ignore=shutil.ignore_patterns(".storeplan", "site"), dirs_exist_ok=True)
+
+
+def _move_dates(folder):
+    """So that the first is 60 days ahead by the clock of the tests."""
     text = (folder / "storeplan.yaml").read_text(encoding="utf-8")
     shift = clock.today().toordinal() + 60 - date.fromisoformat(min(re.findall(_DAY, text))).toordinal()
     moved = re.sub(_DAY, lambda day: str(date.fromordinal(date.fromisoformat(day[0]).toordinal() + shift)), text)
@@ -48,6 +51,7 @@ def begin(world):
     """The stores also get what the example takes away: an older build, and a certificate whose key is lost."""
     world.reset()
     copy_to(world.folder)
+    _move_dates(world.folder)
     world.store.add_app(UNPUBLISHED, new=True)
     add_build(world.store, APP, "1.0", 1, uses_encryption=False)
     lost = {"type": "certificates", "attributes": {"certificateType": "DEVELOPMENT", "csrContent": _request()}}

@@ -106,8 +106,10 @@ def assert_what_waited_has_landed(store):
 @pytest.mark.slow
 def test_its_readme_works_with_nothing_set(world):
     copy_to(world.folder)
-    commands = re.findall(r"^storeplan (.+)$", (EXAMPLE / "README.md").read_text(encoding="utf-8"), re.MULTILINE)
-    ran = [world.run(*shlex.split(each), env=dict.fromkeys(world.store.env)) for each in commands]
+    readme = (EXAMPLE / "README.md").read_text(encoding="utf-8")
+    commands = re.findall(r"^storeplan (.+)$", readme, re.MULTILINE)
+    env = dict.fromkeys(world.store.env) | dict(re.findall(r"^export (\w+)=(\S+)", readme, re.MULTILINE))
+    ran = [world.run(*shlex.split(each), env=env) for each in commands]
     assert [each.code for each in ran] == [3] + [0] * (len(ran) - 1), [each.text for each in ran if each.code]
     assert "done swell/apple/pre-order/US" in ran[0].text and "done log.write: tide has changed" in ran[0].text
     assert "8 done, 0 failed, 0 skipped, 0 blocked" in ran[5].text

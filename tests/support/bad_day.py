@@ -1,11 +1,11 @@
 """A first push to both stores on a bad day, judged by what the stores hold afterwards. A benchmark uses it too."""
 
+import hashlib
 import re
 import subprocess
 import time
 from dataclasses import dataclass, field
 
-from listings.shop import checksums, shots
 from storeplan_providers.model.locales import APPLE_LOCALES, PLAY_LOCALES
 from support import binaries, media
 from support.sandbox_apple import apple_products
@@ -15,6 +15,7 @@ from support.world import APP
 VERSION, BUILD = "2.0", 7
 MOST_UPLOADS = 1.1  # Times those that are needed.
 PRICES = {"coins": "0.99", "lifetime": "79.99", "pro.monthly": "4.99", "pro.yearly": "39.99"}
+_SIZES = {"iphone-4.7": (750, 1334), "phone": (540, 960)}
 _OUT_OF_QUOTA = re.compile(r"quota is used up|daily quota")
 
 
@@ -73,8 +74,10 @@ def _declare(world, locales, images):
     assert len(codes) == locales
     texts = {}
     for code in codes:
-        names = [f"{code}-{number}" for number in range(images)]
-        pictures = shots(world, names) | shots(world, names, "phone")
+        pictures = {slot: [f"{slot}/{code}-{number}.png" for number in range(images)] for slot in _SIZES}
+        for slot, names in pictures.items():
+            for name in names:
+                media.png(world.folder / name, _SIZES[slot], name)
         words = {"name": "Tide", "short_description": f"Tides, {code}", "description": f"Tides and swell, {code}"}
         texts[code] = words | {"screenshots": pictures}
     media.png(world.folder / "paywall.png", (750, 1334), "paywall")
@@ -101,7 +104,8 @@ def _listings(world, texts):
     """Like the next two: for each thing, what the store holds and what it should. Lists, so that a duplicate shows."""
 
     def sums(code, slot):
-        return checksums(world, {slot: texts[code]["screenshots"][slot]})
+        files = (world.folder / name for name in texts[code]["screenshots"][slot])
+        return [hashlib.new("sha256" if slot == "phone" else "md5", file.read_bytes()).hexdigest() for file in files]
 
     apple, play = world.store.apple(APP), world.store.play(APP)
     on_apple = [

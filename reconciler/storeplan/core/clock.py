@@ -17,7 +17,7 @@ from storeplan.core.diagnostic import bad_input
 
 VARIABLE = "STOREPLAN_CLOCK"  # Names that file. A served sandbox sets it in its env files.
 
-_embedded: ContextVar[Path | None] = ContextVar("embedded_clock", default=None)
+_embedded: ContextVar[Path | timedelta | None] = ContextVar("embedded_clock", default=None)
 
 
 def now() -> datetime:
@@ -27,7 +27,10 @@ def now() -> datetime:
 
 def ahead() -> timedelta:
     """How far the clock in use is ahead of the machine's."""
-    path = _embedded.get() or os.environ.get(VARIABLE)
+    embedded = _embedded.get()
+    if isinstance(embedded, timedelta):
+        return embedded
+    path = embedded or os.environ.get(VARIABLE)
     if not path:
         return timedelta()
     try:
@@ -39,10 +42,19 @@ def ahead() -> timedelta:
 
 @contextmanager
 def following(sandbox_folder: Path) -> Iterator[None]:
-    """Goes by the clock of the sandbox that `--sandbox` keeps in this folder. One that never ran has none yet."""
+    """Goes by the clock of the sandbox that `--sandbox` keeps in this folder."""
     path = sandbox_folder / "clock"
-    before = _embedded.set(path if path.is_file() else None)
+    before = _embedded.set(path if path.is_file() else _ahead_at_start())
     try:
         yield
     finally:
         _embedded.reset(before)
+
+
+def _ahead_at_start() -> timedelta | None:
+    """Of a sandbox that has never run, and so has no file yet. The sandbox itself refuses a start that is no time."""
+    try:
+        start = datetime.fromisoformat(os.environ.get("STOREPLAN_SANDBOX_START", ""))
+    except ValueError:
+        return None
+    return start.replace(tzinfo=start.tzinfo or UTC) - datetime.now(UTC)
