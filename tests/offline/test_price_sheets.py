@@ -182,11 +182,10 @@ def test_an_export_imports_back_to_no_change(project: Project, name: str) -> Non
 
 def test_exported_cells_stay_text(project: Project) -> None:
     project.app("products: {-1-2: {type: consumable, price: 9.90 USD, apple: {id: a}, play: {id: a}}}")
-    assert project.run("prices", "export").stdout.splitlines() == [
-        "app,product,store,territory,currency,price,source",
-        "tide,'-1-2,,US,USD,9.90,base",
-    ]
+    header, row = project.run("prices", "export").stdout.splitlines()
+    assert header == "app,product,store,territory,currency,price,source,check"
+    assert row.startswith("tide,'-1-2,,US,USD,9.90,base,x")
     project.run("prices", "export", "out.xlsx")
     cells = [cell for cell in load_workbook("out.xlsx").active[2] if cell.value]
-    assert [cell.value for cell in cells] == ["tide", "-1-2", "US", "USD", "9.90", "base"]
+    assert [cell.value for cell in cells[:-1]] == ["tide", "-1-2", "US", "USD", "9.90", "base"]
     assert {(cell.data_type, cell.number_format) for cell in cells} == {("s", "@")}

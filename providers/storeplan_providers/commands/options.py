@@ -27,17 +27,15 @@ sandbox = click.option("--sandbox", is_flag=True, help="Use a local stand-in for
 force_unlock = click.option("--force-unlock", is_flag=True, help="Take the lock from a run that hangs.")
 skip = click.option("--skip", multiple=True, metavar="PATTERN", help="Leave out addresses that match.")
 dry_run = click.option("--dry-run", is_flag=True, help="Show the changes, and write nothing.")
-manifest_and_app = several(
-    click.option(
-        "--manifest",
-        "location",
-        default=".",
-        metavar="DIR",
-        type=click.Path(path_type=Path),
-        help="The manifest's folder or file.",
-    ),
-    click.option("--app", metavar="NAME", help="Only this app of the manifest."),
+manifest = click.option(
+    "--manifest",
+    "location",
+    default=".",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="The manifest's folder or file.",
 )
+manifest_and_app = several(manifest, click.option("--app", metavar="NAME", help="Only this app of the manifest."))
 new_app = several(
     click.option("--app", metavar="NAME", help="The app's name in the manifest and in addresses."),
     click.option("--bundle-id", metavar="ID", help="The app on the App Store."),

@@ -9,7 +9,7 @@ from storeplan_providers.commands import options
 
 @click.group("prices")
 def command() -> None:
-    """Move prices between the manifest and a spreadsheet."""
+    """Export, import and adjust prices, and renew exchange rates."""
 
 
 @command.command("import")
@@ -32,7 +32,7 @@ def import_(
 ) -> None:
     """Write the prices of a CSV or xlsx FILE into the manifest.
 
-    Only the lines of the prices that differ change. After any fault nothing is written. Nothing is sent.
+    Of an exported sheet, only the prices that were edited count. After any fault nothing is written. Nothing is sent.
     """
     from storeplan.api import print_diagnostics, show
     from storeplan_providers.commands.imports.prices import import_prices, report
@@ -42,7 +42,7 @@ def import_(
     result = import_prices(location, file, app, product, sheet, mark)
     print_diagnostics(result.found)
     if not dry_run:
-        replace_files(result.files)
+        replace_files(result.repriced.files)
     show(report(result, dry_run))
 
 
@@ -64,3 +64,24 @@ def export(file: Path, location: Path, app: str | None) -> None:
     else:
         replace_files({file: as_xlsx(rows) if is_workbook(file) else as_csv(rows)})
         click.echo(f"Wrote {counted(len(rows) - 1, 'price')} to {shown(file)}.")
+
+
+# A cut such as -10% looks like an option.
+@command.command("adjust", context_settings={"ignore_unknown_options": True})
+@click.argument("percent")
+@options.manifest_and_app
+@click.option("--product", "products", multiple=True, metavar="NAME", help="Only this product. May be repeated.")
+@options.dry_run
+def adjust(percent: str, location: Path, app: str | None, products: tuple[str, ...], dry_run: bool) -> None:
+    """Move the base and pinned prices in the manifest by PERCENT, such as 20% or -10%, to good endings.
+
+    Nothing is sent.
+    """
+    from storeplan.api import show
+    from storeplan_providers.commands.replacing import replace_files
+    from storeplan_providers.commands.repricing.adjusting import adjust as run
+
+    result = run(location, percent, app, products)
+    if not dry_run:
+        replace_files(result.files)
+    show(result.lines(dry_run) if result.files else [f"No price moves by {percent}. Nothing was written."])

@@ -9,18 +9,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from storeplan.api import BadInput, Diagnostics, Origin, bad_input, did_you_mean, shown
+from storeplan_providers.formats.price_check import Check
 from storeplan_providers.formats.workbook import readings
 from storeplan_providers.model.sheets import TERRITORY_HEADINGS, Convention, Row, column, table
 from storeplan_providers.model.territories import territory
 from storeplan_providers.model.territory_names import NAMES, named_territory
 
-HEADER = ("app", "product", "store", "territory", "currency", "price", "source")
+HEADER = ("app", "product", "store", "territory", "currency", "price", "source", "check")
 _HEADINGS = {
     "app": ("app",),
     "product": ("product id", "productid", "product", "sku"),
     "store": ("store",),
     "territory": TERRITORY_HEADINGS,
     "currency": ("currency code", "currency"),
+    "check": ("check",),
 }
 _PRICE_HEADINGS = ("new price", "price", "customer price", "local price", "amount")
 _AMOUNT = re.compile(r"(?P<before>[^0-9.,(−-]*)(?P<number>[.,]?[0-9](?:[0-9.,\s'’]*[0-9])?)(?P<after>[^0-9%-]*)")
@@ -76,6 +78,7 @@ class SheetPrice(NamedTuple):
     territory: str
     amount: Decimal
     currencies: frozenset[str] | None
+    check: Check | None  # None unless the row comes from an export.
 
 
 class _Column(NamedTuple):
@@ -177,7 +180,7 @@ def _cell(row: Row, index: int | None) -> str:
 
 def _price(row: Row, place: _Column, facts: dict[str, int], convention: Convention) -> SheetPrice:
     origin, text = row.at(place.at), _cell(row, place.at)
-    app, product, store, where, currency = (_cell(row, facts.get(name)) for name in _HEADINGS)
+    app, product, store, where, currency, check = (_cell(row, facts.get(name)) for name in _HEADINGS)
     if not (code := named_territory(where := place.territory or where)):
         remedy = did_you_mean(where, NAMES.values(), "Write its English name, or a code such as DE or DEU.")
         raise bad_input("unknown-territory", f"`{where}` is not a territory.", row.at(facts["territory"]), remedy)
@@ -190,7 +193,8 @@ def _price(row: Row, place: _Column, facts: dict[str, int], convention: Conventi
         message = f"This price is said to be in {' and in '.join(signs)}."
         raise bad_input("wrong-currency", message, origin, "Correct one of them.")
     currencies = frozenset.intersection(*meanings) if meanings else None
-    return SheetPrice(origin, app, place.product or product, store, code, amount, currencies)
+    row_of = app, place.product or product, store, code
+    return SheetPrice(origin, *row_of, amount, currencies, Check.read(check, row_of))
 
 
 def _currencies(written: str, origin: Origin) -> frozenset[str]:

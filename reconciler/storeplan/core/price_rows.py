@@ -21,7 +21,7 @@ from collections.abc import Iterable
 from storeplan.core.change import FieldChange
 from storeplan.core.want import Json
 
-_UNSAID = {
+_UNSAID: Json = {
     "end": None,
     "existing": None,
     "older": [],

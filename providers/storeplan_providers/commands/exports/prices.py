@@ -4,7 +4,9 @@ from pathlib import Path
 
 from storeplan.api import load
 from storeplan_providers.commands.shelves import shelves
+from storeplan_providers.formats.price_check import Check
 from storeplan_providers.formats.price_sheet import HEADER
+from storeplan_providers.model.catalogue import Price
 from storeplan_providers.model.money import Money
 from storeplan_providers.model.territories import CURRENCIES
 
@@ -17,17 +19,22 @@ def price_rows(folder: Path, app: str | None) -> list[tuple[str, ...]]:
     for (name, key), stores in sold.items():
         tables = {store: product.pricing.prices if product.pricing else {} for store, product in stores.items()}
         for code in sorted({code for prices in tables.values() for code in prices}):
-            here = {store: prices.get(code) for store, prices in tables.items() if code in CURRENCIES[store]}
+            here = {
+                store: prices.get(code)
+                for store, prices in tables.items()
+                if code in prices or code in CURRENCIES[store]
+            }
             if len({price and price.money for price in here.values()}) == 1:
                 here = {"": next(iter(here.values()))}
-            rows += [
-                (name, key, store, code, price.money.currency, _number(price.money), price.source)
-                for store, price in here.items()
-                if price
-            ]
+            rows += [_row((name, key, store, code), price) for store, price in here.items() if price]
     return rows
 
 
-def _number(money: Money) -> str:
+def _row(place: tuple[str, ...], price: Price) -> tuple[str, ...]:
+    check = Check.of(place, price.money.amount, price.money.text)
+    return *place, price.money.currency, number(price.money), price.source, str(check)
+
+
+def number(money: Money) -> str:
     """A fourth decimal keeps a dinar's `1.250` from being read as thousands."""
     return money.number + "0" * (len(money.number.partition(".")[2]) == 3)

@@ -1,18 +1,18 @@
 """What `prices import` does: settles which line of the manifest each price of a sheet belongs on."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from storeplan.api import BadInput, Diagnostics, Map, Origin, bad_input, counted, did_you_mean, load, shown
+from storeplan.api import BadInput, Diagnostics, Manifest, Map, Origin, bad_input, counted, did_you_mean, load, shown
+from storeplan_providers.commands.repricing.preview import Place, Repriced, repriced, with_values
 from storeplan_providers.commands.shelves import Shelves, shelves
-from storeplan_providers.commands.yaml_edit import Keys, edited_files
+from storeplan_providers.commands.yaml_edit import Keys
 from storeplan_providers.formats.price_sheet import SheetPrice, read_prices
 from storeplan_providers.model.catalogue import Product
 from storeplan_providers.model.money import Money, NotMoney, exact, payable
 from storeplan_providers.model.stores import STORES
-from storeplan_providers.model.territories import CURRENCIES, territory
+from storeplan_providers.model.territories import CURRENCIES, FORMER, territory
 
 _STORE_NAMES = {
     **dict.fromkeys(("", "both", "all"), ""),
@@ -21,24 +21,14 @@ _STORE_NAMES = {
 }
 
 
-class _Place(NamedTuple):
-    app: str
-    product: str
-    territory: str
-
-
-class Move(NamedTuple):
-    place: _Place
-    stores: list[str]
-    old: Money | None
-    new: Money
+Wanted = dict[Place, dict[str, Money]]  # By store.
 
 
 @dataclass(frozen=True, slots=True)
 class PriceImport:
     read: int
-    moves: list[Move]
-    files: dict[Path, bytes]
+    unedited: int  # Exported rows that are as they were, and so do not count.
+    repriced: Repriced
     found: Diagnostics
 
 
@@ -49,37 +39,63 @@ def import_prices(
     # A faulty entry is missing from the tree. Faulty prices are found later, and the sheet may be what corrects them.
     manifest.found.raise_errors()
     sold = shelves(manifest, app)
-    names = _names(sold)
-    prices = read_prices(file, sheet, names, mark, found)
-    wanted: dict[_Place, dict[str, tuple[Money, Origin]]] = {}
-    for price in prices:
-        if app and price.app not in ("", app):
-            continue
-        try:
-            place = _Place(*_product(price, product, names, sold), price.territory)
-            for store, money in _amounts(price, sold[place[:2]], found).items():
-                if (first := wanted.setdefault(place, {}).setdefault(store, (money, price.origin)))[0] != money:
-                    message = f"`{place.product}` in {place.territory} is {money} here and {first[0]} at {first[1]}."
-                    raise bad_input("priced-twice", message, price.origin, "Keep one of them.")
-        except BadInput as fault:
-            found.extend(fault.diagnostics)
+    prices = read_prices(file, sheet, _names(sold), mark, found)
+    prices = [price for price in prices if not app or price.app in ("", app)]
+    edited = [price for price in prices if not (price.check and price.check.held(price.amount))]
+    wanted = _wanted(edited, product, sold, found)
     found.raise_errors()
-    if not wanted:
+    if not prices:
         raise bad_input(
             "bad-sheet", "The sheet holds no price.", Origin(shown(file)), "Check that it is the right one."
         )
-    if bare := next((price for price in prices if price.currencies is None), None):
+    if bare := next((price for price in edited if price.currencies is None), None):
         message = "Where the sheet names no currency, an amount is taken to be in the territory's own."
         found.note("own-currency", message, bare.origin, "Add a `currency` column to have that checked.")
-    values: dict[Keys, str] = {}
-    moves: list[Move] = []
-    for place, said in wanted.items():
+    values = _values(manifest, wanted)
+    if values:
+        # A new base moves the policy's prices, perhaps away from what the sheet says.
+        values |= _values(with_values(manifest, values), wanted)
+    return PriceImport(len(prices), len(prices) - len(edited), repriced(manifest, values), found)
+
+
+def _wanted(prices: Iterable[SheetPrice], product: str | None, sold: Shelves, found: Diagnostics) -> Wanted:
+    names = _names(sold)
+    wanted: Wanted = {}
+    origins: dict[tuple[Place, str], Origin] = {}
+    for price in prices:
+        try:
+            place = Place(*_product(price, product, names, sold), price.territory)
+            for store, money in _amounts(price, sold[place[:2]], found).items():
+                _check_fresh(price, money, sold[place[:2]][store])
+                first = wanted.setdefault(place, {}).setdefault(store, money)
+                origin = origins.setdefault((place, store), price.origin)
+                if first != money:
+                    message = f"`{place.product}` in {place.territory} is {money} here and {first} at {origin}."
+                    raise bad_input("priced-twice", message, price.origin, "Keep one of them.")
+        except BadInput as fault:
+            found.extend(fault.diagnostics)
+    return wanted
+
+
+def _check_fresh(price: SheetPrice, money: Money, product: Product) -> None:
+    """Whoever edited the cell did not know of a change that the manifest has had since the export."""
+    now = product.pricing.prices.get(price.territory) if product.pricing else None
+    declared = now.money.text if now else None
+    if price.check and declared != money.text and not price.check.was_declared(declared):
+        since = f"It says {declared} now ({now.origin})." if now else "It has no price there now."
+        message = f"`{product.key}` in {price.territory} has changed in the manifest since the export. {since}"
+        remedy = "Export again, and edit that sheet. To import this price all the same, empty its `check` cell."
+        raise bad_input("stale-sheet", message, price.origin, remedy)
+
+
+def _values(manifest: Manifest, wanted: Wanted) -> dict[Keys, str]:
+    """The lines to write, for the prices that the manifest does not have yet."""
+    sold, values = shelves(manifest, None), {}
+    for place, amounts in wanted.items():
         block = manifest.tree["apps"][place.app]["products"][place.product]
-        amounts = {store: money for store, (money, _) in said.items()}
-        for keys, move in _moves(place, amounts, sold[place[:2]], block).items():
-            values["apps", place.app, "products", place.product, *keys] = str(move.new)
-            moves += [move] * (moves[-1:] != [move])
-    return PriceImport(len(prices), moves, edited_files(manifest, values), found)
+        for keys, money in _lines(place.territory, amounts, sold[place[:2]], block).items():
+            values["apps", place.app, "products", place.product, *keys] = money.text
+    return values
 
 
 def _names(sold: Shelves) -> dict[str, list[tuple[str, str]]]:
@@ -119,6 +135,14 @@ def _product(
     return places[0]
 
 
+def _currency(store: str, product: Product, code: str) -> str | None:
+    """The manifest may know of a territory or a currency that is newer than our tables."""
+    declared = product.pricing.prices.get(code) if product.pricing else None
+    if declared and declared.money.currency != FORMER[store].get(code):
+        return declared.money.currency
+    return CURRENCIES[store].get(code)
+
+
 def _amounts(price: SheetPrice, stores: Mapping[str, Product], found: Diagnostics) -> dict[str, Money]:
     """The price for each store that charges its currency there."""
     code, origin = price.territory, price.origin
@@ -126,7 +150,7 @@ def _amounts(price: SheetPrice, stores: Mapping[str, Product], found: Diagnostic
         message = f"`{price.store}` is not a store that has this product."
         raise bad_input("bad-value", message, origin, f"Write {' or '.join(stores)}, or leave it empty.")
     meant = [only] if only else list(stores)
-    charged = {store: CURRENCIES[store][code] for store in meant if code in CURRENCIES[store]}
+    charged = {store: currency for store in meant if (currency := _currency(store, stores[store], code))}
     if not charged:
         message = f"{code} is not a territory of {' or '.join(STORES[store].title for store in meant)}."
         raise bad_input("unknown-territory", message, origin, "Remove this price.")
@@ -151,13 +175,12 @@ def _amounts(price: SheetPrice, stores: Mapping[str, Product], found: Diagnostic
     )
 
 
-def _moves(place: _Place, amounts: Mapping[str, Money], stores: Mapping[str, Product], block: Map) -> dict[Keys, Move]:
+def _lines(code: str, amounts: Mapping[str, Money], stores: Mapping[str, Product], block: Map) -> dict[Keys, Money]:
     """A price goes in the shared block only if every store that would hear it there is to have it."""
-    code = place.territory
     bases = {store for store, each in stores.items() if each.pricing and each.pricing.base_territory == code}
     present = {store: each.pricing.prices.get(code) for store, each in stores.items() if each.pricing}
     by_hand = {store for store, price in present.items() if price and price.source == "hand"}
-    moves: dict[Keys, Move] = {}
+    moves: dict[Keys, Money] = {}
     for store, money in amounts.items():
         if (old := present.get(store)) and old.money == money:
             continue
@@ -165,21 +188,23 @@ def _moves(place: _Place, amounts: Mapping[str, Money], stores: Mapping[str, Pro
         hearing = [
             each
             for each in stores
-            if (is_base or code in CURRENCIES[each]) and not _stands(block.child(each), code, is_base)
+            if (is_base or _currency(each, stores[each], code)) and not _stands(block.child(each), code, is_base)
         ]
         shared = _stands(block, code, is_base)
         if shared and not is_base:
             # A shared line reaches only the stores that charge its currency: the present one, or the new one.
-            hearing = [each for each in hearing if CURRENCIES[each][code] == money.currency or each in by_hand]
+            hearing = [
+                each for each in hearing if _currency(each, stores[each], code) == money.currency or each in by_hand
+            ]
         agreed = all(amounts.get(each) == money and (each in bases) == is_base for each in hearing)
-        if store in hearing and agreed and not (shared in moves and moves[shared].new != money):
+        if store in hearing and agreed and not (shared in moves and moves[shared] != money):
             keys = shared or ("prices", code)
         else:
             keys = (
                 store,
                 *(_stands(block.child(store), code, is_base) or (("price",) if is_base else ("prices", code))),
             )
-        moves.setdefault(keys, Move(place, [], old.money if old else None, money)).stores.append(store)
+        moves.setdefault(keys, money)
         # A base price that `prices` repeats has to move with it.
         for prefix, holder in (((), block), ((store,), block.child(store))):
             if is_base and keys[:-1] == prefix and (twin := _stands(holder, code, False)):
@@ -197,14 +222,11 @@ def _stands(block: Map, code: str, is_base: bool) -> Keys:
 
 
 def report(result: PriceImport, dry_run: bool) -> Iterator[str]:
-    for (app, product, code), stores, old, new in result.moves:
-        change = f" ({(new.amount / old.amount - 1) * 100:+.0f}%)" if old and old.currency == new.currency else ""
-        yield f"  {app}/{product} {code} ({', '.join(stores)}): {f'{old} -> ' if old else ''}{new}{change}"
     read = f"Read {counted(result.read, 'price')}."
-    if not result.files:
+    if result.unedited:
+        read += f" {result.read - result.unedited:,} of them changed since the export, and only those count."
+    if result.repriced.files:
+        yield read
+        yield from result.repriced.lines(dry_run)
+    else:
         yield f"{read} The manifest already has them all."
-        return
-    where = ", ".join(map(shown, result.files))
-    yield f"{read} {'Would change' if dry_run else 'Changed'} {len(result.moves):,} in {where}."
-    if not dry_run:
-        yield "Next: `storeplan plan` shows what would change in the stores."

@@ -1,7 +1,7 @@
 """An offer's price in each territory is a share of the regular price there, and always less than it."""
 
 from collections.abc import Collection, Mapping
-from decimal import ROUND_CEILING, ROUND_HALF_UP, Decimal
+from decimal import ROUND_CEILING, ROUND_HALF_DOWN, Decimal
 
 from storeplan.api import Diagnostic, Want
 from storeplan_providers.model.catalogue import Offer, Phase
@@ -20,10 +20,10 @@ def offer_of(want: Want) -> Offer:
 
 
 def scaled(amount: str, factor: Decimal) -> str:
-    """Rounded to the currency's smallest unit."""
+    """Rounded to the currency's smallest unit, so that half of 29.99 is 14.99."""
     money = Money.of(amount)
     unit = Decimal(1).scaleb(-decimals(money.currency))
-    return Money((money.amount * factor).quantize(unit, ROUND_HALF_UP), money.currency).text
+    return Money((money.amount * factor).quantize(unit, ROUND_HALF_DOWN), money.currency).text
 
 
 def usual_prices(regular: Amounts, phase: Phase, period: str | None) -> dict[str, str]:

@@ -29,7 +29,7 @@ def rate_faults(pricing: Pricing, written: Collection[str], own: Rates, store: s
     gaps = {currency: abs(used / actual - 1) for currency, (used, actual) in pairs.items()}
     if not (stale := sorted((each for each in gaps if gaps[each] > TOLERANCE), key=lambda each: -gaps[each])):
         return []
-    named = [f"{each} at {_figure(pairs[each][0])} against {_figure(pairs[each][1])}" for each in stale[:_MOST_NAMED]]
+    named = [f"{each} at {figure(pairs[each][0])} against {figure(pairs[each][1])}" for each in stale[:_MOST_NAMED]]
     more = f", and {len(stale) - _MOST_NAMED} more" if len(stale) > _MOST_NAMED else ""
     message = (
         f"The policy's exchange rates to the {home} are more than {TOLERANCE:.0%} off those of {store} today: "
@@ -39,10 +39,6 @@ def rate_faults(pricing: Pricing, written: Collection[str], own: Rates, store: s
     return [Diagnostic("stale-rate", message, pricing.prices[territories[0]].origin, remedy)]
 
 
-def rounded(rate: Decimal) -> Decimal:
-    """To four figures, which is as exact as a store's conversion tells a rate."""
-    return rate.quantize(Decimal(1).scaleb(rate.adjusted() - 3))
-
-
-def _figure(rate: Decimal) -> str:
-    return f"{rounded(rate).normalize():f}"
+def figure(rate: Decimal) -> str:
+    """To four digits, which is as exact as a store's conversion tells a rate."""
+    return f"{rate.quantize(Decimal(1).scaleb(rate.adjusted() - 3)).normalize():f}"

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from decimal import ROUND_FLOOR, Decimal
+from decimal import Decimal
 
 from storeplan.api import BadInput, Declared, Manifest, Map, Origin, bad_input, did_you_mean, shown
+from storeplan_providers.model.endings import Ending
 from storeplan_providers.model.money import Money, decimals
 from storeplan_providers.model.price_index import PUBLISHED, Index
 from storeplan_providers.model.sheets import (
@@ -55,28 +56,10 @@ class Policy:
         """The nearer of the two neighbours with the right ending, as long as it keeps within floor and ceiling."""
         unit = Decimal(1).scaleb(-decimals(currency))
         amount = full * min(max(ratio, self.floor), self.ceiling)
-        step, ending = _ending(self.endings[currency]) if currency in self.endings else _usual_ending(amount, currency)
-        below = ((amount - ending) / step).to_integral_value(ROUND_FLOOR) * step + ending
-        fitting = [each for each in (below, below + step) if each > 0 and self.floor <= each / full <= self.ceiling]
+        ending = Ending.written(self.endings[currency]) if currency in self.endings else Ending.usual(amount, currency)
+        fitting = [each for each in ending.around(amount) if self.floor <= each / full <= self.ceiling]
         nearest = min(fitting, key=lambda each: abs(each - amount), default=amount)
         return Money(max(nearest.quantize(unit), unit), currency)
-
-
-def _ending(written: str) -> tuple[Decimal, Decimal]:
-    """The step between prices and the rest: `.99` comes every 1, `9` every 10 and `00` every 100."""
-    whole = written.partition(".")[0]
-    return Decimal(10) ** (0 if written.startswith("0.") else len(whole)), Decimal(written)
-
-
-def _usual_ending(amount: Decimal, currency: str) -> tuple[Decimal, Decimal]:
-    if amount < 100 and decimals(currency):
-        step = Decimal("0.1") if amount < 3 else Decimal("0.5") if amount < 10 else Decimal(1)
-        return step, step - Decimal("0.01")
-    if amount < 100:
-        return Decimal(1), Decimal(0)
-    step = Decimal(10) ** (amount.adjusted() - 1)
-    # Amounts in the thousands of units are paid in round figures.
-    return step, step - 1 if decimals(currency) and amount < 10_000 else Decimal(0)
 
 
 def share(percentage: str) -> Decimal:
