@@ -132,7 +132,7 @@ def test_nothing_is_detached_by_omission(world):
     world.write(app({}, {"pro.yearly": YEARLY | {"entitlements": []}}))
     world.apply(*ONLY).expect(0)
     assert world.store.revenuecat() == before
-    applied(world, {}, {"pro.yearly": YEARLY | {"entitlements": ["plus"]}})
+    applied(world, {}, {"pro.yearly": YEARLY | {"entitlements": ["plus"]}}, entitlements={"plus": {}})
     assert [len(each["products"]) for each in world.store.revenuecat()["entitlements"]] == [2, 4]
 
 

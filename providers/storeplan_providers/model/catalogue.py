@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from storeplan.api import Declared, Json, Map, Origin
+from storeplan.api import Declared, Json, Map, Origin, Role, Want
 from storeplan_providers.model.money import Money
 
 Fields = Mapping[str, Declared]
@@ -175,11 +175,22 @@ class Product:
     offers: tuple[Offer, ...]
     ends_introductory: Origin | None  # Where the manifest says `introductory: null`.
     sales: tuple[Sale, ...] = ()  # Earliest first.
+    before_retiring: tuple[Role, ...] = ()  # What the change that takes it off sale awaits.
+
+    @property
+    def is_retired(self) -> bool:
+        return "on_sale" in self.fields and not self.fields["on_sale"].value
 
     @property
     def plan(self) -> str:
         """On Play, the declared id of the base plan or purchase option, or else the one that a new one gets."""
         return str(self.fields["plan"].value if "plan" in self.fields else self.defaults["plan"])
+
+
+def product_of(want: Want) -> Product:
+    """The declaration behind a product's want."""
+    assert isinstance(want.source, Product)
+    return want.source
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 IN_STORE = "in the store"  # Under the identifier that the manifest gives it, on sale or not.
 ON_SALE = "on sale"
+OFF_THE_PAYWALL = "out of the current offering"  # Of a product in RevenueCat.
 REVIEWABLE = "reviewable"  # An App Store product or group has all that a review needs.
 
 

@@ -36,6 +36,7 @@ class Item(Named):
 @dataclass(frozen=True, slots=True)
 class Entitlement(Named):
     items: tuple[Item, ...]
+    listed: bool  # Under `revenuecat.entitlements`, and not only named by a product.
 
 
 @dataclass(frozen=True, slots=True)

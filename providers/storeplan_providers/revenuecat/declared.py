@@ -1,12 +1,12 @@
 """From a manifest to what its apps want in RevenueCat."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from storeplan.api import Declared, Json, Manifest, Origin, Target, Want
 from storeplan_providers.model.products import storefront
 from storeplan_providers.model.roles import on_sale_address
-from storeplan_providers.model.storefront import Item, Named, Offering, Storefront
+from storeplan_providers.model.storefront import Entitlement, Item, Named, Offering, Storefront
 from storeplan_providers.model.stores import STORES
 from storeplan_providers.revenuecat.sharing import Shared
 
@@ -43,13 +43,22 @@ class _App:
         # By identifier, since the purchase options of one Play product are one product here.
         unlocked: dict[tuple[str, str], set[str]] = {}
         for each in front.entitlements:
-            yield self._named("entitlement", f"entitlement/{each.key}", each, {"entitlement": each.key})
+            yield self._entitlement(each)
             for item in each.items:
                 unlocked.setdefault((item.store, item.identifier), set()).add(each.key)
         for item in front.items:
             yield self._product(item, unlocked.get((item.store, item.identifier)))
         for offering in front.offerings:
             yield from self._offering(offering)
+
+    def _entitlement(self, entitlement: Entitlement) -> Want:
+        want = self._named(
+            "entitlement", f"entitlement/{entitlement.key}", entitlement, {"entitlement": entitlement.key}
+        )
+        if self.shared.entitlements[entitlement.key]:
+            return want
+        fields = {**want.fields, "key": Declared(entitlement.key, entitlement.origin)}
+        return replace(want, fields=fields, implied=("key",), source=tuple(self.shared.entitlements))
 
     def _product(self, item: Item, entitlements: set[str] | None) -> Want:
         product = item.product
@@ -58,7 +67,7 @@ class _App:
         if entitlements:
             fields["entitlements"] = Declared(sorted(entitlements), item.origin)
         said = product.fields.get("legacy_compatible")
-        return self._want(
+        want = self._want(
             "product",
             _path(item),
             item.origin,
@@ -70,6 +79,7 @@ class _App:
             legacy=product.id if (said.value if said else product.defaults.get("legacy_compatible")) else "",
             sold_at=on_sale_address(self.name, item.store, item.key),
         )
+        return replace(want, source=product)
 
     def _offering(self, offering: Offering) -> Iterator[Want]:
         path, key, current = f"offering/{offering.key}", {"offering": offering.key}, self.front.current

@@ -7,6 +7,7 @@ from pathlib import Path
 from storeplan.api import (
     CREATE_REMOVABLE,
     SET,
+    Approval,
     Block,
     Change,
     Field,
@@ -20,9 +21,12 @@ from storeplan.api import (
     Want,
     together,
 )
+from storeplan_providers.model import catalogue
 from storeplan_providers.model.roles import IN_STORE
+from storeplan_providers.model.selling.entitlements import typo_fault
 from storeplan_providers.revenuecat.attaching import attach
-from storeplan_providers.revenuecat.named import Named, active
+from storeplan_providers.revenuecat.named import NAME, Named, active
+from storeplan_providers.revenuecat.paywall import with_paywall_role
 from storeplan_providers.revenuecat.project import APP_TYPES, Key, Project, Thing
 from storeplan_providers.revenuecat.view import RevenueCatView, app_key, needed
 
@@ -72,9 +76,25 @@ class Entitlement(Named):
     name, label = "revenuecat.entitlement", "entitlement"
     address_form = "entitlement/KEY"
     contracts = (CREATE_REMOVABLE, SET)
+    fields = (NAME, Field("key", "lookup_key", title="new entitlement", essential=True, needs=Approval.PUBLISH))
 
     def key(self, want: Want) -> Key:
         return Key("entitlement", want.key["entitlement"])
+
+    async def observe(self, view: RevenueCatView, want: Want) -> Seen:
+        """`key` is a field of one that only a product names. Beside others, making it takes an approval."""
+        seen = await super().observe(view, want)
+        seen = replace(seen, values={**seen.values, "key": None}, resolved={"key": None})
+        if seen.exists or "key" not in want.fields:
+            return seen
+        assert isinstance(want.source, tuple)  # All that the project's apps name.
+        key, live = want.key["entitlement"], [each.key.name for each in await active(view, "entitlement")]
+        typo = typo_fault(key, want.origin, [*live, *want.source])
+        seen = replace(seen, faults=[typo] if typo else [])
+        if not live:
+            return seen
+        caution = f"The project has {', '.join(live)}. One listed under `revenuecat.entitlements` needs no approval."
+        return replace(seen, resolved={"key": key}, cautions=(caution,))
 
     async def survey(self, view: RevenueCatView) -> list[Want]:
         keys = [each.key.name for each in await active(view, "entitlement")]
@@ -113,7 +133,7 @@ class Product(Kind[RevenueCatView]):
         for key in want.values.get("entitlements", ()):
             missing += [f"entitlement/{key}"] * (not await view.get(Key("entitlement", key)))
         values = await _values(view, want, thing) if thing else {}
-        return Seen(
+        seen = Seen(
             values,
             Landing.LIVE,
             exists=thing is not None,
@@ -125,6 +145,9 @@ class Product(Kind[RevenueCatView]):
             # Detaching would take access from those who have paid, so what is not declared stays.
             resolved={"entitlements": sorted({*values.get("entitlements", ()), *want.values.get("entitlements", ())})},
         )
+        if isinstance(want.source, catalogue.Product) and want.source.is_retired:
+            return await with_paywall_role(view, want, thing, seen)
+        return seen
 
     async def apply(self, view: RevenueCatView, job: Job) -> Mapping[str, Json]:
         project, item, declared = await view.project(), job.want.options, job.want.values

@@ -21,6 +21,7 @@ class Shared:
         # By offering: the packages of all apps in order, and the addresses of all products that they show.
         self.order: dict[str, list[str]] = defaultdict(list)
         self.sold_at: dict[str, list[str]] = defaultdict(list)
+        self.entitlements: dict[str, bool] = {}  # Whether any app lists it.
 
     @classmethod
     def by_app(cls, fronts: Mapping[str, Storefront], found: Diagnostics) -> dict[str, "Shared"]:
@@ -43,6 +44,7 @@ class Shared:
         self._agree("", {"current": front.current} if front.current else {})
         for each in front.entitlements:
             self._agree(f"entitlement/{each.key}", each.fields)
+            self.entitlements[each.key] = each.listed or self.entitlements.get(each.key, False)
         for offering in front.offerings:
             self._agree(f"offering/{offering.key}", offering.fields)
             self._merge_order(offering)

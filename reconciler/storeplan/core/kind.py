@@ -36,6 +36,7 @@ class Role(NamedTuple):
     name: str
     if_selected: bool = False  # A run that leaves the address out goes ahead, with a caution.
     takes: str = ""  # What people may have to do to bring it about.
+    comes_by_waiting: bool = True  # False if only an edit of the manifest or in a console brings it.
 
 
 class Earlier(NamedTuple):

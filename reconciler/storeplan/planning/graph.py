@@ -55,7 +55,8 @@ def with_roles(change: Change, seen: Mapping[str, Seen], changing: Container[str
         for role in lacking
     )
     steps = [*dict.fromkeys(role.takes for role in lacking if role.takes), "Apply again once that has changed."]
-    block = Block(f"{'; '.join(facts)}.", " ".join(steps), all(role.address in seen for role in lacking))
+    waiting_helps = all(role.address in seen and role.comes_by_waiting for role in lacking)
+    block = Block(f"{'; '.join(facts)}.", " ".join(steps), waiting_helps)
     return replace(change, blocked=change.blocked or block)
 
 

@@ -12,6 +12,7 @@ from storeplan_providers.model.selling.layers import Layers
 from storeplan_providers.model.selling.places import read_territories
 from storeplan_providers.model.selling.pricing import PRICE_KEYS, read_pricing
 from storeplan_providers.model.selling.product import read_product
+from storeplan_providers.model.selling.retiring import before_retiring
 from storeplan_providers.model.selling.sales import read_sales
 from storeplan_providers.model.selling.wording import group_wording, product_wording
 from storeplan_providers.model.stores import APPLE, STORES, Store
@@ -26,7 +27,7 @@ def read_catalogue(manifest: Manifest, name: str, store: Store) -> Catalogue:
     written = own.get("default_locale") or app.get("default_locale")
     default_locale = store.locales.resolve(written.value) if written else None
     _check_stores(tree, manifest.found)
-    products = _products(app)
+    products = [replace(each, before_retiring=before_retiring(app, name, each)) for each in _products(app)]
     if store is not APPLE:
         return Catalogue(tuple(_settle_plans(products, default_locale, manifest.found)))
     _check_names(products, manifest.found)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from storeplan.api import Declared, Diagnostics, Manifest, Map, Origin, did_you_mean, tidy
 from storeplan_providers.model.products import catalogue
 from storeplan_providers.model.selling.app import no_such_product
+from storeplan_providers.model.selling.entitlements import typo_fault
 from storeplan_providers.model.storefront import Entitlement, Item, Offering, Package, StoreApp, Storefront
 from storeplan_providers.model.stores import PLAY, STORES
 
@@ -86,13 +87,13 @@ class _Reader:
                     message = f"An entitlement's key has at most {_MAX_KEY} characters, and no `/`."
                     self._found.error("bad-id", message, origin, "Rename it.")
                     continue
-                if declared and key not in declared and (near := did_you_mean(key, declared)):
-                    message = f"`{key}` is not under `revenuecat.entitlements`, so it is an entitlement of its own."
-                    self._found.warn("unknown-entitlement", message, origin, near)
+                if key not in origins and (fault := typo_fault(key, origin, origins)):
+                    self._found.warn(fault.code, fault.message, origin, fault.remedy)
                 origins.setdefault(key, origin)
                 items.setdefault(key, {})[place] = item
         for key, linked in items.items():
-            yield Entitlement(key, origins[key], *_named(declared.child(key), key, self._found), tuple(linked.values()))
+            fields, defaults = _named(declared.child(key), key, self._found)
+            yield Entitlement(key, origins[key], fields, defaults, tuple(linked.values()), key in declared)
 
     def _offering(self, key: str, block: Map, origin: Origin) -> Offering:
         fields, defaults = _named(block, key, self._found)

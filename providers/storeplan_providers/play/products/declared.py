@@ -36,7 +36,9 @@ def _product(product: Product, address: str, key: Mapping[str, str]) -> Want:
     fields = {"period": product.period} if product.period else {}
     fields |= {name: declared for name, declared in product.fields.items() if name != "plan"}
     fields |= _sale(product.fields, product.territories, product.origin)
-    return Want(names.PRODUCT, address, product.origin, fields, key, {"defaults": dict(product.defaults)})
+    return Want(
+        names.PRODUCT, address, product.origin, fields, key, {"defaults": dict(product.defaults)}, source=product
+    )
 
 
 def _price(pricing: Pricing, address: str, key: Mapping[str, str]) -> Want:

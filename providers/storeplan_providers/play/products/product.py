@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from storeplan.api import Block, Field, Gate, Job, Json, Kind, Landing, Seen, Skip, Want
 from storeplan_providers.model import roles
+from storeplan_providers.model.catalogue import product_of
 from storeplan_providers.play.products import names
 from storeplan_providers.play.products.plans import Plan, locate, type_of
 from storeplan_providers.play.products.price import coming_prices
@@ -55,6 +56,7 @@ class Product(Kind[PlayView]):
             exists=plan.live is not None,
             gates=_gates(plan, sold_in - prices.keys(), bool(prices or not wanted)),
             depends_on=(plan.price_address,) * waits,
+            awaits=product_of(want).before_retiring if live and wanted is False else (),
             unset=frozenset(spec.name for spec in FLAGS if not values.get(spec.name)),
             resolved={"on_sale": wanted, "territories": sorted(sold_in)},
             roles=frozenset([roles.IN_STORE] * bool(plan.live) + [roles.ON_SALE] * bool(live and plan.open_in)),
