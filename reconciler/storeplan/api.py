@@ -89,7 +89,7 @@ from storeplan.manifest.parse import Parser
 from storeplan.manifest.templates import literal
 from storeplan.manifest.tree import Map, Seq
 from storeplan.planning.selection import selects
-from storeplan.plugins import Provider, declare
+from storeplan.plugins import Provider, declare, kinds
 from storeplan.reports.diagnostics import diagnostics_json
 from storeplan.reports.ink import plain
 from storeplan.reports.plan import endpoint_lines, problem_lines
@@ -97,6 +97,7 @@ from storeplan.state.database import write_private
 from storeplan.state.git import Checkout
 from storeplan.state.text_history import Translated, outdated
 from storeplan.transport.redaction import protect, redact
+from storeplan.workflows.check import check as checked
 from storeplan.workflows.check import identified
 from storeplan.workflows.options import Options, Watcher
 
@@ -104,7 +105,7 @@ if TYPE_CHECKING:
     from storeplan.workflows.look import Sight
     from storeplan.workflows.pull import PullResult
     from storeplan.workflows.rewriting import Drafter
-    from storeplan.workflows.undo import Lasting
+    from storeplan.workflows.undo import Deriving, Lasting
 
 _T = TypeVar("_T")
 
@@ -228,6 +229,7 @@ __all__ = [
     "asset_identity",
     "asset_requests",
     "bad_input",
+    "checked",
     "counted",
     "declare",
     "describe_assets",
@@ -238,6 +240,7 @@ __all__ = [
     "exit_for",
     "fingerprint",
     "identified",
+    "kinds",
     "known",
     "list_lag",
     "literal",
@@ -325,12 +328,18 @@ def run_pull(options: Options, choice: Choice, drafter: "Drafter", as_json: bool
 
 
 def run_undo(
-    options: Options, run_id: str, dry_run: bool, drafter: "Drafter", lasting: "Lasting", as_json: bool
+    options: Options,
+    run_id: str,
+    dry_run: bool,
+    drafter: "Drafter",
+    lasting: "Lasting",
+    deriving: "Deriving",
+    as_json: bool,
 ) -> NoReturn:
     """Put the values from before a run back into the manifest, print and exit."""
     from storeplan.cli.rewriting import run_undo as run
 
-    run(options, run_id, dry_run, drafter, lasting, as_json)
+    run(options, run_id, dry_run, drafter, lasting, deriving, as_json)
 
 
 def pull(

@@ -17,5 +17,14 @@ def command(run: str, only: tuple[str, ...], skip: tuple[str, ...], dry_run: boo
     from storeplan.api import Options, Selection, run_undo
     from storeplan_providers.commands.write_back.drafting import draft
     from storeplan_providers.commands.write_back.lasting import lasting
+    from storeplan_providers.commands.write_back.restoring import Restoring
 
-    run_undo(Options(selection=Selection(only, skip), sandbox=sandbox), run, dry_run, draft, lasting, output == "json")
+    run_undo(
+        Options(selection=Selection(only, skip), sandbox=sandbox),
+        run,
+        dry_run,
+        draft,
+        lasting,
+        Restoring(),
+        output == "json",
+    )

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import ClassVar
 
 from storeplan.api import Approval, Block, Json, Table, Want
+from storeplan_providers.model.paying.moves import Move, detail
 
 Amounts = Mapping[str, str]  # From a two-letter territory to canonical money, such as "39.99 USD".
 
@@ -31,6 +32,13 @@ class Prices(Table):
 
     def carried(self, live: Json, declared: Json) -> Json:
         return {territory: amount for territory, amount in live.items() if declared and territory not in declared}
+
+    def derives_rest(self, want: Want) -> bool:
+        """Without a base price, only the territories under `prices` are managed."""
+        return self.name == "prices" and bool(want.options.get("base") or any(want.options.get("bases", ())[:1]))
+
+    def rows(self, live: Json, wanted: Json) -> Json:
+        return detail(Move(each, amount, wanted.get(each, "converted from the base")) for each, amount in live.items())
 
 
 def rises(live: Amounts, wanted: Amounts) -> list[str]:

@@ -12,7 +12,7 @@ from storeplan.reports.rewrite import rewrite_json, rewrite_lines, written_lines
 from storeplan.workflows.options import Options
 from storeplan.workflows.pull_edits import pull_edits
 from storeplan.workflows.rewriting import Drafter
-from storeplan.workflows.undo import Lasting, undo
+from storeplan.workflows.undo import Deriving, Lasting, undo
 
 _NO_EDITS = "The stores have no edit to pull. `storeplan pull --add` adds what the manifest does not declare."
 
@@ -35,9 +35,11 @@ def run_pull(options: Options, choice: Choice, drafter: Drafter, as_json: bool) 
     sys.exit(exit_for(each.status for each in problems) or (Exit.DIFFERENCES if done.left else Exit.DONE))
 
 
-def run_undo(options: Options, run: str, dry_run: bool, drafter: Drafter, lasting: Lasting, as_json: bool) -> NoReturn:
+def run_undo(
+    options: Options, run: str, dry_run: bool, drafter: Drafter, lasting: Lasting, deriving: Deriving, as_json: bool
+) -> NoReturn:
     with Terminal() as terminal:
-        done = undo(options, terminal, run, dry_run, drafter, lasting)
+        done = undo(options, terminal, run, dry_run, drafter, lasting, deriving)
     if as_json:
         show_json({"run": run, "sandbox": options.sandbox, **rewrite_json(done)})
     else:

@@ -21,6 +21,7 @@ class Drifted:
     side: Side
     agreed: Json = None  # Where the two last agreed, if that is known.
     waiting: bool = False  # Changed in git, and only a store's review or processing holds it back.
+    undeclared: bool = False  # Only entries of a table that the manifest does not name, which no plan would touch.
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,6 +39,7 @@ class Edit:
     pulled: Json = None  # The value as `Kind.pull` gives it, if that was asked. Media are downloaded files.
     # Media that only git still has, by checksum: where each file was, and a copy of it.
     recovered: Mapping[str, tuple[Path, Path]] = field(default_factory=dict)
+    pinned: tuple[str, ...] = ()  # Entries of a table that the manifest does not name yet, and is to.
 
     @property
     def declared(self) -> Json:

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from storeplan.core.change import Approval
 from storeplan.core.text import tidy
-from storeplan.core.want import Json
+from storeplan.core.want import Json, Want
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,14 @@ class Field:
     def carried(self, live: Json, declared: Json) -> Json:
         """The entries of the live value that are not declared, and that stay until a declared one moves them."""
         return {}
+
+    def derives_rest(self, want: Want) -> bool:
+        """Whether the entries that are not declared follow from those that are, so that an edit of one is drift."""
+        return False
+
+    def rows(self, live: Json, wanted: Json) -> Json:
+        """The detail for a difference that no kind has described."""
+        return None
 
     def within(self, live: Json, wanted: Json, approved: Json) -> bool:
         """Whether going from `live` to `wanted` does no more than going to `approved` was agreed to do."""

@@ -10,7 +10,7 @@ from storeplan.core.field import Field, Kept
 from storeplan.core.kind import Observed, Skip
 from storeplan.core.want import Json
 from storeplan.planning import unreadable
-from storeplan.planning.ownership import by_others, excused, may_replace, replaces_others
+from storeplan.planning.ownership import by_others, excused, may_replace, others_mark, replaces_others
 from storeplan.planning.selection import matches
 
 
@@ -22,6 +22,8 @@ class Difference:
     notes: list[Note] = field(default_factory=list)
     faults: list[Diagnostic] = field(default_factory=list)  # Why these changes must not be sent as declared.
     agreed: dict[Slot, Mark] = field(default_factory=dict)  # The baselines that an apply records before it writes.
+    # By address and field: the entries of a table that are not declared, and that someone else has set.
+    by_others: dict[str, dict[str, Json]] = field(default_factory=dict)
     unselected: set[str] = field(default_factory=set)  # Parts of these changes that differ, and are not in this run.
     renames: list[Change] = field(default_factory=list)  # What would become of the app's name, were it in this run.
 
@@ -61,7 +63,10 @@ def _differs(each: Observed, spec: Field, evidence: Evidence, found: Difference)
     if not seen.exists:
         return bool(wanted != spec.canon(None) or wanted != live)
     baseline = evidence.baseline(slot)
-    found.agreed |= by_others(spec, slot, live, want.fields[spec.name].value, evidence)
+    theirs = by_others(spec, slot, live, want.fields[spec.name].value, evidence)
+    found.agreed |= others_mark(slot, theirs, evidence)
+    if theirs and spec.derives_rest(want):
+        found.by_others.setdefault(want.address, {})[spec.name] = theirs
     # The second case is a value that the store is known to keep in a form of its own.
     if wanted == live or (baseline and (wanted, live) == (baseline.value, baseline.other)):
         found.agreed[slot] = Mark(True, wanted, wanted if wanted == live else live, seen.generation)

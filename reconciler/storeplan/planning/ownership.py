@@ -48,18 +48,24 @@ def since_baselines(evidence: Evidence, observed: Iterable[Observed]) -> Evidenc
     return replace(evidence, history=history)
 
 
-def by_others(field: Field, slot: Slot, live: Json, declared: Json, evidence: Evidence) -> dict[Slot, Mark]:
-    """A mark of the entries that someone else has changed and that we only carry along, so no baseline makes them ours.
+def by_others(field: Field, slot: Slot, live: Json, declared: Json, evidence: Evidence) -> dict[str, Json]:
+    """The entries that someone else has changed, and that we only carry along.
 
     Entries that moved together with a declared one are taken to follow from it, whoever applied it.
     """
     carried, baseline = field.carried(live, declared), evidence.baseline(slot)
-    known = evidence.baseline(own := _others_slot(slot))
+    known = evidence.baseline(_others_slot(slot))
     theirs = {key: value for key, value in carried.items() if known and known.value.get(key) == value}
     if carried and baseline:
         unexplained = reduce(field.contested, (mark.value for mark in evidence.marks[slot]), live)
         moved = {key: value for key, value in unexplained.items() if key in baseline.value}
         theirs |= moved if moved.keys() <= carried.keys() else {}
+    return theirs
+
+
+def others_mark(slot: Slot, theirs: Json, evidence: Evidence) -> dict[Slot, Mark]:
+    """Keeps what `by_others` has found, so that no later baseline makes those entries ours."""
+    known = evidence.baseline(own := _others_slot(slot))
     return {own: Mark(True, theirs, None)} if theirs != (known.value if known else {}) else {}
 
 

@@ -200,7 +200,9 @@ def advice(drift: Drift) -> list[str]:
         lines.append("To keep the store's edits, run `storeplan pull`.")
     if sides & {"both", "unknown"}:
         lines.append("To take the store's value over git's, run `storeplan pull --theirs --only ADDRESS`.")
-    if sides & {"store", "both", "unknown"}:
+    if any(each.undeclared for each in drift.fields):
+        lines.append("To convert a console's price from the base again, run `storeplan apply --reconvert`.")
+    if {section_of(each) for each in drift.fields if not each.undeclared} & {"store", "both", "unknown"}:
         lines.append("To put git's values back, run `storeplan apply --allow overwrite`.")
         lines.append("To leave a field to the console, add `unmanaged: [FIELD]` to its listing, locale or product.")
     if "git" in sides:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from storeplan.applying.session import Run
-from storeplan.core.drift import Drift, Unmanaged
+from storeplan.core.drift import Drift, Drifted, Unmanaged
 from storeplan.manifest.load import Manifest
+from storeplan.planning.carried import drifted
 from storeplan.planning.graph import spread_blocks
-from storeplan.planning.sides import classify
 from storeplan.state.runs import Runs
 from storeplan.workflows.check import check
 from storeplan.workflows.options import Options, Watcher
@@ -45,8 +45,13 @@ def drift_of(planner: Planner, readings: Sequence[Reading]) -> Drift:
     plan = planner.assemble(readings, spread_blocks(change for each in readings for change in each.found.changes))
     # A caution is for those who approve a change.
     plan = replace(plan, notes=tuple(note for note in plan.notes if note.code != "caution"))
-    known = {one.want.address: (one, each.found.evidence) for each in readings for one in each.found.observed}
-    return Drift(plan, tuple(each for change in plan.changes for each in classify(change, *known[change.address])))
+    changes = {change.address: change for change in plan.changes}
+    fields: list[Drifted] = []
+    for found in (each.found for each in readings):
+        for observed in found.observed:
+            address = observed.want.address
+            fields += drifted(observed, changes.get(address), found.evidence, found.by_others.get(address, {}))
+    return Drift(plan, tuple(fields))
 
 
 async def _with_rules(

@@ -169,11 +169,12 @@ class Planner:
         session, found = reading.session, reading.found
         if self._command in ("plan", "drift"):
             await session.retire()
-            kept = {change.address for change in found.changes} if self._command == "drift" else set()
+            drifted = {*found.by_others, *(change.address for change in found.changes)}
+            kept = drifted if self._command == "drift" else set()
             reading.found = replace(_only_of(found, kept), agreed={})
         elif not found.changes:
             await session.rest()
-            reading.found = _only_of(found, set())
+            reading.found = _only_of(found, set(found.by_others))
 
     def _earlier(self, session: Session, address: str) -> list[Earlier]:
         found = session.baselines.earlier(address)

@@ -54,7 +54,9 @@ def pull_edits(options: Options, watcher: Watcher, choice: Choice, drafter: Draf
                     done = rewrite(run, manifest, edits, drafter, choice.dry_run)
             left = [*(each for each in found if isinstance(each, Left)), *done.left]
             if done.taken and not choice.dry_run:
-                left += await _adopt(project, run, done.taken)
+                # A table can have an edit from the store in one entry, and one from git in another.
+                unapplied = {(each.change.address, each.field.name) for each in drift.fields if each.side == "git"}
+                left += await _adopt(project, run, [slot for slot in done.taken if slot not in unapplied])
             return replace(done, left=tuple(left), plan=drift.plan)
 
         return project.execute(work)
@@ -71,6 +73,8 @@ async def _edit(session: Session, each: Drifted, choice: Choice, scratch: Path) 
         return Left(want.address, field.name, "The store does not give it back.")
     if each.side in _CONTESTED and not choice.theirs:
         return Left(want.address, field.name, _CONTESTED[each.side])
+    if each.undeclared:
+        return Edit(want, kind.field[field.name], field.before, field.after, pinned=tuple(field.before))
     # A list may have a shorter form in a manifest, such as all territories but one.
     values = await kind.pull(session.view, want, scratch) if field.before and isinstance(field.before, list) else {}
     return Edit(want, kind.field[field.name], field.before, field.after, values.get(field.name))
@@ -78,6 +82,8 @@ async def _edit(session: Session, each: Drifted, choice: Choice, scratch: Path) 
 
 async def _adopt(project: Project, run: Run, taken: Sequence[Slot]) -> list[Left]:
     """Plans what was pulled once more, and makes it this checkout's baseline."""
+    if not taken:
+        return []
     selection = Selection(tuple(dict.fromkeys(glob.escape(address) for address, _ in taken)))
     manifest, targets = check(replace(project.options, selection=selection), Watcher())
     project = narrowed(project, selection, targets)

@@ -1,20 +1,24 @@
-"""Write the manifest changes that would restore the values from before a run. No store is asked or told anything."""
+"""Write the manifest changes that would restore the values from before a run. No store is told anything."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Protocol
 
 from storeplan.applying.session import Run
+from storeplan.core.diagnostic import BadInput
 from storeplan.core.edit import Edit, Left, Rewrite
 from storeplan.core.evidence import Slot
 from storeplan.core.field import Table
-from storeplan.core.want import Json, Want
+from storeplan.core.kind import View
+from storeplan.core.want import Json, Target, Want
 from storeplan.planning.selection import selects
 from storeplan.plugins import kinds
 from storeplan.state.runs import Runs
 from storeplan.workflows.check import check
+from storeplan.workflows.look import look
 from storeplan.workflows.options import Options, Watcher
 from storeplan.workflows.project import Project
 from storeplan.workflows.recovering import with_recovered
@@ -24,26 +28,71 @@ from storeplan.workflows.rewriting import Drafter, rewrite
 # The last argument says whether the run created it. Empty if there is no such reason.
 Lasting = Callable[[Want, str, bool], str]
 
+
+class Deriving(Protocol):
+    """Knows the entries of a table that a store derives from the declared ones, and may derive otherwise by now."""
+
+    def at_stake(self, edit: Edit) -> list[str]: ...
+
+    async def lost(self, view: View, edit: Edit) -> list[str]:
+        """Those that would not get their old value back."""
+
+
 _ALL_RUNS = 1_000_000
 _CREATED = "The run created it, and nothing is deleted by leaving it out. Remove it in the console and the manifest."
 
 
-def undo(options: Options, watcher: Watcher, run_id: str, dry_run: bool, drafter: Drafter, lasting: Lasting) -> Rewrite:
+def undo(
+    options: Options,
+    watcher: Watcher,
+    run_id: str,
+    dry_run: bool,
+    drafter: Drafter,
+    lasting: Lasting,
+    deriving: Deriving,
+) -> Rewrite:
     manifest, targets = check(options, watcher)
     wants = {want.address: want for target in targets for want in target.wants}
 
-    async def work(run: Run) -> Rewrite:
+    project = Project(manifest.files.folder, targets, options, watcher, {})
+
+    async def find(run: Run) -> list[Edit | Left]:
         runs = Runs(run.database)
         outcomes = [each for each in runs.one(run_id)["outcomes"] if selects(options.selection, each["address"])]
         later = _changed_since(runs, run_id)
-        found = [each for outcome in outcomes for each in _undone(outcome, wants, later, lasting)]
-        with TemporaryDirectory() as scratch:
-            folder, edits = manifest.files.folder, [each for each in found if isinstance(each, Edit)]
-            edits = [with_recovered(each, run.checkout, folder, Path(scratch)) for each in edits]
-            done = rewrite(run, manifest, edits, drafter, dry_run)
-        return replace(done, left=(*(each for each in found if isinstance(each, Left)), *done.left))
+        return [each for outcome in outcomes for each in _undone(outcome, wants, later, lasting)]
 
-    return Project(manifest.files.folder, targets, options, watcher, {}).execute(work)
+    found = project.execute(find)
+    edits = _with_pins(project, [each for each in found if isinstance(each, Edit)], deriving)
+
+    async def write(run: Run) -> Rewrite:
+        with TemporaryDirectory() as scratch:
+            whole = [with_recovered(each, run.checkout, project.folder, Path(scratch)) for each in edits]
+            return rewrite(run, manifest, whole, drafter, dry_run)
+
+    done = project.execute(write)
+    return replace(done, left=(*(each for each in found if isinstance(each, Left)), *done.left))
+
+
+def _with_pins(project: Project, edits: Sequence[Edit], deriving: Deriving) -> list[Edit]:
+    """A store is read only to keep the pins few. Where it cannot be, all that is at stake is pinned."""
+    pins = {index: own for index, edit in enumerate(edits) if (own := deriving.at_stake(edit))}
+
+    def indexes(target: Target) -> list[int]:
+        return [index for index in pins if edits[index].want.address.startswith(f"{target.address}/")]
+
+    async def read(view: View) -> None:
+        for index in indexes(view.target):
+            pins[index] = await deriving.lost(view, edits[index])
+
+    if targets := [target for target in project.targets if indexes(target)]:
+        try:
+            unread = bool(look(project.folder, targets, project.options, project.watcher, read).problems)
+        except BadInput:  # There are no credentials here.
+            unread = True
+        if unread:
+            project.watcher.say("A store could not be read, so every price that it had converted is pinned.")
+    return [replace(edit, pinned=tuple(pins.get(index, ()))) for index, edit in enumerate(edits)]
 
 
 def _changed_since(runs: Runs, run_id: str) -> dict[Slot, str]:

@@ -9,6 +9,7 @@ from storeplan_providers.commands.pulled.products import Entry, Existing, declar
 from storeplan_providers.commands.pulled.revenuecat_products import Paywalls
 from storeplan_providers.commands.pulled.trial import passing
 from storeplan_providers.commands.pulled.values import Block
+from storeplan_providers.model.paying.repricing import territories
 from storeplan_providers.model.products import catalogue
 from storeplan_providers.model.stores import APPLE, STORES
 
@@ -42,9 +43,29 @@ def add_selling(app: Block, targets: Sequence[Target], pulled: Sequence[Pulled],
     _rename_promoted(app, entries)
     for target in (each for each in targets if each not in stores):
         warnings += _add_revenuecat(app, products, *paywalls.fragment(entries), target, old)
+    warnings += _pinned(products)
     if products:
         app |= {"products": products} | ({"revenuecat": app.pop("revenuecat")} if "revenuecat" in app else {})
     return warnings
+
+
+def _pinned(products: Block) -> list[Diagnostic]:
+    """A live price that is not today's conversion of the base gets a pin, also where only the rates have moved."""
+    notes = []
+    for key, block in products.items():
+        blocks = [block, *(block[store] for store in STORES if block.get(store))]
+        pins = [territory for each in blocks for territory in each.get("prices", ())]
+        if pins and any("price" in each for each in blocks):
+            message = (
+                f"`{key}` has its price pinned under `prices` in {territories(sorted(set(pins)))}. "
+                "Those are not what the store converts the base price to today, and will not follow a new one."
+            )
+            remedy = (
+                "Remove those that nobody set on purpose: they stay as they are until the base changes. "
+                "`storeplan prices adjust` moves the base and the pins together."
+            )
+            notes.append(Diagnostic("pinned-prices", message, None, remedy, "warning"))
+    return notes
 
 
 def _add_revenuecat(

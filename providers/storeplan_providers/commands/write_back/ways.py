@@ -84,15 +84,15 @@ class Price(Value):
         return bool((declared or {}).get(self._territory, False) == self.new)
 
     def _is_set_at(self, keys: Keys) -> bool:
-        return self._territory not in self.edit.want.options.get("by_policy", ())
+        return self._territory not in (*self.edit.want.options.get("by_policy", ()), *self.edit.pinned)
 
 
 def prices(site: Site, edit: Edit) -> list[Value]:
-    """Only what the manifest fixes. The other territories count as done while the base has its declared price."""
+    """What the manifest fixes, or is to. The other territories count as done while the base has its declared price."""
     moved = [each for each in edit.declared if edit.value.get(each) != edit.replaces.get(each)]
     if edit.want.options.get("base") in moved:  # A policy would derive its prices anew.
         moved += [each for each in edit.want.options.get("by_policy", ()) if each in edit.declared]
-    return [Price(site, edit, each) for each in dict.fromkeys(moved)]
+    return [Price(site, edit, each) for each in dict.fromkeys([*moved, *edit.pinned])]
 
 
 class Note(Value):
