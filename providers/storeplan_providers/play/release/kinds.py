@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from storeplan.api import (
     CREATE_UNIQUE,
@@ -11,6 +12,7 @@ from storeplan.api import (
     UNKNOWN,
     Approval,
     Block,
+    Create,
     Field,
     Forbidden,
     Gate,
@@ -24,8 +26,6 @@ from storeplan.api import (
     Skip,
     Standalone,
     Step,
-    Unclear,
-    UnitLost,
     Want,
     WriteOnly,
     shown,
@@ -147,15 +147,27 @@ async def _groups(view: PlayView, track: str) -> Json:
     return (await view.read("testers", track)).get("googleGroups")
 
 
+class _Track(NamedTuple):
+    id: str
+
+
 async def _create_track(view: PlayView, job: Job, track: str) -> None:
     body = {"track": track, "type": "CLOSED_TESTING", "formFactor": _FORM_FACTORS[form_factor(track)]}
+    made = _Track(track)
+
+    async def find() -> _Track | None:
+        listed = (await view.read("tracks", fresh=True)).get("tracks", ())
+        return made if any(each["track"] == track for each in listed) else None
+
     async with view.turn:
+        request = Request("POST", await view.in_edit("tracks"), json=body)
+        create = Create(request, CREATE_UNIQUE, f"tracks/{track}", lambda _: made, find, looked=True, staged=True)
         try:
-            await job.steps.send(Step(Request("POST", await view.in_edit("tracks"), json=body), CREATE_UNIQUE))
-        # Play has no status of its own for "it exists", so any failure earns a look.
-        except (Refused, Unclear) as fault:
-            if not any(each["track"] == track for each in (await view.read("tracks", fresh=True)).get("tracks", ())):
-                raise (UnitLost(str(fault)) if isinstance(fault, Unclear) else fault) from None
+            await job.steps.create(create)
+        except Refused:
+            # Play has no status of its own for "it exists", so any refusal earns a look.
+            if not await find():
+                raise
         await tracks.remember(view, {"track": track})
 
 
