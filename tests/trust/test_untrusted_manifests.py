@@ -57,6 +57,7 @@ FILES = {
     "app/replies": lambda path: app(**IDS, replies=path),
     "play/data_safety": lambda path: app(play={"data_safety": path}),
     "appleBinary": lambda path: apple_release(ipa=path),
+    "releaseNotes/file": lambda path: play_release(release_notes={"file": path}),
     "playReleaseKeys/bundle": lambda path: play_release(bundle=path),
     "playReleaseKeys/apk": lambda path: app(play={}, releases={"1.1": {"play": {"track": "internal", "apk": [path]}}}),
     "playReleaseKeys/mapping": lambda path: play_release(mapping=path),

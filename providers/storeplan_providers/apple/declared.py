@@ -9,7 +9,7 @@ from storeplan.api import Declared, Manifest, Map, Target, Want, counted, did_yo
 from storeplan_providers.apple import offline_rules as rules
 from storeplan_providers.apple import vocabulary
 from storeplan_providers.apple.displays import DISPLAYS
-from storeplan_providers.apple.release_notes import version_notes
+from storeplan_providers.apple.notes import version_notes
 from storeplan_providers.formats.apple_readers import APPLE_READERS
 from storeplan_providers.formats.sources import Sources
 from storeplan_providers.model.apps import App, targets

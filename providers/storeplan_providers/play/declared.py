@@ -16,7 +16,7 @@ from storeplan_providers.model.stale import Staleness
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.model.text import Texts
 from storeplan_providers.play import offline_rules as rules
-from storeplan_providers.play.release_notes import ReleaseNotes
+from storeplan_providers.play.notes import ReleaseNotes
 from storeplan_providers.play.slots import MAX_SCREENSHOTS, SLOTS
 
 

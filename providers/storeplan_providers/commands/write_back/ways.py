@@ -14,7 +14,7 @@ from storeplan_providers.commands.writing import fits_a_file, free_path, place_f
 from storeplan_providers.commands.yaml_edit import Keys
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.model.versions import rank
-from storeplan_providers.play.release_notes import locale_of
+from storeplan_providers.play.notes import locale_of
 
 
 class Value:

@@ -10,9 +10,9 @@ from storeplan_providers.formats import data_safety
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.selling.places import known
 from storeplan_providers.model.versions import rank
+from storeplan_providers.play.notes import ReleaseNotes
 from storeplan_providers.play.release.binaries import binaries_of
 from storeplan_providers.play.release.names import DRAFT, EVERYONE, percent, stage
-from storeplan_providers.play.release_notes import ReleaseNotes
 
 _SYMBOLS = ("mapping", "symbols")
 

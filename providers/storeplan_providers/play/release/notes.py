@@ -1,9 +1,9 @@
 """A release's notes once its build is known: the field, what it comes to, and what that holds back."""
 
 from storeplan.api import Block, Json, Table, Want, tidy
+from storeplan_providers.play.notes import RULE, depends_on_build, locale_of, notes_for
 from storeplan_providers.play.release.finding import Found
 from storeplan_providers.play.release.names import DRAFT
-from storeplan_providers.play.release_notes import RULE, depends_on_build, locale_of, notes_for
 from storeplan_providers.play.view import PlayView
 
 
