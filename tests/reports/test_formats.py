@@ -62,7 +62,7 @@ def test_an_image_that_the_store_withholds_gets_a_placeholder(world):
     on_play(world, screenshots=shots(world, "ab", "phone"))
     applied(world)
     on_play(world, screenshots=shots(world, "ac", "phone"))
-    world.store.fault("status", method="GET", path="png-", status=503)
+    world.store.fault("status", method="GET", path="png-", status=503, times=None)
     assert "The store answered 503 for this image" in world.run("plan", "--format", "html").expect(0).out
 
 

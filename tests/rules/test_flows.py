@@ -120,10 +120,11 @@ def test_a_corrected_step_cannot_repeat_an_unknown_request_without_its_key(world
     declare(world, tell=request(idempotency_key="one"))
     world.store.fault("lose_after", path="_http", times=None)
     advance(world).expect(5)
+    tries = world.store.faults_fired()
     world.store.clear_faults()
     for change, blocker in (({}, "contract-changed"), ({"idempotency_key": "two"}, "no-identity")):
         declare(world, tell=request(**change))
         assert blocker in advance(world).expect(4).out
-    assert len(world.sent("POST", "_http")) == 4
+    assert len(world.sent("POST", "_http")) == tries
     declare(world, tell=request(idempotency_key="one", method="POST"))
     advance(world).expect(0)
