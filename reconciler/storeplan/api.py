@@ -86,6 +86,7 @@ from storeplan.core.want import Declared, Json, Pulled, Target, Want
 from storeplan.manifest.files import Files, not_through_link, relative, repository_of, shown
 from storeplan.manifest.load import FILE_NAME, FORMAT, Manifest, load
 from storeplan.manifest.parse import Parser
+from storeplan.manifest.places import places_read
 from storeplan.manifest.templates import literal
 from storeplan.manifest.tree import Map, Seq
 from storeplan.planning.selection import selects
@@ -253,6 +254,7 @@ __all__ = [
     "not_yaml",
     "now",
     "outdated",
+    "places_read",
     "plain",
     "print_diagnostics",
     "problem_lines",
