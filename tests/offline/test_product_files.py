@@ -176,3 +176,25 @@ def test_gradle_purchase_options(project: Project) -> None:
     (film,) = sold(project, "play").products
     assert (film.id, film.territories.listed, film.pricing.table().value) == ("film", {"JP"}, {"JP": "120 JPY"})
     assert values(film.fields) == {"on_sale": False, "multi_quantity": True, "plan": "buy"}
+
+
+def test_a_storekit_export_has_each_offer_as_a_share_of_the_storefronts_price(project: Project) -> None:
+    project.app(
+        """
+        products:
+          pro:
+            type: subscription
+            group: Pro
+            period: P1M
+            price: 10 USD
+            prices: {IN: 200 INR}
+            introductory: {discount: 25%, duration: P6M}
+            promotional_offers: {half: {price: 5 USD, periods: 3}}
+            sales: {spring: {start: 2040-03-01, end: 2040-03-05, discount: 40%, periods: 1}}
+        """,
+        APPLE,
+    )
+    result = project.run("export", "--to", "storekit", "--territory", "IN")
+    assert result.exit_code == 0 and "The sale `spring` is left out" in result.stderr
+    (pro,) = json.loads(Path("tide.storekit").read_text())["subscriptionGroups"][0]["subscriptions"]
+    assert (pro["introductoryOffer"]["displayPrice"], pro["adHocOffers"][0]["displayPrice"]) == ("900", "100")

@@ -282,3 +282,21 @@ def test_another_project_is_refused_except_in_a_rehearsal(world):
     assert "this project's V2 secret key" in world.apply(*ONLY).expect(1).text
     world.apply(*ONLY, "--sandbox").expect(0)
     assert world.store.writes() == []
+
+
+def test_a_number_in_the_dashboards_metadata_stays_a_number(world):
+    applied(world)
+    (offering,) = world.store.revenuecat()["offerings"]
+    console(world, f"offerings/{offering['id']}", {"metadata": {"off": 0.5, "steps": [0.25], "since": "2.10"}})
+    metadata = {"off": "0.5", "steps": ["0.25"], "since": "2.10"}
+    world.write(app(offerings={"default": {"metadata": metadata, "packages": BOTH}}))
+    assert world.plan(*ONLY)["changes"] == []
+    world.apply(*ONLY).expect(0)
+    applied(world, offerings={"default": {"metadata": metadata | {"off": "0.75"}, "packages": BOTH}})
+    assert world.store.revenuecat()["offerings"][0]["metadata"] == {"off": 0.75, "steps": [0.25], "since": "2.10"}
+
+
+def test_an_entitlement_that_stays_attached_is_named(world):
+    applied(world)
+    world.write(app({}, {"pro.yearly": YEARLY | {"entitlements": ["plus"]}}, entitlements={"plus": {}}))
+    assert "It also unlocks pro" in world.run("plan", *ONLY).expect(0).out

@@ -19,13 +19,13 @@ class Check(NamedTuple):
 
     @classmethod
     def of(cls, place: Sequence[str], amount: Decimal | None, declared: str | None) -> "Check":
-        return cls(_digest("/".join(place)), _digest(_plain(amount)), _digest(declared or ""))
+        return cls(_digest("/".join(place).casefold()), _digest(_plain(amount)), _digest(declared or ""))
 
     @classmethod
     def read(cls, written: str, place: Sequence[str]) -> "Check | None":
         """None for a row that was not exported. A copy of a row that is given another place is such a one."""
         match = _WRITTEN.fullmatch(written.casefold())
-        return cls(*match.groups()) if match and match[1] == _digest("/".join(place)) else None
+        return cls(*match.groups()) if match and match[1] == _digest("/".join(place).casefold()) else None
 
     def held(self, amount: Decimal) -> bool:
         return self.cell == _digest(_plain(amount))

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from storeplan.api import Diagnostics, Json, Origin, bad_input
 from storeplan_providers.formats.storekit import MODES, TYPES
 from storeplan_providers.model.catalogue import Catalogue, Offer, Pricing, Product, Wording
+from storeplan_providers.model.money import Money
+from storeplan_providers.model.paying.offers import targets
 from storeplan_providers.model.territories import ALPHA_3, CURRENCIES, territory
 
 _TYPE_NAMES = {ours: theirs for theirs, ours in TYPES.items()}
@@ -56,8 +58,10 @@ class _Writer:
         for offer in product.offers:
             if offer.kind == "win_back" or product.type != "subscription":
                 self.found.note("not-exported", f"The offer `{offer.id}` is left out of the file.", offer.origin)
+        for sale in product.sales:
+            self.found.note("not-exported", f"The sale `{sale.name}` is left out: the file has no days.", sale.origin)
         return {
-            "displayPrice": self._price(product.pricing, f"`{product.key}`", product.origin),
+            "displayPrice": self._price(_amounts(product.pricing), f"`{product.key}`", product.origin),
             "familyShareable": values.get("family_sharing", False),
             "internalID": _internal("product", product.id),
             "localizations": _localizations(product.locales),
@@ -88,7 +92,9 @@ class _Writer:
             "subscriptionPeriod": phase.duration,
         }
         if phase.mode != "free":
-            entry["displayPrice"] = self._price(phase.pricing, f"The offer `{offer.id}`", offer.origin)
+            shares = targets(_amounts(product.pricing), phase, product.period.value if product.period else None)
+            prices = shares | _amounts(phase.pricing)
+            entry["displayPrice"] = self._price(prices, f"The offer `{offer.id}`", offer.origin)
         if offer.kind == "promotional":
             entry |= {"offerID": offer.id, "referenceName": values["reference_name"]}
         elif offer.kind == "code":
@@ -99,12 +105,16 @@ class _Writer:
             }
         return entry
 
-    def _price(self, pricing: Pricing | None, what: str, origin: Origin) -> str:
-        if pricing and self.territory in pricing.prices:
-            return pricing.prices[self.territory].money.number
+    def _price(self, amounts: Mapping[str, str], what: str, origin: Origin) -> str:
+        if self.territory in amounts:
+            return Money.of(amounts[self.territory]).number
         message = f"{what} has no price in {self.territory} that is known offline."
         self.found.error("no-price", message, origin, "Give it one, or choose another storefront with `--territory`.")
         return ""
+
+
+def _amounts(pricing: Pricing | None) -> dict[str, str]:
+    return pricing.amounts if pricing else {}
 
 
 def _values(thing: Product | Offer) -> dict[str, Json]:

@@ -1,9 +1,10 @@
 """Offerings, their packages, the order of those, and which offering is current."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, zip_longest
 from pathlib import Path
 
 from storeplan.api import (
@@ -42,12 +43,29 @@ class Offering(Named):
         return Key("offering", want.key["offering"])
 
     async def observe(self, view: RevenueCatView, want: Want) -> Seen:
+        seen = await super().observe(view, want)
+        metadata = _with_live_numbers(want.values.get("metadata"), seen.values.get("metadata"))
         # A project's first offering may become current by itself, so the one that is meant to be is made first.
-        return replace(await super().observe(view, want), follows=tuple(want.options.get("follows", ())))
+        return replace(seen, resolved={"metadata": metadata}, follows=tuple(want.options.get("follows", ())))
 
     async def survey(self, view: RevenueCatView) -> list[Want]:
         keys = [each.key.name for each in await active(view, "offering")]
         return [view.want(self.name, f"offering/{key}", offering=key) for key in keys]
+
+
+def _with_live_numbers(declared: Json, live: Json) -> Json:
+    """A manifest reads `0.5` as text. Where the dashboard has a number, the app expects one, so it stays one."""
+    if isinstance(declared, dict) and isinstance(live, dict):
+        return {key: _with_live_numbers(value, live.get(key)) for key, value in declared.items()}
+    if isinstance(declared, list) and isinstance(live, list):
+        return [_with_live_numbers(each, twin) for each, twin in zip_longest(declared, live[: len(declared)])]
+    if (
+        isinstance(declared, str)
+        and type(live) in (int, float)
+        and re.fullmatch(r"-?[0-9]{1,15}\.[0-9]{1,15}", declared)
+    ):
+        return float(declared)
+    return declared
 
 
 class _Link(Field):

@@ -145,6 +145,9 @@ class Product(Kind[RevenueCatView]):
             # Detaching would take access from those who have paid, so what is not declared stays.
             resolved={"entitlements": sorted({*values.get("entitlements", ()), *want.values.get("entitlements", ())})},
         )
+        if kept := sorted({*values.get("entitlements", ())} - {*want.values.get("entitlements", ())}):
+            note = f"It also unlocks {', '.join(kept)}, which is not declared. Only the dashboard detaches it."
+            seen = replace(seen, notes=(note,))
         if isinstance(want.source, catalogue.Product) and want.source.is_retired:
             return await with_paywall_role(view, want, thing, seen)
         return seen

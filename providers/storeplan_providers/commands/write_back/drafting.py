@@ -44,7 +44,9 @@ def _values(site: Site, edit: Edit) -> list[Value]:
     if edit.spec.shape == "assets":
         return [Media(site, edit)]
     if edit.spec.shape == "prices":
-        return prices(site, edit) if isinstance(edit.declared, Map) and edit.value else []
+        # An amount off is not the price that the manifest gives.
+        is_price = isinstance(edit.declared, Map) and edit.spec.name != "amounts_off"
+        return prices(site, edit) if is_price and edit.value else []
     if (edit.want.kind, edit.spec.name) == ("play.release", "notes"):
         return notes(site, edit)
     return [Value(site, edit)]
