@@ -1,5 +1,6 @@
 """The sandbox's own API: POST /_sandbox/NAME calls a method below with a JSON object as its arguments."""
 
+import base64
 import inspect
 import json
 from dataclasses import asdict
@@ -13,6 +14,7 @@ from storeplan_sandbox import customer_reviews, tape
 from storeplan_sandbox.ads import console as ads_console
 from storeplan_sandbox.apple import console, growth_console, packages, product_console
 from storeplan_sandbox.apple import release_console as apple_releases
+from storeplan_sandbox.apple.rules import library
 from storeplan_sandbox.faults import Fault, Faults
 from storeplan_sandbox.gateway import Gateway
 from storeplan_sandbox.keys import account_env
@@ -153,6 +155,9 @@ class Commands:
 
     def add_apple_locale(self, bundle_id: str, locale: str, attributes: dict[str, Any] | None = None) -> None:
         console.add_locale(self._world.apple, bundle_id, locale, attributes or {})
+
+    def place_in_library(self, localization_id: str, kind: str, name: str, content: str) -> None:
+        library.place(self._world.apple, localization_id, kind, name, base64.b64decode(content))
 
     def apple_api(self, method: str, path: str, document: dict[str, Any] | None = None) -> Json:
         return self._as_console(self._world.apple_api, method, path, document)

@@ -42,9 +42,12 @@ class Settings:
     play_vitals_stall_seconds: float = 0
     play_email_list_track: str = ""
     app_privacy_published: bool = True
+    key_reads_library: bool = True
     # What a store has added since: a field in every object, and a new name for one value of each of these fields.
     unknown_fields: bool = False
     unknown_values: dict[str, str] = field(default_factory=dict)
+    added_age_question: str = ""
+    added_display_type: str = ""
     # Nobody has confirmed which way the real store goes on these three.
     copy_review_detail: bool = True
     copy_whats_new: bool = False

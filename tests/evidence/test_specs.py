@@ -156,7 +156,7 @@ def repriced(world):
 # What makes each departure necessary.
 TRAFFIC = {
     "apple.cursor apple.null-attribute apple.null-data apple.clear-link play.errors": apply(listing, page_size=1),
-    "apple.age-rating apple.iphone-duo": apply(newest_slot),
+    "apple.age-rating apple.iphone-duo apple.placements": apply(newest_slot),
     "apple.win-back-price": apply(scenario_apple_products.offers),
     "apple.included-test": apply(scenario_apple_marketing.approved),
     "apple.csr": apply(signing.first_push),

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 import yaml
 
 from support import media
@@ -70,3 +71,48 @@ def test_a_deliver_folder_brings_the_recent_answers_and_sizes(world):
         "01_APP_IPHONE_DUO.png",
         "01_IMESSAGE_APP_IPHONE_DUO.png",
     ]
+
+
+@pytest.mark.newer_store("usesAIModels")
+def test_a_question_that_apple_adds_is_declared_applied_and_pulled(world):
+    world.store.configure(added_age_question="usesAIModels")
+    ipa(world)
+    write_complete(world, {"2.0": SHIP})
+    assert "has added `uses_ai_models` to `age_rating`" in world.run("plan").expect(0).out
+    write_complete(world, {"2.0": {}}, {"age_rating": RECENT_ANSWERS | {"uses_ai_models": True}})
+    assert "note[newer-word]" in world.run("validate").expect(0).text
+    saved = world.folder / "plan.json"
+    world.run("plan", "--out", saved).expect(0)
+    world.store.fault("lose_after", path="ageRatingDeclarations")
+    world.apply("--plan", saved).expect(0)
+    assert stored(world)["usesAIModels"] is True
+    world.assert_settled()
+
+    other = world.beside()
+    other.run("pull", "--bundle-id", APP).expect(0)
+    manifest = other.folder / "storeplan.yaml"
+    manifest.write_text(manifest.read_text().replace("uses_ai_models: true", "uses_ai_models: false"))
+    other.apply().expect(0)  # What was pulled is this checkout's to change.
+    assert stored(world)["usesAIModels"] is False
+
+    assert "uses ai models" in world.run("drift").expect(3).out
+    world.run("pull").expect(0)
+    assert "uses_ai_models: false" in (world.folder / "storeplan.yaml").read_text()
+
+
+@pytest.mark.newer_store("usesAIModels")
+@pytest.mark.parametrize(
+    ("command", "answer", "said"),
+    [
+        ("validate", {"gamblng": True}, "Did you mean `gambling`?"),
+        ("validate", {"lootBox": True}, "Did you mean `loot_box`?"),
+        ("validate", {"uses_ai_models": "ture"}, "Write `true`, `false`"),
+        ("apply", {"uses_ai_modles": True}, "Did you mean `uses_ai_models`?"),
+    ],
+)
+def test_a_typo_is_caught_before_any_write(world, command, answer, said):
+    world.store.configure(added_age_question="usesAIModels")
+    rate(world, RECENT_ANSWERS | answer)
+    ran = (world.apply() if command == "apply" else world.run(command)).expect(2)
+    assert said in ran.err and "storeplan.yaml:10:9" in ran.err
+    assert world.store.writes() == []

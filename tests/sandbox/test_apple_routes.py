@@ -1,5 +1,6 @@
 """Every route and include answers. The fixture then checks each answer against the spec."""
 
+from storeplan_sandbox.apple.library_table import IMAGES, PLACEMENTS, VIDEOS
 from storeplan_sandbox.apple.table import TYPES
 from support import apple_growth, binaries
 from support.apple_shop import APP, TRIAL, day, new, place
@@ -96,4 +97,4 @@ def test_every_route_and_include_answers(sandbox, apple, shop, desk, http, pictu
                 if rel.target in TYPES:
                     assert bool(read(links["self"], **query)) == bool(rows)
                 waiting += [(rel.target, other) for other in rows[:1]]
-    assert seen == TYPES.keys() - ACTIONS
+    assert seen == TYPES.keys() - ACTIONS - {IMAGES, VIDEOS, PLACEMENTS}  # These have no routes of their own here.

@@ -12,6 +12,7 @@ from storeplan_sandbox.settings import Settings
 
 # What differs from one day, account or test to the next. A limit that is off by default is one of these too.
 CONDITIONS = {
+    *("added_age_question", "added_display_type", "key_reads_library"),
     *("latency_ms", "list_lag", "quotas", "upload_part_bytes", "processing_seconds", "clock_skew_seconds"),
     *("checksum_delay_reads", "complete_without_checksum_reads", "rewrite_text", "unknown_fields", "unknown_values"),
     *("play_review_holds", "play_managed_publishing", "app_privacy_published", "response_publish_seconds"),

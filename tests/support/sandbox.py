@@ -1,5 +1,6 @@
 """A real sandbox process, and a handle on its control API."""
 
+import base64
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -157,6 +158,11 @@ class Sandbox:
 
     def set_play_review(self, package: str, review: str) -> None:
         self._tell("set_play_review", package=package, review=review)
+
+    def place_in_library(self, localization_id: str, kind: str, file: Path) -> None:
+        """`kind` is Apple's display type, preview type or event asset type."""
+        content = base64.b64encode(file.read_bytes()).decode()
+        self._tell("place_in_library", localization_id=localization_id, kind=kind, name=file.name, content=content)
 
     def take_name(self, name: str, locale: str) -> None:
         self._tell("take_name", name=name, locale=locale)

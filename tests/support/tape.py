@@ -17,10 +17,12 @@ from support.specs.play import PARTIAL
 
 MARKERS = {
     "bad_requests": "sends what the specs forbid, on purpose. The sandbox must refuse it",
+    "newer_store": "has the sandbox add the given words to a store's vocabulary, so no spec can know them",
     "other_clients": "runs other people's clients, whose requests are not ours to hold to the specs",
 }
 _OURS = ("python-httpx/", "storeplan", "console")
 _marks = set()  # Those of the test that is running.
+_added = []  # The words of its `newer_store`.
 _passed = set()  # Hashes of lines: most tests begin with the same reads.
 
 
@@ -37,6 +39,7 @@ def pytest_configure(config):
 def pytest_runtest_setup(item):
     _marks.clear()
     _marks.update(name for name in MARKERS if item.get_closest_marker(name))
+    _added[:] = [word for marker in item.iter_markers("newer_store") for word in marker.args]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -77,4 +80,4 @@ def _violations(line):
         request = []
     if request and ("bad_requests" in _marks or exchange["agent"] == "console"):
         request = specs.request_violations(exchange, specs.ALL | {PARTIAL}) if 0 < exchange["status"] < 400 else []
-    return request + answer
+    return [problem for problem in request + answer if not any(word in problem for word in _added)]

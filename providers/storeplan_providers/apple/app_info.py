@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from storeplan.api import SET, Block, Field, Json, Landing, Seen, Text, Want, known, together
-from storeplan_providers.apple import vocabulary
+from storeplan.api import SET, Block, Field, Landing, Text, Want, known, together
 from storeplan_providers.apple.jsonapi import INCLUDED, Row
 from storeplan_providers.apple.records import Home, Link, Place, Record
 from storeplan_providers.apple.versions import EDITABLE, RELEASED, in_the_way, state_block, version_for, versions
@@ -22,7 +21,6 @@ _PARAMS: dict[str, str | int] = {
     "limit[appInfoLocalizations]": INCLUDED,
 }
 _IN_FLIGHT = ("READY_FOR_REVIEW", "WAITING_FOR_REVIEW", "IN_REVIEW", "ACCEPTED", "PENDING_RELEASE")
-_RENAMED_ANSWERS = {"INFREQUENT_OR_MILD": "INFREQUENT", "FREQUENT_OR_INTENSE": "FREQUENT"}
 
 
 async def app_info(view: AppleView) -> Place:
@@ -102,37 +100,6 @@ class Categories(Record):
         return [view.want(self.name, "categories")]
 
 
-def _answer(value: Json) -> Json:
-    return _RENAMED_ANSWERS.get(value, value)
-
-
-class AgeRating(Record):
-    name, label, type = "apple.age_rating", "age rating", "ageRatingDeclarations"
-    address_form = "age-rating"
-    contracts = (SET,)
-    fields = tuple(Field(name, wire, same_as=_answer) for name, wire in vocabulary.AGE_RATING.items())
-
-    async def locate(self, view: AppleView, want: Want) -> Place:
-        info = await app_info(view)
-        assert info.row
-        row = await view.children(info.row, "ageRatingDeclaration", single=True).first(bool)
-        # An override stands at NONE from the start, so setting one replaces nobody's answer.
-        unset = (each.name for each in self.fields if "override" in each.name and row and row[each.wire] == "NONE")
-        return replace(info, row=row, unset=frozenset(unset))
-
-    async def observe(self, view: AppleView, want: Want) -> Seen:
-        seen = await super().observe(view, want)
-        answers = {**seen.values, **want.values}
-        missing = [name for name in vocabulary.REQUIRED_ANSWERS if answers.get(name) is None]
-        if not missing or isinstance(seen.gate, Block):
-            return seen
-        reason = "Apple refuses any change to the age rating while questions are unanswered."
-        return replace(seen, gate=Block(reason, f"Add to `age_rating`: {', '.join(missing)}."))
-
-    async def survey(self, view: AppleView) -> list[Want]:
-        return [view.want(self.name, "age-rating")]
-
-
 class Info(Record):
     name, label, type = "apple.info", "app information", "appInfoLocalizations"
     address_form = "info/LOCALE"
@@ -161,4 +128,4 @@ class Info(Record):
         return [view.want(self.name, f"info/{row['locale']}", locale=row["locale"]) for row in await home.rows.all()]
 
 
-KINDS = (App(), Categories(), AgeRating(), Info())
+KINDS = (App(), Categories(), Info())

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from storeplan.api import Declared, Manifest, Map, Target, Want, counted, did_you_mean
 from storeplan_providers.apple import offline_rules as rules
 from storeplan_providers.apple import vocabulary
-from storeplan_providers.apple.displays import DISPLAYS
+from storeplan_providers.apple.displays import DISPLAYS, is_apples_name
+from storeplan_providers.apple.newer_words import newer_answers, takes_newer_type
 from storeplan_providers.apple.notes import version_notes
 from storeplan_providers.formats.apple_readers import APPLE_READERS
 from storeplan_providers.formats.sources import Sources
@@ -130,7 +131,7 @@ class _Declaring:
         notes = version_notes(app, self._texts, self.staleness, platform, number)
         for code, locale in app.listing.locales.items():
             fields = self._texts.fields(locale.blocks(platform), _LISTING_WITHOUT_NOTES, code)
-            media = list(self._media(app, locale, key))
+            media = list(self._media(app, locale, key, "ios" if "ios" in platforms else platforms[0]))
             if fields or media or code in notes.by_locale:
                 want = app.want("listing", f"{platform}/listing/{code}", fields, key | locale.key, locale.origin)
                 yield notes.added_to(want, in_listing=True)
@@ -147,11 +148,19 @@ class _Declaring:
 
             yield from release_wants(app, self._texts, entry)
 
-    def _media(self, app: App, locale: Locale, key: dict[str, str]) -> Iterator[Want]:
+    def _media(self, app: App, locale: Locale, key: dict[str, str], main_platform: str) -> Iterator[Want]:
         platform = key["platform"]
         for kind, (most, flaws) in rules.MEDIA.items():
             for slot, block in slots(locale.blocks(platform), kind).items():
-                if slot in DISPLAYS and DISPLAYS[slot].platform == platform:
+                if is_apples_name(slot):
+                    # Outside a platform's own block, such a type is for the app's main platform.
+                    shared = slots(locale.blocks(), kind).get(slot) is block
+                    wanted = (platform == main_platform or not shared) and takes_newer_type(
+                        kind, block, slot, app.found
+                    )
+                else:
+                    wanted = slot in DISPLAYS and DISPLAYS[slot].platform == platform
+                if wanted:
                     fields = self._assets.fields(block, slot, locale.code, most, partial(flaws, slot))
                     path = f"{platform}/{kind}/{locale.code}/{slot}"
                     yield app.want(kind, path, fields, key | locale.key | {"slot": slot})
@@ -178,7 +187,7 @@ class _Declaring:
             if name in answers and needed in answers and answers[name].value and not answers[needed].value:
                 message = f"`{name}` is true, and Apple then expects `{needed}` to be true as well."
                 app.found.warn("answers-disagree", message, answers[name].origin, "Change one of the two.")
-        return answers | self._texts.fields(blocks, rules.AGE_RATING_TEXT)
+        return answers | newer_answers(blocks, app.found) | self._texts.fields(blocks, rules.AGE_RATING_TEXT)
 
 
 def _chosen(app: App, blocks: list[Map], choices: Mapping[str, Sequence[object]]) -> dict[str, Declared]:

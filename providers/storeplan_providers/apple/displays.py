@@ -75,3 +75,20 @@ DISPLAYS = {
 def fitting(size: Size) -> list[str]:
     """The slots outside iMessage that take a screenshot of this size, the usual one first."""
     return [slot for slot, display in DISPLAYS.items() if size in display.sizes and not slot.startswith("imessage-")]
+
+
+def is_apples_name(slot: str) -> bool:
+    """A type that has no slot in the table is declared by Apple's own name for it, such as APP_IPHONE_FOLD."""
+    return slot.isupper()
+
+
+def display_of(slot: str) -> Display:
+    """Nothing is known of a type that goes by Apple's name: neither its sizes nor its platform."""
+    return Display("", slot, (), slot) if is_apples_name(slot) else DISPLAYS[slot]
+
+
+# Under each key of a locale, the slot for each of Apple's types.
+SLOT_OF_TYPE = {
+    "screenshots": {display.screenshot_type: slot for slot, display in DISPLAYS.items()},
+    "previews": {display.preview_type: slot for slot, display in DISPLAYS.items() if display.preview_type},
+}

@@ -14,9 +14,12 @@ from storeplan.api import (
     AssetList,
     Block,
     Change,
+    Diagnostic,
+    Forbidden,
     Job,
     Json,
     Kind,
+    Landing,
     Later,
     Seen,
     Step,
@@ -25,10 +28,11 @@ from storeplan.api import (
     asset_identity,
     asset_requests,
     describe_assets,
+    did_you_mean,
     together,
 )
-from storeplan_providers.apple import jsonapi
-from storeplan_providers.apple.displays import DISPLAYS, MAX_PREVIEWS, MAX_SCREENSHOTS, Display
+from storeplan_providers.apple import jsonapi, library
+from storeplan_providers.apple.displays import MAX_PREVIEWS, MAX_SCREENSHOTS, SLOT_OF_TYPE, display_of, is_apples_name
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.listing import survey_locales, version_locale
 from storeplan_providers.apple.records import Home, Place
@@ -51,9 +55,14 @@ class _Live(NamedTuple):
 
 class Media(Kind[AppleView]):
     medium: Medium
+    slot_of_type: Mapping[str, str]
 
     @abstractmethod
-    def slot_type(self, display: Display) -> str | None: ...
+    def slot_type(self, slot: str) -> str:
+        """Apple's name for it."""
+
+    @abstractmethod
+    def spot(self, slot: str) -> library.Spot: ...
 
     @abstractmethod
     def url(self, row: Row) -> str | None: ...
@@ -77,10 +86,19 @@ class Media(Kind[AppleView]):
     async def assets(self, view: AppleView, want: Want, rows: Sequence[Row]) -> list[Asset]:
         return [self.medium.asset(row, want.values.get("files") or []) for row in rows]
 
-    async def held(self, view: AppleView, locale: Row | None, slot: str) -> list[Row]:
-        """The files of any locale."""
-        media_set = locale and await self._home(view, locale, slot).find()
-        return await self.medium.rows(view, media_set) if media_set else []
+    async def held(self, view: AppleView, locale: Row | None, slot: str, owner: Row | None = None) -> list[Row]:
+        """The files of any locale: those of its set, or else those that the library has placed there."""
+        if locale is None:
+            return []
+        media_set = await self._home(view, locale, slot).find()
+        rows = await self.medium.rows(view, media_set) if media_set else []
+        return rows or await library.placed(view, locale, owner, self.spot(slot))
+
+    async def slots(self, view: AppleView, locale: Row | None, platform: str) -> list[str]:
+        """Those that a locale could have files in: the platform's, and any other that the store has a set for."""
+        known = [slot for slot in self.slot_of_type.values() if display_of(slot).platform == platform]
+        sets = await self.medium.home(view, locale, "").rows.all() if locale else []
+        return known + sorted({row[self.medium.slot_attribute] for row in sets} - self.slot_of_type.keys())
 
     def values(self, rows: Sequence[Row], want: Want) -> dict[str, Json]:
         wanted = want.values.get("files") or []
@@ -91,10 +109,12 @@ class Media(Kind[AppleView]):
         wanted = want.values.get("files") or []
         assets = await self.assets(view, want, rows)
         unnamed = any(asset.state == "processing" and len(asset.checksums) == 1 for asset in assets)
+        gate = library.CANNOT_CHANGE if library.is_placed(rows) and isinstance(locale.gate, Landing) else locale.gate
         return Seen(
             self.values(rows, want) | {"files": describe_assets(assets, wanted)},
-            _PROCESSING if unnamed else locale.gate,
-            exists=media_set is not None or not wanted,
+            _PROCESSING if unnamed else gate,
+            exists=media_set is not None or bool(rows) or not wanted,
+            faults=() if media_set else await self._unknown_type(view, want),
             predicted=locale.predicted,
             depends_on=locale.depends_on if locale.row else (*locale.depends_on, self.locale_address(view, want)),
             generation=locale.generation,
@@ -113,6 +133,8 @@ class Media(Kind[AppleView]):
             locale.home.rows.forget()
         if home is None:
             raise Later("The store does not show this locale yet. Run this again.")
+        if library.is_placed(rows):
+            raise Forbidden(library.CANNOT_CHANGE)
         if media_set is None:
             media_set, found = await home.create(view, job.steps, self.medium.sets, {})
             rows = await self.medium.rows(view, media_set) if found else []
@@ -125,32 +147,45 @@ class Media(Kind[AppleView]):
         return asset_requests(change, per_upload=3, can_reorder=True) + (change.action == "create")
 
     async def survey(self, view: AppleView) -> list[Want]:
-        wants = [
-            replace(each, kind=self.name, address=self.address(view, each, slot), key={**each.key, "slot": slot})
-            for each in await self.locales(view)
-            for slot, display in DISPLAYS.items()
-            if display.platform == each.key.get("platform", "ios") and self.slot_type(display)
-        ]
-        return [
-            want
-            for want, live in zip(wants, await together(self._live(view, each) for each in wants), strict=True)
-            if live.rows
-        ]
+        async def filled(locale: Want) -> list[Want]:
+            slots = await self.slots(view, (await self.locale(view, locale)).row, locale.key.get("platform", "ios"))
+            wants = [
+                replace(
+                    locale, kind=self.name, address=self.address(view, locale, slot), key={**locale.key, "slot": slot}
+                )
+                for slot in slots
+            ]
+            return [want for want in wants if (await self._live(view, want)).rows]
+
+        return [want for wants in await together(map(filled, await self.locales(view))) for want in wants]
 
     async def pull(self, view: AppleView, want: Want, folder: Path) -> dict[str, Json]:
         rows = (await self._live(view, want)).rows
         return await pull_files(view, want, [(self.medium.asset(row, ()), self.url(row)) for row in rows], folder)
 
     def _home(self, view: AppleView, locale: Row, slot: str) -> Home:
-        return self.medium.home(view, locale, self.slot_type(DISPLAYS[slot]) or "")
+        return self.medium.home(view, locale, self.slot_type(slot))
+
+    async def _unknown_type(self, view: AppleView, want: Want) -> list[Diagnostic]:
+        """A type that our table lacks is taken for a typo, unless the app's listing has a set of it in some locale."""
+        slot = want.key["slot"]
+        if not is_apples_name(slot) or "files" not in want.fields:
+            return []
+        locales = await together(version_locale(view, each) for each in await survey_locales(view))
+        shown = {name for each in await together(self.slots(view, each.row, "") for each in locales) for name in each}
+        if slot in shown:
+            return []
+        remedy = did_you_mean(slot, shown, "If Apple has added it, upload a first file to it in App Store Connect.")
+        message = f"The App Store shows no {self.label} of the type `{slot}` for this app."
+        return [Diagnostic("unknown-key", message, want.fields["files"].origin, remedy)]
 
     async def _live(self, view: AppleView, want: Want) -> _Live:
         locale = await self.locale(view, want)
         if locale.row is None:
             return _Live(locale, None, None, [])
         home = self._home(view, locale.row, want.key["slot"])
-        media_set = await home.find()
-        return _Live(locale, home, media_set, await self.medium.rows(view, media_set) if media_set else [])
+        rows = await self.held(view, locale.row, want.key["slot"], locale.home.parent if locale.home else None)
+        return _Live(locale, home, await home.find(), rows)
 
 
 async def pull_files(
@@ -174,9 +209,13 @@ class Screenshots(Media):
     contracts = (CREATE_UNIQUE, CREATE_REMOVABLE, SET)
     fields = (AssetList("files", title="screenshots"),)
     medium = Medium("appScreenshot", "screenshotDisplayType", "assetDeliveryState", MAX_SCREENSHOTS)
+    slot_of_type = SLOT_OF_TYPE["screenshots"]
 
-    def slot_type(self, display: Display) -> str | None:
-        return display.screenshot_type
+    def slot_type(self, slot: str) -> str:
+        return display_of(slot).screenshot_type
+
+    def spot(self, slot: str) -> library.Spot:
+        return library.Spot.of_screenshots(self.slot_type(slot))
 
     def url(self, row: Row) -> str | None:
         image = row["imageAsset"] or {}
@@ -195,9 +234,13 @@ class Previews(Media):
     contracts = (CREATE_UNIQUE, CREATE_REMOVABLE, SET)
     fields = (AssetList("files", title="previews", essential=True), Table("poster_frames"))
     medium = Medium("appPreview", "previewType", "videoDeliveryState", MAX_PREVIEWS)
+    slot_of_type = SLOT_OF_TYPE["previews"]
 
-    def slot_type(self, display: Display) -> str | None:
-        return display.preview_type
+    def slot_type(self, slot: str) -> str:
+        return display_of(slot).preview_type or ""
+
+    def spot(self, slot: str) -> library.Spot:
+        return library.Spot.of_previews(self.slot_type(slot))
 
     def url(self, row: Row) -> str | None:
         """A streaming playlist is no file that could be uploaded again."""

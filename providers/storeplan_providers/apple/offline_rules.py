@@ -82,7 +82,7 @@ def screenshot_flaws(slot: str, media: Media) -> Iterator[Flaw]:
     if flaw := not_an_image(media):
         yield flaw
         return
-    if media.size not in DISPLAYS[slot].sizes:
+    if slot in DISPLAYS and media.size not in DISPLAYS[slot].sizes:
         elsewhere = fitting(media.size)
         remedy = f"Move it to `{elsewhere[0]}`, or resize it." if elsewhere else "Export it at one of those sizes."
         yield Flaw("wrong-size", f"is {media.pixels}, and `{slot}` takes {_listed(DISPLAYS[slot].sizes)}", remedy)
@@ -94,7 +94,7 @@ def preview_flaws(slot: str, media: Media) -> Iterator[Flaw]:
     if not (movie := media.movie):
         yield Flaw("bad-media", "is an image, and a preview is a video", "Name an .mp4, .m4v or .mov file.")
         return
-    if media.size not in (sizes := DISPLAYS[slot].preview_sizes):
+    if slot in DISPLAYS and media.size not in (sizes := DISPLAYS[slot].preview_sizes):
         problem = f"is {media.pixels}, and a preview for `{slot}` is {_listed(sizes)}"
         yield Flaw("wrong-size", problem, "Export it at one of those sizes.")
     # Encoders pad the last frame, so a cut of exactly 30 seconds measures a little more.

@@ -13,6 +13,7 @@ from storeplan_providers.model.stores import APPLE
 # A run imports these only as far as the last kind that it needs.
 _KINDS = (
     "app_info",
+    "age_rating",
     "listing",
     "media",
     "products.kinds",

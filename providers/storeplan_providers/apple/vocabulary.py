@@ -61,12 +61,22 @@ ANSWERS: dict[str, tuple[str | bool | None, ...]] = {
 }
 
 
-def _camel(name: str) -> str:
+def is_answer(value: object) -> bool:
+    """Whether a value has the form that all of Apple's answers have had."""
+    return isinstance(value, bool) or (isinstance(value, str) and bool(re.fullmatch(r"[A-Z][A-Z0-9_]*", value)))
+
+
+def snake(wire: str) -> str:
+    """A manifest's spelling of Apple's name: `usesAIModels` is `uses_ai_models`."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", wire).lower()
+
+
+def camel(name: str) -> str:
     first, *rest = name.split("_")
     return first + "".join(word.title() for word in rest)
 
 
 AGE_RATING = {
-    name: _camel(name) for name in (*ANSWERS, "grac_rating_classification_number", "developer_age_rating_info_url")
+    name: camel(name) for name in (*ANSWERS, "grac_rating_classification_number", "developer_age_rating_info_url")
 }
 AGE_RATING["age_rating_override"] = "ageRatingOverrideV2"

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from storeplan.api import Diagnostic, bad_input
-from storeplan_providers.apple.displays import DISPLAYS, fitting
+from storeplan_providers.apple.displays import DISPLAYS, SLOT_OF_TYPE, fitting
 from storeplan_providers.formats.layouts import DEVICE_FOLDERS
 from storeplan_providers.formats.reading import Reading, place
 from storeplan_providers.model.media import IMAGE_SUFFIXES, VIDEO_SUFFIXES, Media
@@ -13,7 +13,7 @@ _IPAD_2ND = re.compile(r"(?i)app_ipad_pro_129|12\.9.*2nd generation")
 _IPAD_NEWER = re.compile(r"(?i)ipadpro129|3gen|([3-9]th|3rd) generation|13-inch")
 # What deliver's own downloads and the simulator once called the 2nd generation.
 _IPAD_PLAIN = re.compile(r"(?i)ipadpro(?![0-9])|ipad pro \(12\.9-inch\)")
-_PREVIEW_SLOTS = {display.preview_type: slot for slot, display in DISPLAYS.items() if display.preview_type}
+_PREVIEW_SLOTS = SLOT_OF_TYPE["previews"]
 
 
 def read(reading: Reading, root: Path) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from storeplan.api import BadInput, Diagnostic, Map, Origin, Seq, bad_input, did_you_mean, tidy
-from storeplan_providers.apple.displays import DISPLAYS
+from storeplan_providers.apple.displays import SLOT_OF_TYPE
 from storeplan_providers.formats.json_tree import read_json
 from storeplan_providers.formats.rating import take_answers
 from storeplan_providers.formats.reading import Reading, put
@@ -34,10 +34,6 @@ _REVIEW = {
     "demoRequired": "review/demo_required",
     "notes": "review/notes",
 }
-_SLOTS = {
-    "screenshots": {display.screenshot_type: slot for slot, display in DISPLAYS.items()},
-    "previews": {display.preview_type: slot for slot, display in DISPLAYS.items() if display.preview_type},
-}
 
 
 def read(reading: Reading, path: Path) -> None:
@@ -61,8 +57,8 @@ def read(reading: Reading, path: Path) -> None:
     locales = _object(reading, apple, "info")
     for name in locales:
         info, block = _object(reading, locales, name), reading.locale(name, locales.at[name])
-        _take(reading, info, _INFO, block, _SLOTS)
-        for kind in _SLOTS:
+        _take(reading, info, _INFO, block, SLOT_OF_TYPE)
+        for kind in SLOT_OF_TYPE:
             _media(reading, kind, _object(reading, info, kind), name)
 
 
@@ -101,9 +97,9 @@ def _media(reading: Reading, kind: str, sets: Map, locale: str) -> None:
     for name, given in sets.items():
         origin, items = sets.at[name], Seq(sets.at[name])
         try:
-            if name not in _SLOTS[kind]:
+            if name not in SLOT_OF_TYPE[kind]:
                 raise bad_input(
-                    "unknown-key", f"`{name}` is not a known slot.", origin, did_you_mean(name, _SLOTS[kind])
+                    "unknown-key", f"`{name}` is not a known slot.", origin, did_you_mean(name, SLOT_OF_TYPE[kind])
                 )
             for item in given if isinstance(given, list) else [given]:
                 items.add(_item(reading, item, origin, locale), origin)
@@ -113,7 +109,7 @@ def _media(reading: Reading, kind: str, sets: Map, locale: str) -> None:
         else:
             # As with a blank file, an empty list in another tool's files is not an order to delete.
             if items:
-                put(reading.source.locales[locale], f"{kind}/{_SLOTS[kind][name]}", items, origin)
+                put(reading.source.locales[locale], f"{kind}/{SLOT_OF_TYPE[kind][name]}", items, origin)
 
 
 def _item(reading: Reading, item: Any, origin: Origin, locale: str) -> Path | Map:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from storeplan.api import Want
-from storeplan_providers.apple.displays import DISPLAYS
-from storeplan_providers.apple.vocabulary import AGE_RATING, CATEGORY_KEYS
+from storeplan_providers.apple.displays import display_of
+from storeplan_providers.apple.vocabulary import AGE_RATING, CATEGORY_KEYS, camel
 from storeplan_providers.formats import deliver, supply
 from storeplan_providers.model.media import IMAGE_SUFFIXES
 from storeplan_providers.play.slots import SLOTS
@@ -43,9 +43,8 @@ class Fastlane:
             if want.kind in _MEDIA:
                 self._media(want)
             elif want.kind == "apple.age_rating":
-                answers = {AGE_RATING[name]: value for name, value in want.values.items() if name in AGE_RATING}
+                answers = {AGE_RATING.get(name) or camel(name): value for name, value in want.values.items()}
                 self.texts["app_rating_config.json"] = json.dumps(answers, indent=2)
-                self._leave(want, want.fields.keys() - AGE_RATING.keys())
             elif want.kind in _TEXT_FILES:
                 self._texts(want, _TEXT_FILES[want.kind])
             elif want.kind in ("apple.app", "play.details"):
@@ -82,6 +81,6 @@ def _stem(want: Want, number: int) -> str:
     if want.kind == "play.images":
         return f"metadata/android/{locale}/images/{SLOTS[slot].wire}" + ("" if SLOTS[slot].key else f"/{number:02}")
     if want.kind == "apple.previews":
-        return f"app-previews/{locale}/{number:02}_{DISPLAYS[slot].preview_type}"
-    device = "iMessage/" if slot.startswith("imessage-") else "appleTV/" if slot == "apple-tv" else ""
-    return f"screenshots/{device}{locale}/{number:02}_{DISPLAYS[slot].screenshot_type}"
+        return f"app-previews/{locale}/{number:02}_{display_of(slot).preview_type}"
+    device = "iMessage/" if slot.lower().startswith("imessage") else "appleTV/" if slot == "apple-tv" else ""
+    return f"screenshots/{device}{locale}/{number:02}_{display_of(slot).screenshot_type}"

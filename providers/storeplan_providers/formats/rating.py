@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from storeplan.api import Diagnostic, Map, did_you_mean
-from storeplan_providers.apple.vocabulary import AGE_RATING, ANSWERS, HOW_OFTEN
+from storeplan_providers.apple.vocabulary import AGE_RATING, ANSWERS, HOW_OFTEN, snake
 from storeplan_providers.formats.json_tree import read_json
 from storeplan_providers.formats.reading import Reading, put
 from storeplan_providers.model.source import Entry
@@ -39,8 +39,9 @@ def take_answers(reading: Reading, answers: Map) -> None:
     for key in sorted(answers, key=lambda key: key not in _OLDER):
         value, origin = answers[key], answers.at[key]
         if (name := _QUESTIONS.get(key.removeprefix("MZGenre."))) is None:
-            message = f"`{key}` is left out, since Apple's age rating has no such question."
-            remedy = did_you_mean(key, AGE_RATING.values(), "Remove it.")
+            message = f"`{key}` is left out, since it is no known question of Apple's age rating."
+            otherwise = f"If Apple has added it, answer `{snake(key)}` under `age_rating` in the manifest."
+            remedy = did_you_mean(key, AGE_RATING.values(), otherwise)
             reading.remark(Diagnostic("not-read", message, origin, remedy, "warning"), "age_rating")
         elif isinstance(value, Map | list):
             reading.remark(Diagnostic("bad-value", f"`{key}` must be one answer.", origin), "age_rating")

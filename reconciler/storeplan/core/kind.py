@@ -198,7 +198,7 @@ class View(ABC):
     def __init__(self, target: Target, reader: Reader) -> None:
         self.target = target
         self.reader = reader
-        self.notes: set[str] = set()  # What people should know about the read as a whole. Plans and `pull` show them.
+        self.notes: set[str] = set()  # What the read had to leave out, for plans, `drift` and `pull` to say.
         self.earlier: Callable[[str], Sequence[Earlier]] = lambda address: ()  # Slow, where it has to read git.
         # What came of the last step with this key, if the journal has one from the last so many seconds.
         self.fate: Callable[[str, float], Fate] = lambda key, seconds: "none"

@@ -1,5 +1,6 @@
 """Checks a tree against the manifest schema, in words that people can act on."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -62,7 +63,7 @@ def _explain(error: "ValidationError", root: Map) -> Iterator[tuple[_Path, Diagn
     if error.validator == "additionalProperties":
         known = schema.get("properties", {})
         for key in value:
-            if key not in known and not ("patternProperties" in schema and key.startswith("x-")):
+            if key not in known and not any(re.search(each, key) for each in schema.get("patternProperties", ())):
                 remedy = did_you_mean(key, known, f"The keys allowed here are {', '.join(known)}.")
                 yield [*path, key], Diagnostic("unknown-key", f"`{key}` is not a known key.", value.at[key], remedy)
         if "required" in schema:

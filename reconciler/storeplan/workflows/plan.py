@@ -118,7 +118,7 @@ class Planner:
                     if also:
                         await also(reading)
                     address = session.target.address
-                    reading.found.notes += [Note(address, "caution", note) for note in sorted(session.view.notes)]
+                    reading.found.notes += [Note(address, "skipped", note) for note in sorted(session.view.notes)]
                     if len(sessions) > most:
                         await self._lighten(reading)
                 return reading

@@ -6,7 +6,7 @@ from storeplan_sandbox.apple import documents, errors
 from storeplan_sandbox.apple.auth import check_token, key_id
 from storeplan_sandbox.apple.query import PAGE_MAX, Accepts, Query, parse
 from storeplan_sandbox.apple.render import Renderer
-from storeplan_sandbox.apple.rules import RULES, tick
+from storeplan_sandbox.apple.rules import RULES, library, tick
 from storeplan_sandbox.apple.schema import Rel
 from storeplan_sandbox.apple.signing_table import SIGNING_TYPES
 from storeplan_sandbox.apple.store import AppleStore, Row
@@ -159,6 +159,7 @@ class AppleApi:
             parse({str(rel.refuses): ""}, Accepts())
         if not ids_only:
             _require_filter(call, rel.required_filter)
+        library.check_role(self._store, name, call)
         if not call.console:
             rules.before_read(self._store, row, name, call)
         renderer = Renderer(self._store, call, parse(call.query, accepts_related(rel, ids_only)))

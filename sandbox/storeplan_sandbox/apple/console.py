@@ -97,11 +97,12 @@ def _flat(row: Row) -> Json:
 
 
 def _info(store: AppleStore, info: Row) -> Json:
+    rating = store.one(info, "ageRatingDeclaration")
     return {
         "id": info.id,
         "state": info["state"],
         "categories": {slot: info.links[slot] for slot in values.CATEGORY_SLOTS if slot in info.links},
-        "ageRating": _flat(store.one(info, "ageRatingDeclaration")),
+        "ageRating": _flat(rating) | rating.attrs,
         "localizations": [_flat(row) for row in store.related(info, "appInfoLocalizations")],
     }
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from typing import Any
 
-from storeplan_sandbox.apple import errors
+from storeplan_sandbox.apple import additions, errors
 from storeplan_sandbox.apple.schema import Attr, Rel
 from storeplan_sandbox.apple.store import AppleStore, Row
 from storeplan_sandbox.apple.table import TYPES
@@ -130,7 +130,7 @@ class _Reader:
         """Entities are taken out of `included` as they are used."""
         self._store = store
         self._name = type_name
-        self._type = TYPES[type_name]
+        self._type = additions.type_named(type_name, store.settings)
         self._id = row_id
         self._local_id: str | None = None
         self._operation = "CREATE" if row_id is None else "UPDATE"

@@ -1,6 +1,7 @@
 """The table's rows for what the store shows besides the listing: custom product pages, tests and in-app events."""
 
 from storeplan_sandbox.apple import values
+from storeplan_sandbox.apple.library_table import placements
 from storeplan_sandbox.apple.schema import ALL_OPERATIONS, ASSET, Attr, Rel, Type, any_of, parent, text, unseen, words
 
 # Each link that a screenshot or preview set can hang from, with the way from there to what goes to review.
@@ -31,7 +32,8 @@ def media_sets(owner: str) -> dict[str, Rel]:
         "appScreenshotSets": {"screenshotDisplayType": values.DISPLAY_TYPES},
         "appPreviewSets": {"previewType": values.PREVIEW_TYPES},
     }
-    return {name: Rel(name, many=True, via=owner, filters={**kind, **others}) for name, kind in kinds.items()}
+    sets = {name: Rel(name, many=True, via=owner, filters={**kind, **others}) for name, kind in kinds.items()}
+    return sets | placements(owner)
 
 
 def _event_asset(attrs: dict[str, Attr]) -> Type:
@@ -164,6 +166,7 @@ PAGE_TYPES = {
             "appEvent": parent("appEvents"),
             "appEventScreenshots": Rel("appEventScreenshots", many=True, via="appEventLocalization"),
             "appEventVideoClips": Rel("appEventVideoClips", many=True, via="appEventLocalization"),
+            **placements("appEventLocalization"),
         },
     ),
     "appEventScreenshots": _event_asset({"imageAsset": Attr(kind="object"), "assetToken": Attr()}),

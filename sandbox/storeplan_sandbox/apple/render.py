@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlencode
 
+from storeplan_sandbox.apple import additions
 from storeplan_sandbox.apple.query import Query, cursor
 from storeplan_sandbox.apple.rules import RULES
 from storeplan_sandbox.apple.store import AppleStore, Row
@@ -127,7 +128,7 @@ class Renderer:
         return linkage
 
     def _resource(self, row: Row, linkages: dict[str, Json]) -> Json:
-        kind = TYPES[row.type]
+        kind = additions.type_named(row.type, self._store.settings)
         url = f"{self._call.origin}/{kind.version}/{wire_name(row.type)}/{row.id}"
         fields = self._query.fields.get(wire_name(row.type))
         shown = RULES[row.type].show(self._store, row, self._call)

@@ -2,6 +2,7 @@
 
 from storeplan_sandbox.apple import values
 from storeplan_sandbox.apple.beta_table import BETA_APP_RELS, BETA_TYPES
+from storeplan_sandbox.apple.library_table import LIBRARY_TYPES
 from storeplan_sandbox.apple.offer_table import OFFER_TYPES
 from storeplan_sandbox.apple.page_table import KEYWORDS, PAGE_APP_RELS, PAGE_TYPES, SET_OWNERS, TEST_FILTERS, media_sets
 from storeplan_sandbox.apple.price_table import PRICE_TYPES
@@ -224,6 +225,7 @@ TYPES = {
     **BETA_TYPES,
     **SIGNING_TYPES,
     **PAGE_TYPES,
+    **LIBRARY_TYPES,
     **SERVICE_TYPES,
 }
 

@@ -4,6 +4,7 @@ import hashlib
 import re
 
 from storeplan_sandbox import images
+from storeplan_sandbox.apple.library_table import IMAGES, VIDEOS
 from storeplan_sandbox.apple.rules import media
 from storeplan_sandbox.apple.store import AppleStore, Row
 from storeplan_sandbox.wire import Answer, Call, Refusal
@@ -71,11 +72,11 @@ class AppleDownloads:
 
     def handle(self, call: Call) -> Answer:
         if image := self._IMAGE.fullmatch(call.path):
-            data = b"".join(media.contents(self._store, self._finished(call, media.IMAGE_TYPES, image[1])))
+            data = b"".join(media.contents(self._store, self._finished(call, (*media.IMAGE_TYPES, IMAGES), image[1])))
             kind = "png" if image[4] == "png" else "jpeg"
             box = int(image[2]) or 2**16, int(image[3]) or 2**16
             return Answer(200, images.reencoded(data, kind.upper(), box), {"Content-Type": f"image/{kind}"})
-        preview = self._finished(call, media.VIDEO_TYPES, call.path.removeprefix(media.VIDEO_PATH))
+        preview = self._finished(call, (*media.VIDEO_TYPES, VIDEOS), call.path.removeprefix(media.VIDEO_PATH))
         return Answer(200, media.contents(self._store, preview), {"Content-Type": "video/mp4"})
 
     def _finished(self, call: Call, types: tuple[str, ...], row_id: str) -> Row:

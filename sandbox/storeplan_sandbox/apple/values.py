@@ -119,6 +119,23 @@ SCREEN_SIZES = {
     "WATCH_SERIES_4": _sizes(exactly="368x448"),
     "WATCH_SERIES_3": _sizes(exactly="312x390"),
 }
+# The Asset Library's group for each screen. Any other screen's is named after it.
+PLACEMENT_GROUPS = {
+    "IPHONE_67": "IPHONE_DYNAMIC_ISLAND_LARGE",
+    "IPHONE_65": "IPHONE_FACE_ID_LARGE",
+    "IPHONE_61": "IPHONE_DYNAMIC_ISLAND_MEDIUM",
+    "IPHONE_58": "IPHONE_FACE_ID_MEDIUM",
+    "IPHONE_55": "IPHONE_HOME_BUTTON_LARGE",
+    "IPHONE_47": "IPHONE_HOME_BUTTON_MEDIUM",
+    "IPHONE_40": "IPHONE_HOME_BUTTON_40",
+    "IPHONE_35": "IPHONE_HOME_BUTTON_35",
+    "IPAD_PRO_3GEN_129": "IPAD_13",
+    "IPAD_PRO_129": "IPAD_129",
+    "IPAD_PRO_3GEN_11": "IPAD_11",
+    "DESKTOP": "MAC",
+    "APPLE_TV": "TV",
+    "APPLE_VISION_PRO": "VISION_PRO",
+}
 # Every other screen belongs to IOS.
 SCREEN_PLATFORM = {"DESKTOP": "MAC_OS", "APPLE_TV": "TV_OS", "APPLE_VISION_PRO": "VISION_OS"}
 PREVIEW_TYPES = tuple(screen for screen in SCREEN_SIZES if not screen.startswith("WATCH"))

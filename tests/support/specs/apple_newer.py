@@ -7,6 +7,7 @@ import json
 from functools import cache
 
 from support.spec import SHARED
+from support.specs.apple_placements import add_placements
 
 _RATINGS = ("AgeRatingDeclaration", "AgeRatingDeclarationUpdateRequest")
 
@@ -53,7 +54,7 @@ def _iphone_duo(document):
     _add_beside(document, beside)
 
 
-AMENDMENTS = {"apple.age-rating": _age_rating, "apple.iphone-duo": _iphone_duo}
+AMENDMENTS = {"apple.placements": add_placements, "apple.age-rating": _age_rating, "apple.iphone-duo": _iphone_duo}
 
 
 def apple_spec(allowed=AMENDMENTS):

@@ -12,6 +12,7 @@ DEPARTURES = {
     "apple.included-test": "`included` has only version 1 of a page test, while `fields` offers version 2.",
     "apple.csr": "codemagic-cli-tools cannot read a certificate that lacks `csrContent`. The spec has it in requests.",
     "apple.age-rating": "Version 4.6.1 has two more questions, two more Korean overrides and the Korean rating number.",
+    "apple.placements": "Version 4.5.1 has the Asset Library. A file that is placed there shows in no set.",
     "apple.iphone-duo": "Live clients make sets for the iPhone Duo, although no published list of types has it.",
     "play.errors": "The discovery document describes no errors. They are held to Google's common envelope.",
     "play.resumable": "The document names the resumable protocol, but not its PUT, `upload_id` or empty answers.",

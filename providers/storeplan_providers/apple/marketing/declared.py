@@ -7,9 +7,10 @@ from functools import partial
 
 from storeplan.api import Declared, Map, Origin, Want
 from storeplan_providers.apple import offline_rules as rules
-from storeplan_providers.apple.displays import DISPLAYS
+from storeplan_providers.apple.displays import DISPLAYS, is_apples_name
 from storeplan_providers.apple.marketing.schedules import declared_schedules
 from storeplan_providers.apple.marketing.vocabulary import EVENT_SLOTS, LONGEST_NAME, MOST_PAGES, MOST_TREATMENTS
+from storeplan_providers.apple.newer_words import takes_newer_type
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.assets import Assets, Flaw, not_an_image
 from storeplan_providers.model.media import Media
@@ -101,7 +102,9 @@ class Marketing:
         platform = key.get("platform", "ios")
         for kind, (most, flaws) in rules.MEDIA.items():
             for slot, origin in (slots := block.child(kind)).at.items():
-                if DISPLAYS[slot].platform != platform:
+                if is_apples_name(slot) and not takes_newer_type(kind, slots, slot, self._found):
+                    continue
+                if slot in DISPLAYS and DISPLAYS[slot].platform != platform:
                     message = f"`{slot}` is for {DISPLAYS[slot].platform}, and this {sort} is for {platform}."
                     self._found.error("missing-platform", message, origin, "Remove it.")
                     continue

@@ -26,6 +26,7 @@ from storeplan.api import (
     describe_assets,
     together,
 )
+from storeplan_providers.apple import library
 from storeplan_providers.apple.jsonapi import Row, Rows
 from storeplan_providers.apple.marketing import schedules, vocabulary
 from storeplan_providers.apple.marketing.parts import (
@@ -176,7 +177,7 @@ class EventMedia(Kind[AppleView]):
         medium, rows = EVENT_MEDIA[want.key["slot"]], await self._rows(view, want)
         seen = Seen(
             {"files": describe_assets((medium.asset(row, wanted) for row in rows), wanted)},
-            locale.gate,
+            library.CANNOT_CHANGE if library.is_placed(rows) and locale.gate is Landing.DRAFT else locale.gate,
             exists=bool(rows) or not wanted,
             depends_on=() if locale.row else (locale_of(want),),
             details={"files": list(map(Screenshots().picture, rows))},
@@ -211,7 +212,14 @@ class EventMedia(Kind[AppleView]):
 
     async def _rows(self, view: AppleView, want: Want) -> list[Row]:
         locale = (await EventText().locate(view, want)).row
-        return await EVENT_MEDIA[want.key["slot"]].rows(view, locale) if locale else []
+        return await held(view, (await event(view, want)).row, locale, want.key["slot"]) if locale else []
+
+
+async def held(view: AppleView, owner: Row | None, locale: Row, slot: str) -> list[Row]:
+    """The locale's own files, or else those that the library has placed there."""
+    medium = EVENT_MEDIA[slot]
+    spot = library.Spot.of_event(medium.slot, is_video=slot.endswith("_video"))
+    return await medium.rows(view, locale) or await library.placed(view, locale, owner, spot)
 
 
 async def _beside_the_other(view: AppleView, want: Want, locale: Row, seen: Seen) -> Seen:

@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator, Mapping, Sequence
 
 from storeplan.api import Json, Want, together
-from storeplan_providers.apple.displays import DISPLAYS
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.marketing import editions, events, experiments, pages
 from storeplan_providers.apple.marketing.editions import Editions
@@ -51,12 +50,12 @@ async def _left_behind(view: AppleView, page: Editions, parts: Sequence[Want]) -
 
 
 async def _undeclared(
-    view: AppleView, kind: Sets, locale: Row, parts: Sequence[Want]
+    view: AppleView, kind: Sets, locale: Row, parts: Sequence[Want], platform: str = "ios"
 ) -> AsyncIterator[tuple[str, list[Row]]]:
     """The sets of a locale that hold files, and that an apply leaves as they are."""
     declared = {each.key["slot"] for each in parts if each.kind == kind.name and each.key["locale"] == locale["locale"]}
-    for slot, display in DISPLAYS.items():
-        if kind.slot_type(display) and slot not in declared and (rows := await kind.held(view, locale, slot)):
+    for slot in await kind.slots(view, locale, platform):
+        if slot not in declared and (rows := await kind.held(view, locale, slot)):
             yield slot, rows
 
 
@@ -83,7 +82,7 @@ async def _differs(view: AppleView, key: Mapping[str, str], treatment: Row | Non
         return True
     for locale in await experiments.treatment_locales(view, treatment).all() if treatment else ():
         for kind in experiments.SETS:
-            async for slot, rows in _undeclared(view, kind, locale, parts):
+            async for slot, rows in _undeclared(view, kind, locale, parts, key["platform"]):
                 if not await kind.only_copies(view, {**key, "locale": locale["locale"], "slot": slot}, rows):
                     return True
     return False
@@ -106,7 +105,7 @@ async def _event_locales(view: AppleView, event: Row | None, parts: Sequence[Wan
     """Each locale's text and media, as they will be once the manifest is applied."""
     locales: dict[str, Json] = {}
     for row in await events.texts(view, event).all() if event else ():
-        media = {slot: await medium.rows(view, row) for slot, medium in EVENT_MEDIA.items()}
+        media = {slot: await events.held(view, event, row, slot) for slot in EVENT_MEDIA}
         locales[row["locale"]] = events.EventText().values(row) | media
     for want in (each for each in parts if "locale" in each.key):
         values = {want.key["slot"]: want.values["files"]} if "slot" in want.key else want.values

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from storeplan.api import Json, Want
-from storeplan_providers.apple.app_info import AgeRating, App, Categories, Info
+from storeplan_providers.apple.age_rating import AgeRating, doubt
+from storeplan_providers.apple.app_info import App, Categories, Info
+from storeplan_providers.apple.displays import is_apples_name
 from storeplan_providers.apple.listing import AppVersion, Listing, Review, version_locale
 from storeplan_providers.apple.media import Screenshots
 from storeplan_providers.apple.products.availability import app_territories
@@ -14,6 +16,9 @@ from storeplan_providers.apple.review_details import lacking_for_review
 from storeplan_providers.apple.versions import Version
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.apple.vocabulary import REQUIRED_ANSWERS
+
+# One of these satisfies Apple for its platform. Its help names each of the three iPhone sizes as the required one.
+_MAIN_SLOTS = ("iphone-6.9", "iphone-6.5", "iphone-6.3", "mac", "apple-tv", "vision")
 
 
 async def lacking(view: AppleView, want: Want, version: Version) -> list[str]:
@@ -45,7 +50,8 @@ async def lacking(view: AppleView, want: Want, version: Version) -> list[str]:
         view.wants[view.address("app")].values.get("default_locale") if view.address("app") in view.wants else None
     )
     if not await _has_screenshots(view, want, primary := primary or (await view.app())["primaryLocale"]):
-        by_field["screenshots"].append(primary)
+        sizes = " (iphone-6.9, iphone-6.5 or iphone-6.3)" if platform == "ios" else ""
+        by_field["screenshots"].append(primary + sizes)
     return [
         *(f"`{name}` in {', '.join(codes)}" for name, codes in by_field.items()),
         *(f"`apple.{name}`" for name in general),
@@ -68,14 +74,29 @@ async def _unsold(view: AppleView) -> list[str]:
     return lacks
 
 
+async def doubts(view: AppleView) -> tuple[str, ...]:
+    """What a review may need as well, although nothing says so for certain."""
+    own = view.wants.get(view.address("age-rating")) or view.want(AgeRating.name, "age-rating")
+    return doubt({**(await AgeRating().observe(view, own)).values, **own.values})
+
+
 async def _has_screenshots(view: AppleView, want: Want, locale: str) -> bool:
-    """Which sizes are needed depends on the devices that the build supports, so only Apple can tell."""
-    below = view.address(f"{want.key['platform']}/screenshots/{locale}/")
-    if any(each.address.startswith(below) and each.values["files"] for each in view.target.wants):
+    """Whether iPad screenshots are needed as well depends on the build's devices, so only Apple can tell."""
+    platform, kind = want.key["platform"], Screenshots()
+    below = view.address(f"{platform}/screenshots/{locale}/")
+    declared = {each.key["slot"]: each.values["files"] for each in view.target.wants if each.address.startswith(below)}
+    filled = {slot for slot, files in declared.items() if files}
+    if not filled.isdisjoint(_MAIN_SLOTS):
         return True
-    text = (await version_locale(view, view.want("", "", **want.key, locale=locale))).row
-    sets = await Screenshots.medium.home(view, text, "").rows.all() if text else []
-    return any([await Screenshots.medium.rows(view, each) for each in sets])
+    place = await version_locale(view, view.want("", "", **want.key, locale=locale))
+    for slot in await kind.slots(view, place.row, platform):
+        if slot not in declared and await kind.held(view, place.row, slot, place.home.parent if place.home else None):
+            filled.add(slot)
+            if slot in _MAIN_SLOTS:
+                return True
+    only_for_ipad = any(slot.startswith("ipad") for slot in filled) and not any("iphone" in slot for slot in filled)
+    only_for_messages = any(slot.startswith("imessage") for slot in filled)
+    return only_for_ipad or only_for_messages or any(map(is_apples_name, filled))
 
 
 async def _locales(view: AppleView, want: Want) -> list[str]:

@@ -31,7 +31,7 @@ from storeplan.api import (
 from storeplan_providers.apple.release import reviews
 from storeplan_providers.apple.release.builds import build_for, sibling
 from storeplan_providers.apple.release.items import BY_PLATFORM, REJECTED, SOURCES, WITHDRAWN, Item
-from storeplan_providers.apple.release.readiness import lacking
+from storeplan_providers.apple.release.readiness import doubts, lacking
 from storeplan_providers.apple.release.reviews import CANCELING, DRAFT, SENT, UNRESOLVED, Submission
 from storeplan_providers.apple.release.status import standings
 from storeplan_providers.apple.release.terms import own_row, settled
@@ -285,6 +285,7 @@ async def _with_version(view: AppleView, want: Want, seen: Seen, parcel: _Parcel
     # An approved app that has no pre-order yet would go on sale.
     selling += [each.address for each in view.target.wants if each.kind == "apple.pre_order"]
     seen = replace(seen, depends_on=(*version.depends_on, *build.depends_on), after=(*seen.after, *selling))
+    seen = replace(seen, cautions=(*seen.cautions, *await doubts(view)))
     if isinstance(version.gate, Block) and not version.meant:
         return replace(seen, gate=version.gate)
     if want.hold and not isinstance(seen.gate, Block):

@@ -5,7 +5,7 @@ from typing import Any
 
 from storeplan_sandbox.apple import errors, money
 from storeplan_sandbox.apple.documents import Change, is_instant
-from storeplan_sandbox.apple.rules import catalog, family, media
+from storeplan_sandbox.apple.rules import catalog, family, library, media
 from storeplan_sandbox.apple.rules.base import Rules
 from storeplan_sandbox.apple.store import AppleStore, Row, instant
 from storeplan_sandbox.wire import Json
@@ -129,7 +129,7 @@ class Events(Rules):
         store.remove(row)
 
 
-class Localizations(Rules):
+class Localizations(library.Placing):
     def create(self, store: AppleStore, row: Row) -> None:
         family.check_new_locale(store, store.one(row, "appEvent"), row["locale"])
         _check_editable(store.one(row, "appEvent"))

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from storeplan_sandbox.apple import errors, values
 from storeplan_sandbox.apple.documents import Change
-from storeplan_sandbox.apple.rules import family, pages
+from storeplan_sandbox.apple.rules import family, library, pages
 from storeplan_sandbox.apple.rules.base import Rules
 from storeplan_sandbox.apple.store import AppleStore, Row, instant
 
@@ -118,7 +118,7 @@ class Treatments(Rules):
         store.remove(row)
 
 
-class Localizations(Rules):
+class Localizations(library.Placing):
     def create(self, store: AppleStore, row: Row) -> None:
         treatment = store.one(row, "appStoreVersionExperimentTreatment")
         family.check_new_locale(store, treatment, row["locale"])

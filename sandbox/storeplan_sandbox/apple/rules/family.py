@@ -119,7 +119,7 @@ def fill_twin(store: AppleStore, owner: Row, row: Row) -> bool:
 
 def copy_media(store: AppleStore, source: Row, target: Row) -> None:
     """Between localizations of any two types that have screenshot and preview sets."""
-    for asset_set in store.children(source):
+    for asset_set in (*store.related(source, "appScreenshotSets"), *store.related(source, "appPreviewSets")):
         link = {target.type.removesuffix("s"): target.id}
         copy = store.add(Row(asset_set.type, dict(asset_set.attrs), link, listed_at=target.listed_at))
         store.copy_children(asset_set, copy)

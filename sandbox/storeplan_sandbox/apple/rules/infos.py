@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from storeplan_sandbox.apple import errors, values
+from storeplan_sandbox.apple import additions, errors, values
 from storeplan_sandbox.apple.documents import Change
 from storeplan_sandbox.apple.rules import family, keywords, placeholders
 from storeplan_sandbox.apple.rules.base import Rules
@@ -106,7 +106,8 @@ class AgeRatings(Rules):
     def update(self, store: AppleStore, row: Row, change: Change) -> None:
         _check_editable(store.rows["appInfos"][row.links["appInfo"]], change.attrs)
         answers: Json = row.attrs | change.attrs
-        errors.refuse_any([errors.required(name) for name in values.REQUIRED_QUESTIONS if answers.get(name) is None])
+        questions = additions.required_questions(store.settings)
+        errors.refuse_any([errors.required(name) for name in questions if answers.get(name) is None])
         errors.refuse_any(
             [
                 errors.attribute(name, "INVALID", f"'{name}' requires {', '.join(needed)} to be true.")

@@ -219,12 +219,22 @@ def operations(row: Row, call: Call) -> list[Json]:
     ]
 
 
+def image_asset(row: Row, call: Call) -> Json:
+    url = f"{call.origin}{IMAGE_PATH}{row.id}/{{w}}x{{h}}bb.{{f}}"
+    return {"templateUrl": url, "width": row.hidden["width"], "height": row.hidden["height"]}
+
+
+def video_url(row: Row, call: Call) -> str:
+    return f"{call.origin}{VIDEO_PATH}{row.id}"
+
+
 class Screenshots(Assets):
     noun = "Screenshot"
     most = 10
 
     def _fits(self, store: AppleStore, row: Row, width: int, height: int) -> bool:
-        return f"{width}x{height}" in values.SCREEN_SIZES[_screen(self._set(store, row)["screenshotDisplayType"])]
+        sizes = values.SCREEN_SIZES.get(_screen(self._set(store, row)["screenshotDisplayType"]))
+        return sizes is None or f"{width}x{height}" in sizes  # An added display type takes any size.
 
     def _process(self, store: AppleStore, row: Row) -> list[str]:
         failures = super()._process(store, row)
@@ -242,8 +252,7 @@ class Screenshots(Assets):
         shown: Json = super().show(store, row, call) | {"assetType": "SCREENSHOT", "assetToken": row.id}
         state = shown["assetDeliveryState"]["state"]
         if state == "COMPLETE":
-            url = f"{call.origin}{IMAGE_PATH}{row.id}/{{w}}x{{h}}bb.{{f}}"
-            shown["imageAsset"] = {"templateUrl": url, "width": row.hidden["width"], "height": row.hidden["height"]}
+            shown["imageAsset"] = image_asset(row, call)
         elif state == "FAILED":
             shown["imageAsset"] = {"templateUrl": "", "width": 0, "height": 0}
         return shown
@@ -273,7 +282,7 @@ class Previews(Assets):
         processing = delivery["state"] == "UPLOAD_COMPLETE" and call.method == "GET"
         shown["videoDeliveryState"] = delivery | {"state": "PROCESSING"} if processing else delivery
         if delivery["state"] == "COMPLETE":
-            shown["videoUrl"] = f"{call.origin}{VIDEO_PATH}{row.id}"
+            shown["videoUrl"] = video_url(row, call)
         return shown
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from storeplan_sandbox.apple import errors, values
+from storeplan_sandbox.apple.library_table import IMAGES, PLACEMENTS
 from storeplan_sandbox.apple.page_table import EVENT_SLOTS
-from storeplan_sandbox.apple.rules import events, experiments, family, media, pages
+from storeplan_sandbox.apple.rules import events, experiments, family, library, media, pages
 from storeplan_sandbox.apple.store import AppleStore, Row
 from storeplan_sandbox.wire import Json
 
@@ -40,7 +41,10 @@ def _state(code: str, detail: str) -> Json:
 
 def _assets(store: AppleStore, row: Row) -> Iterator[Row]:
     for child in store.children(row):
-        yield from [child] if "parts" in child.hidden else _assets(store, child)
+        if child.type == PLACEMENTS:
+            yield store.one(child, child["mediaType"].lower())
+        else:
+            yield from [child] if "parts" in child.hidden else _assets(store, child)
 
 
 def blockers(store: AppleStore, target: Row) -> Blockers:
@@ -54,7 +58,7 @@ def blockers(store: AppleStore, target: Row) -> Blockers:
         yield from _test(store, target)
     elif not store.related(target, pages.TEXTS):
         yield target, errors.required_link(pages.TEXTS)
-    elif store.settings.page_needs_screenshots and not any(each.type == "appScreenshots" for each in assets):
+    elif store.settings.page_needs_screenshots and not any(each.type in ("appScreenshots", IMAGES) for each in assets):
         yield target, _state("SCREENSHOT_REQUIRED", "A custom product page needs at least one screenshot.")
 
 
@@ -87,7 +91,7 @@ def _event(store: AppleStore, event: Row) -> Blockers:
     if primary is None:
         yield event, errors.required_link("localizations")
         return
-    filled = {asset["appEventAssetType"] for asset in store.children(primary)}
+    filled = {asset["appEventAssetType"] for asset in store.children(primary)} | library.placed_kinds(store, primary)
     for slot in EVENT_SLOTS:
         if slot not in filled:
             yield primary, _state(f"ASSET_REQUIRED.{slot}", f"An image or video of type {slot} is required.")

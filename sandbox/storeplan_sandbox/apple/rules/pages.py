@@ -2,7 +2,7 @@
 
 from storeplan_sandbox.apple import errors, values
 from storeplan_sandbox.apple.documents import INLINE, Change
-from storeplan_sandbox.apple.rules import family, keywords
+from storeplan_sandbox.apple.rules import family, keywords, library
 from storeplan_sandbox.apple.rules.base import Members, Rules
 from storeplan_sandbox.apple.store import AppleStore, Row
 
@@ -100,7 +100,7 @@ class Versions(Rules):
         super().update(store, row, change)
 
 
-class Localizations(Rules):
+class Localizations(library.Placing):
     def _version(self, store: AppleStore, row: Row) -> Row:
         return store.one(row, "appCustomProductPageVersion")
 
@@ -122,7 +122,7 @@ class Localizations(Rules):
     def related(self, store: AppleStore, row: Row, name: str) -> list[Row]:
         if name == _KEYWORDS:
             return keywords.rows((word, row["locale"], "IOS") for word in row.hidden.get(_KEYWORDS, ()))
-        return store.related(row, name)
+        return super().related(store, row, name)
 
     def link(self, store: AppleStore, row: Row, members: Members) -> None:
         app = store.one(self._version(store, row), "appCustomProductPage", "app")

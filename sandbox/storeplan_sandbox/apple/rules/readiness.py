@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from storeplan_sandbox.apple import errors, values
-from storeplan_sandbox.apple.rules import builds, catalog, family, media, page_review, versions
+from storeplan_sandbox.apple import additions, errors, values
+from storeplan_sandbox.apple.rules import builds, catalog, family, library, media, page_review, versions
 from storeplan_sandbox.apple.store import AppleStore, Row
 from storeplan_sandbox.apple.table import TYPES
 from storeplan_sandbox.wire import Json
@@ -71,7 +71,10 @@ def _version(store: AppleStore, version: Row) -> Blockers:
 
 def _screenshots(store: AppleStore, text: Row, needed: tuple[str, ...]) -> Blockers:
     sets = store.related(text, "appScreenshotSets")
-    if needed and not any(each["screenshotDisplayType"] in needed and store.children(each) for each in sets):
+    filled = {each["screenshotDisplayType"] for each in sets if store.children(each)} | library.placed_kinds(
+        store, text
+    )
+    if needed and filled.isdisjoint(needed):
         yield text, _state(f"SCREENSHOT_REQUIRED.{needed[-1]}", f"A screenshot of type {needed[-1]} is required.")
     if any(media.delivery_state(store, shot) != "COMPLETE" for each in sets for shot in store.children(each)):
         yield text, _state("SCREENSHOT_UPLOADS_IN_PROGRESS", "There are still screenshot uploads in progress.")
@@ -84,7 +87,7 @@ def _app(store: AppleStore, app: Row) -> Blockers:
         yield info, errors.required_link("primaryCategory")
     for text in family.localizations(store, info).values():
         yield from _unset(text, "privacyPolicyUrl")
-    yield from _unset(store.one(info, "ageRatingDeclaration"), *values.REQUIRED_QUESTIONS)
+    yield from _unset(store.one(info, "ageRatingDeclaration"), *additions.required_questions(store.settings))
     if not store.related(app, "appPriceSchedule"):
         yield app, _state("APP_PRICING_REQUIRED", "The app is missing required pricing.")
     if not store.related(app, "appAvailabilityV2"):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from storeplan_sandbox.apple import errors, values
 from storeplan_sandbox.apple.documents import Change
-from storeplan_sandbox.apple.rules import builds, family, keywords
+from storeplan_sandbox.apple.rules import builds, family, keywords, library
 from storeplan_sandbox.apple.rules.base import Rules
 from storeplan_sandbox.apple.store import AppleStore, Row
 from storeplan_sandbox.wire import Call, Json
@@ -97,7 +97,7 @@ class Versions(Rules):
                 store.remove(info)
 
 
-class VersionLocalizations(Rules):
+class VersionLocalizations(library.Placing):
     def create(self, store: AppleStore, row: Row) -> None:
         version, locale = store.one(row, "appStoreVersion"), row["locale"]
         editable = version["appVersionState"] in values.EDITABLE
@@ -125,7 +125,11 @@ class VersionLocalizations(Rules):
         super().update(store, row, change)
 
     def related(self, store: AppleStore, row: Row, name: str) -> list[Row]:
-        return keywords.rows(keywords.uses_in(store, row)) if name == "searchKeywords" else store.related(row, name)
+        return (
+            keywords.rows(keywords.uses_in(store, row))
+            if name == "searchKeywords"
+            else super().related(store, row, name)
+        )
 
     def _check_whats_new(self, store: AppleStore, version: Row, attrs: Json) -> None:
         if family.is_first(store, version) and "whatsNew" in attrs:
