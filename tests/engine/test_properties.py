@@ -15,12 +15,8 @@ import storeplan_schemas
 from storeplan.core.assets import match
 from storeplan.core.change import FieldChange, Landing
 from storeplan.core.diagnostic import Diagnostics
-from storeplan.core.evidence import Evidence, Mark
-from storeplan.core.field import Text
-from storeplan.core.kind import Seen
 from storeplan.manifest.parse import Parser
 from storeplan.manifest.validate import validated
-from storeplan.planning.ownership import may_replace
 from storeplan.reports.ink import Ink
 from storeplan.reports.values import describe
 
@@ -84,21 +80,6 @@ def test_matching_gives_the_wanted_set_with_the_fewest_uploads(live, wanted, can
     else:
         head = max(size for size in range(len(wanted) + 1) if re.search(".*".join(wanted[:size]), "".join(live)))
         assert (matching.kept[:head], matching.uploads) == (sorted(kept), len(wanted) - head)
-
-
-values = st.sampled_from("abc")
-
-
-@quick
-@given(
-    values, values, st.lists(st.tuples(st.booleans(), values, st.booleans()), max_size=3), st.lists(values, max_size=2)
-)
-def test_a_value_is_ours_only_on_evidence_that_counts(live, wanted, records, history):
-    slot = ("address", "text")
-    marks = [Mark(agreed, value, value, counts=counts) for agreed, value, counts in records]
-    ours = {wanted, *history, *(value for _, value, counts in records if counts)}
-    evidence = Evidence({slot: marks}, {slot: history})
-    assert may_replace(Text("text"), slot, Seen({"text": live}, Landing.LIVE), wanted, evidence) == (live in ours)
 
 
 texts = st.lists(st.sampled_from(["tide", "ebb", " ", " ", "\n", ".", "潮", "汐"]), max_size=12).map("".join)

@@ -26,9 +26,8 @@ def test_pitfall_10_it_is_sent_on_request_or_change_and_never_called_in_sync(wor
     form(world)
     world.apply(*RESEND).expect(0)
     assert held(world)["data_safety"] == FORM
-    fresh = world.clone().run("plan", "--check").expect(0).out
-    assert "cannot verify" in fresh and "as far as they can be read" in fresh
-    world.apply().expect(0)
+    assert "cannot verify" in world.clone().run("plan", "--check").expect(3).out
+    assert "as far as they can be read" in world.apply().expect(0).out
     assert posts(world) == 1
     form(world, FORM.replace("LOCATION,,", "LOCATION,true,"))
     world.apply().expect(0)
@@ -47,23 +46,59 @@ def test_pitfall_10_a_runner_with_no_state_goes_by_git(world):
         assert posts(world) == sent
 
 
-def test_every_apply_ends_by_saying_that_it_is_not_sent_until_it_is(world):
+def test_with_neither_state_nor_base_it_is_held_back_until_it_is_allowed(world):
     form(world)
-    for _ in range(2):
-        last = world.apply().expect(0).out.splitlines()[-1]
-        assert last.startswith("The data safety form is not sent.") and "--resend tide/play/data-safety" in last
+    for text in (FORM, FORM, FORM.replace("LOCATION,,", "LOCATION,true,")):
+        form(world, text)
+        said = world.apply().expect(3).out
+        assert "--allow overwrite" in said and "No changes" not in said and "console" not in said
     assert posts(world) == 0
-    world.apply("--resend", "tide/play/data-safety").expect(0)
-    assert "is not sent" not in world.apply().expect(0).out
+    world.apply("--allow", "overwrite").expect(0)
+    assert "No changes" in world.apply().expect(0).out
     assert posts(world) == 1
 
 
+def test_a_saved_plan_does_not_lift_the_need_for_overwrite(world):
+    form(world, listing={"locales": {"en-US": {"description": "Tides"}}})
+    world.run("plan", "--out", "plan.json").expect(0)
+    world.apply("--plan", "plan.json").expect(3)
+    world.apply().expect(3)
+    assert posts(world) == 0
+
+
+def test_unchanged_since_the_base_it_counts_as_sent(world):
+    form(world)
+    base = world.commit()
+    world.apply("--base", base).expect(0)
+    world.apply().expect(0)
+    assert posts(world) == 0
+
+
+def test_it_is_no_drift(world):
+    form(world)
+    assert "cannot verify" in world.run("drift").expect(0).out
+
+
+def test_old_state_does_not_hide_that_the_form_was_changed_back(world):
+    form(world)
+    world.commit()
+    world.apply(*RESEND).expect(0)
+    form(world, FORM.replace("LOCATION,,", "LOCATION,true,"))
+    base = world.commit()
+    world.git_clone().apply("--base", "HEAD~1").expect(0)
+    form(world)
+    world.commit()
+    for _ in range(2):
+        world.apply("--base", base).expect(0)
+        assert (held(world)["data_safety"], posts(world)) == (FORM, 3)
+
+
 @pytest.mark.parametrize("saved", [True, False])
-def test_a_form_that_was_taken_on_trust_is_sent_once_the_base_shows_it_to_be_new(world, saved):
+def test_a_form_that_was_held_back_is_sent_once_the_base_shows_it_to_be_new(world, saved):
     declare(world, {})
     base = world.commit()
     form(world)
-    world.apply().expect(0)
+    world.apply().expect(3)
     world.run("plan", "--base", base, "--out", "plan.json").expect(0)
     for _ in range(2):
         world.apply(*(("--plan", "plan.json") if saved else ("--base", base))).expect(0)

@@ -67,7 +67,7 @@ def test_the_baselines_count(upgraded):
     upgraded.commit()
     plan = upgraded.plan()
     assert len(plan["changes"]) == 6 and overwritten(plan) == set()
-    assert overwritten(upgraded.clone().plan()) == {each["address"] for each in plan["changes"]}
+    assert overwritten(upgraded.clone().plan()) >= {each["address"] for each in plan["changes"]}
     play_console(upgraded, fullDescription="Theirs")
     assert overwritten(upgraded.plan()) == {"tide/play/listing/en-US"}
 

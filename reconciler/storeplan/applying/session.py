@@ -15,6 +15,7 @@ from storeplan.core.shared import together
 from storeplan.core.want import Target
 from storeplan.planning.selection import matches, selects
 from storeplan.plugins import kinds, providers
+from storeplan.state.ancestry import Ancestry
 from storeplan.state.baselines import Baselines
 from storeplan.state.database import Database
 from storeplan.state.git import Checkout
@@ -49,6 +50,7 @@ class Run:
         self.list_lag = list_lag
         self.say = say
         self.checkout = Checkout(folder)
+        self.ancestry = Ancestry(self.checkout, database)
         self.network = Network(say)
         self.common: dict[str, dict[str, Any]] = {}  # By store.
         self.guard_blocks: dict[str, Block] = {}  # By target: why none of its rollouts may widen in this run.
@@ -86,7 +88,7 @@ class Session:
         self.batches: dict[str, Any] = {}  # Those that are still taking items, by key.
         self.reports: dict[str, Callable[[], Awaitable[str]]] = {}
         self.journal = Journal(run.database, scope, run.id, service.fingerprint)
-        self.baselines = Baselines(run.database, scope, run.checkout, secret_slots)
+        self.baselines = Baselines(run.database, scope, run.checkout, run.ancestry, secret_slots)
 
     def _new_view(self) -> View:
         view = providers()[self.target.store].view(self.target, self.client)
@@ -112,7 +114,7 @@ class Session:
                 after={each["name"]: each["after"] for each in outcome["fields"]},
                 done=outcome["status"] == "done",
                 run_succeeded=run["exit"] == 0,
-                counts=self.run.checkout.descends_from(run["commit"]),
+                counts=self.run.ancestry.doubt(run["commit"]) is None,
             )
             for run in reversed(runs)
             for outcome in run["outcomes"]

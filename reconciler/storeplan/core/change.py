@@ -22,6 +22,15 @@ class Approval(StrEnum):
     OVERWRITE = "overwrite"
 
 
+class Doubt(StrEnum):
+    """Why a change needs `overwrite`, where nothing points to an edit in the console."""
+
+    NEWER_COMMIT = "newer-commit"  # We wrote the live value, from a commit that comes after this one.
+    OTHER_HISTORY = "other-history"  # We wrote it, from a commit on another branch or one that was rewritten.
+    SHALLOW_CLONE = "shallow-clone"  # We wrote it, from a commit that this shallow clone cannot place.
+    UNREADABLE = "unreadable"  # The store does not show what it has.
+
+
 class Landing(StrEnum):
     """When the public sees a change."""
 
@@ -65,6 +74,7 @@ class FieldChange:
     detail: Json = None  # What reports show besides the values, as the shape defines it.
     midway: Json = None  # Entries of a table that the write passes through, and leaves if it is cut off.
     preapproved: bool = False  # It carries out what an earlier apply approved, such as a ladder's next rung.
+    doubt: Doubt | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +117,16 @@ class Note:
 
     address: str
     code: Literal[
-        "skipped", "cannot-verify", "never-sent", "store-changed", "result", "caution", "not-sent-for-review", "rule"
+        "skipped",
+        "cannot-verify",
+        "never-sent",
+        "store-changed",
+        "result",
+        "caution",
+        "not-sent-for-review",
+        "rule",
+        "other-commit",
+        "guessed-base",
     ]
     message: str
 

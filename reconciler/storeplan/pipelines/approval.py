@@ -146,7 +146,7 @@ def unfinished(items: Sequence[Item], result: Result) -> list[Item]:
         live = next((each.before for each in outcome.change.fields if each.name == item.slot[1]), None)
         # Someone has stepped in, as with a halt. What was approved before that does not outlive it.
         overruled = outcome.block and not outcome.block.passes and item.field and live != item.field.before
-        return outcome.status != "done" and not overruled and outcome.block != NOT_OURS
+        return outcome.status != "done" and not overruled and outcome.block not in NOT_OURS.values()
 
     return list(filter(is_left, items))
 

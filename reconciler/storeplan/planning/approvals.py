@@ -4,15 +4,34 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from storeplan.core.change import Approval, Block, Change, FieldChange
+from storeplan.core.change import Approval, Block, Change, Doubt, FieldChange
 from storeplan.core.diagnostic import bad_input, did_you_mean
 from storeplan.planning.graph import spread_blocks
 from storeplan.planning.selection import matches
 
-NOT_OURS = Block(
-    "The store's value is not known to be ours: someone may have set it in the console.",
-    "Keep it with `storeplan pull`, or replace it with `--allow overwrite`.",
-)
+# Why a value is held back without `overwrite`, by the change's doubt.
+NOT_OURS: dict[Doubt | None, Block] = {
+    None: Block(
+        "The store's value is not known to be ours: someone may have set it in the console.",
+        "Keep it with `storeplan pull`, or replace it with `--allow overwrite`.",
+    ),
+    Doubt.NEWER_COMMIT: Block(
+        "storeplan wrote the store's value from a newer commit than the one that is checked out.",
+        "Apply the newest commit. To go back on purpose, commit a revert and apply that.",
+    ),
+    Doubt.OTHER_HISTORY: Block(
+        "storeplan wrote the store's value from a commit that is not in this history, such as one on another branch.",
+        "Fetch and merge that commit. If it was dropped on purpose, replace the value with `--allow overwrite`.",
+    ),
+    Doubt.SHALLOW_CLONE: Block(
+        "storeplan wrote the store's value from another commit, and a shallow clone cannot tell which is newer.",
+        "Fetch the history with `git fetch --unshallow`, or check out with `fetch-depth: 0`.",
+    ),
+    Doubt.UNREADABLE: Block(
+        "The store does not show what it has, and nothing shows that this was ever sent.",
+        "Send it with `--allow overwrite`. If an earlier commit's apply sent it, name that commit with `--base REF`.",
+    ),
+}
 
 
 class Grant(NamedTuple):
@@ -49,7 +68,7 @@ def hold_back_overwrites(changes: Iterable[Change], grants: Sequence[Grant]) -> 
     """Without `overwrite` only that field is blocked. Any other missing class is for the caller to refuse."""
 
     def held(each: FieldChange) -> FieldChange:
-        return replace(each, blocked=each.blocked or NOT_OURS) if Approval.OVERWRITE in each.needs else each
+        return replace(each, blocked=each.blocked or NOT_OURS[each.doubt]) if Approval.OVERWRITE in each.needs else each
 
     return spread_blocks(
         replace(change, fields=tuple(map(held, change.fields)))

@@ -1,17 +1,22 @@
 """The three-way comparison of what is declared, what is live and what was last agreed."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
-from storeplan.core.change import Approval, Block, Change, FieldChange, Landing, Note
+from storeplan.core.change import Approval, Block, Change, Doubt, FieldChange, Landing, Note
 from storeplan.core.diagnostic import Diagnostic
-from storeplan.core.evidence import Evidence, Mark, Slot
-from storeplan.core.field import Field, Kept
+from storeplan.core.evidence import Evidence, Mark, Slot, unsent
+from storeplan.core.field import Field, Kept, Secret
 from storeplan.core.kind import Observed, Skip
 from storeplan.core.want import Json
 from storeplan.planning import unreadable
-from storeplan.planning.ownership import by_others, excused, may_replace, others_mark, replaces_others
+from storeplan.planning.approvals import NOT_OURS
+from storeplan.planning.graph import spread_blocks
+from storeplan.planning.ownership import Replacement, by_others, others_mark
 from storeplan.planning.selection import matches
+from storeplan.planning.unreadable import Verdict
+
+_SENDING = (Verdict.SEND, Verdict.SEND_WITH_OVERWRITE)
 
 
 @dataclass
@@ -24,14 +29,21 @@ class Difference:
     agreed: dict[Slot, Mark] = field(default_factory=dict)  # The baselines that an apply records before it writes.
     # By address and field: the entries of a table that are not declared, and that someone else has set.
     by_others: dict[str, dict[str, Json]] = field(default_factory=dict)
+    unverified: list[tuple[Observed, Field]] = field(default_factory=list)  # Unreadable, and perhaps never sent.
     unselected: set[str] = field(default_factory=set)  # Parts of these changes that differ, and are not in this run.
     renames: list[Change] = field(default_factory=list)  # What would become of the app's name, were it in this run.
 
 
-def diff(observed: Iterable[Observed], evidence: Evidence, resend: tuple[str, ...] = ()) -> Difference:
-    found = Difference(observed := list(observed), evidence)
+def diff(
+    observed: Iterable[Observed],
+    evidence: Evidence,
+    resend: tuple[str, ...] = (),
+    may_go_along: Callable[[Json], bool] = lambda secret: False,
+) -> Difference:
+    """`may_go_along` says whether a secret that cannot be verified may be sent with another write."""
+    found = Difference(list(observed), evidence)
     managed = {address for address, _ in evidence.marks}
-    for each in observed:
+    for each in found.observed:
         kind, want, seen = each
         if seen.unknown:
             found.changes.append(_change(each, seen.unknown, ()))
@@ -42,92 +54,168 @@ def diff(observed: Iterable[Observed], evidence: Evidence, resend: tuple[str, ..
             gate = seen.gates.get(name, seen.gate)
             if isinstance(gate, Skip):
                 found.notes.append(Note(want.address, "skipped", gate.reason))
-            elif (
-                _differs(each, spec, evidence, found)
-                if spec.readable
-                else _due(each, spec, evidence, managed, resend, found)
-            ):
-                fields.append(_field_change(each, spec, gate, evidence))
+            elif spec.readable:
+                if _differs(each, spec, found):
+                    fields.append(_readable_change(each, spec, gate, found))
+            elif (verdict := _judge_unreadable(each, spec, managed, resend, found)) in _SENDING:
+                fields.append(_unreadable_change(each, spec, gate, verdict, found))
         if (fields or not seen.exists) and not isinstance(seen.gate, Skip):
             found.changes.append(_change(each, seen.gate, tuple(fields)))
             found.notes += [Note(want.address, "caution", caution) for caution in seen.cautions]
             found.faults += seen.faults
         found.notes += [Note(want.address, "caution", note) for note in seen.notes]
+    for each, spec in found.unverified:
+        if isinstance(spec, Secret) and may_go_along(each.want.fields[spec.name].value):
+            _send_along(each, spec, found)
     return found
 
 
-def _differs(each: Observed, spec: Field, evidence: Evidence, found: Difference) -> bool:
+def _differs(each: Observed, spec: Field, found: Difference) -> bool:
     _, want, seen = each
     slot = want.address, spec.name
     wanted, live = spec.canon(seen.wanted(want, spec.name)), spec.canon(seen.values.get(spec.name))
     if not seen.exists:
         return bool(wanted != spec.canon(None) or wanted != live)
-    baseline = evidence.baseline(slot)
-    theirs = by_others(spec, slot, live, want.fields[spec.name].value, evidence)
-    found.agreed |= others_mark(slot, theirs, evidence)
+    baseline = found.evidence.baseline(slot)
+    theirs = by_others(spec, slot, live, want.fields[spec.name].value, found.evidence)
+    found.agreed |= others_mark(slot, theirs, found.evidence)
     if theirs and spec.derives_rest(want):
         found.by_others.setdefault(want.address, {})[spec.name] = theirs
     # The second case is a value that the store is known to keep in a form of its own.
     if wanted == live or (baseline and (wanted, live) == (baseline.value, baseline.other)):
-        found.agreed[slot] = Mark(True, wanted, wanted if wanted == live else live, seen.generation)
+        # An old commit must not take over a newer one's baseline. The commits between them could then replace it.
+        if not (baseline and baseline.doubt is Doubt.NEWER_COMMIT and baseline.value == wanted):
+            found.agreed[slot] = Mark(True, wanted, wanted if wanted == live else live, seen.generation)
         return False
     return True
 
 
-def _due(
-    each: Observed, spec: Field, evidence: Evidence, managed: set[str], resend: tuple[str, ...], found: Difference
-) -> bool:
-    """Whether to send a field that cannot be read back."""
+def _judge_unreadable(
+    each: Observed, spec: Field, managed: set[str], resend: tuple[str, ...], found: Difference
+) -> Verdict:
+    """Also notes what is not sent, for the user and for later runs."""
     _, want, seen = each
     slot = want.address, spec.name
     wanted = spec.canon(seen.wanted(want, spec.name))
-    if not seen.exists or matches(want.address, resend):
-        return True
+    if not seen.exists or matches(want.address, resend) or unreadable.companion_changes(each, spec):
+        return Verdict.SEND
     if isinstance(spec, Kept) and seen.values.get(spec.name) == wanted:
-        return False
-    if unreadable.has_changed(each, spec, wanted, evidence, managed) or unreadable.companion_changes(each, spec):
-        return True
-    baseline = evidence.baseline(slot)
-    found.notes.append(unreadable.unverified(want.address, spec, baseline))
-    if not baseline:
-        found.agreed[slot] = unreadable.on_trust(spec, wanted, seen.generation)
-    return False
+        return Verdict.WAS_SENT
+    verdict = unreadable.judge(each, spec, wanted, found.evidence, managed)
+    if verdict is not Verdict.SEND:
+        found.notes.append(unreadable.note(want.address, spec, wanted, verdict))
+    mark = Mark(True, wanted, wanted, seen.generation)
+    if verdict is Verdict.TAKEN_AS_SENT:
+        found.agreed[slot] = mark
+    elif verdict in (Verdict.UNVERIFIED, Verdict.SEND_WITH_OVERWRITE) and not found.evidence.baseline(unsent(slot)):
+        found.agreed[unsent(slot)] = mark
+    if verdict is Verdict.UNVERIFIED:
+        found.unverified.append((each, spec))
+    return verdict
 
 
-def _field_change(each: Observed, spec: Field, gate: Landing | Block, evidence: Evidence) -> FieldChange:
+def _readable_change(each: Observed, spec: Field, gate: Landing | Block, found: Difference) -> FieldChange:
+    _, want, seen = each
+    live, wanted = spec.canon(seen.values.get(spec.name)), spec.canon(seen.wanted(want, spec.name))
+    replacement = Replacement(spec, (want.address, spec.name), seen, wanted, found.evidence)
+    needs, doubt = spec.approvals(live, wanted) - replacement.excused(), None
+    if not want.reconvert and replacement.replaces_others():
+        needs.add(Approval.OVERWRITE)
+    elif not replacement.is_ordinary():
+        needs.add(Approval.OVERWRITE)
+        doubt = _noted_doubt(want.address, replacement.doubted_mark(), found)
+    return _field_change(each, spec, gate, needs, doubt)
+
+
+def _unreadable_change(
+    each: Observed, spec: Field, gate: Landing | Block, verdict: Verdict, found: Difference
+) -> FieldChange:
     kind, want, seen = each
-    value, origin = seen.wanted(want, spec.name), want.fields[spec.name].origin
+    wanted = spec.canon(seen.wanted(want, spec.name))
+    needs, doubt = spec.approvals(spec.canon(None), wanted), None
+    if seen.exists and (newer := unreadable.reverted_mark((want.address, spec.name), wanted, found.evidence)):
+        doubt = _noted_doubt(want.address, newer, found)
+    elif verdict is Verdict.SEND_WITH_OVERWRITE:
+        doubt = Doubt.UNREADABLE
+    if doubt:
+        needs.add(Approval.OVERWRITE)
+    elif unreadable.companion_changes(each, spec):
+        # A password must not be sent while the user name that it goes with is held back.
+        companion = _readable_change(each, kind.field[spec.goes_with], gate, found)
+        if Approval.OVERWRITE in companion.needs:
+            needs.add(Approval.OVERWRITE)
+            doubt = companion.doubt
+    return _field_change(each, spec, gate, needs, doubt)
+
+
+def _noted_doubt(address: str, mark: Mark | None, found: Difference) -> Doubt | None:
+    """The plan says which commit it was, and why that one does not count."""
+    if not mark or not mark.commit:
+        return None
+    note = Note(address, "other-commit", f"{NOT_OURS[mark.doubt]} That commit is {mark.commit[:12]}.")
+    if note not in found.notes:
+        found.notes.append(note)
+    return mark.doubt
+
+
+def _send_along(each: Observed, spec: Field, found: Difference) -> None:
+    """Adds an unverified secret to a write of its resource, or ahead of a submission that waits for that resource."""
+    _, want, seen = each
+    gate = seen.gates.get(spec.name, seen.gate)
+    if not isinstance(gate, Landing):
+        return
+    secret = _unreadable_change(each, spec, gate, Verdict.SEND, found)
+    own = next((change for change in found.changes if change.address == want.address), None)
+    if own and own.sendable:
+        if not set(secret.needs) <= set(own.needs):
+            return  # It must not hold up a change that needs less.
+        if all(Approval.OVERWRITE in other.needs for other in own.sendable):
+            secret = replace(secret, needs=_in_order({*secret.needs, Approval.OVERWRITE}), doubt=own.sendable[0].doubt)
+    elif own or secret.needs or not _is_submitted(want.address, found):
+        return
+    change = _change(each, gate, (*(own.fields if own else ()), secret))
+    if own:
+        found.changes[found.changes.index(own)] = change
+    else:
+        found.changes.append(change)
+    found.notes.remove(unreadable.note(want.address, spec, None, Verdict.UNVERIFIED))
+
+
+def _is_submitted(address: str, found: Difference) -> bool:
+    """Whether a change that waits for this address is sent now, or as soon as its build is there."""
+    waiting = {each.want.address for each in found.observed if address in each.seen.after}
+    if not any(change.address in waiting for change in found.changes):
+        return False
+    blocks = [change.blocked for change in spread_blocks(found.changes) if change.address in waiting]
+    return any(not block or block.soon or block.lacks_file for block in blocks)
+
+
+def _field_change(
+    each: Observed, spec: Field, gate: Landing | Block, needs: set[Approval], doubt: Doubt | None
+) -> FieldChange:
+    _, want, seen = each
     before: Json = seen.values.get(spec.name) if spec.readable else None
-    live, wanted = spec.canon(before), spec.canon(value)
-    needs = spec.approvals(live, wanted) - excused(spec, (want.address, spec.name), live, wanted, evidence)
-    needs |= set(seen.needs.get(spec.name, ()))
-    # A password must not be sent while the user name that it goes with is held back.
-    replaced = [spec, kind.field[spec.goes_with]] if unreadable.companion_changes(each, spec) else [spec]
-    if not all(
-        may_replace(own, (want.address, own.name), seen, own.canon(seen.wanted(want, own.name)), evidence)
-        for own in replaced
-    ):
-        needs.add(Approval.OVERWRITE)
-    if not want.reconvert and replaces_others(spec, (want.address, spec.name), live, wanted, evidence):
-        needs.add(Approval.OVERWRITE)
     preapproved = spec.name in seen.preapproved
-    if preapproved:
-        needs.clear()
     return FieldChange(
         spec.name,
         spec.label,
         spec.shape,
         None if before == "" else before,
-        _bare(value),
-        str(origin),
+        _bare(seen.wanted(want, spec.name)),
+        str(want.fields[spec.name].origin),
         landing=gate if isinstance(gate, Landing) else Landing.DRAFT,
-        needs=tuple(approval for approval in Approval if approval in needs),
+        needs=() if preapproved else _in_order({*needs, *seen.needs.get(spec.name, ())}),
         blocked=gate if isinstance(gate, Block) else None,
         essential=spec.essential or spec.name in seen.essential,
         detail=seen.details.get(spec.name),
         midway=seen.midway.get(spec.name),
         preapproved=preapproved,
+        doubt=doubt,
     )
+
+
+def _in_order(needs: set[Approval]) -> tuple[Approval, ...]:
+    return tuple(approval for approval in Approval if approval in needs)
 
 
 def _bare(value: Json) -> Json:

@@ -11,6 +11,7 @@ from storeplan.core.change import (
     Approval,
     Block,
     Change,
+    Doubt,
     FieldChange,
     Landing,
     Note,
@@ -93,7 +94,11 @@ def _gated(entry: Json) -> Json:
 
 
 def _change(entry: Json) -> Change:
-    fields = [{**_gated(each), "needs": tuple(map(Approval, each["needs"]))} for each in entry["fields"]]
     values = _gated(entry) | {name: tuple(entry[name]) for name in ("depends_on", "parts", "follows", "awaits")}
     del values["needs"]
-    return Change(**values | {"fields": tuple(FieldChange(**each) for each in fields)})
+    return Change(**values | {"fields": tuple(map(_field, entry["fields"]))})
+
+
+def _field(entry: Json) -> FieldChange:
+    doubt = Doubt(entry["doubt"]) if entry.get("doubt") else None
+    return FieldChange(**_gated(entry) | {"needs": tuple(map(Approval, entry["needs"])), "doubt": doubt})

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from storeplan.core.change import Approval, Change, FieldChange
+from storeplan.core.change import Approval, Change, Doubt, FieldChange
 from storeplan.core.drift import EXISTENCE, Drifted, Side
 from storeplan.core.evidence import Evidence
 from storeplan.core.field import Field
@@ -27,6 +27,8 @@ def classify(change: Change, observed: Observed, evidence: Evidence) -> Iterator
         return
     for each in change.fields or [_existence(change)]:
         spec = observed.kind.field.get(each.name)
+        if each.doubt is Doubt.UNREADABLE:
+            continue  # What cannot be read back has not drifted. A note says that it cannot be verified.
         if each.preapproved:
             continue  # The manifest allows both values, and the next apply takes the step.
         if spec and spec.has_lapsed(each.before):
@@ -50,7 +52,7 @@ def _side(each: FieldChange, agreement: _Agreement | None, informed: bool) -> Si
     if Approval.OVERWRITE not in each.needs:
         # With no evidence at all, a value that was never sent looks like one that someone has removed.
         return "git" if informed else "unknown"
-    if not agreement:
+    if not agreement or each.doubt:
         return "unknown"
     return "store" if agreement.declared_still else "both"
 

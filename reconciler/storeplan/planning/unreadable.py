@@ -1,36 +1,75 @@
-"""When to send a field that the store does not give back: on create, on a change since the baseline, or on request."""
+"""What to do about a field that the store does not give back, such as a password or the data safety form.
+
+It is always sent when its resource is made, and with `--resend`. Otherwise the first row that fits decides:
+
+| What is known                                          | It is                                              |
+|--------------------------------------------------------|----------------------------------------------------|
+| We have sent it before, so it has a baseline           | Sent if it has changed since                       |
+| It is new or changed since `--base`, or a plan has it  | Sent                                               |
+| It is unchanged since `--base`                         | Taken as sent. Not a secret: git has only its name |
+| It is new to a resource or an app that the state knows | Sent                                               |
+| It is all there is to its resource (`Standalone`)      | A change that needs `overwrite`                    |
+| It has changed since a run last left it unsent         | Sent                                               |
+| Nothing                                                | Not sent, and the summary says "cannot verify"     |
+
+A secret in the last row also goes along with any other write to its resource, and with a submission that waits for it.
+"""
 
 from collections.abc import Collection
+from enum import Enum, auto
 
 from storeplan.core.change import Note
-from storeplan.core.evidence import Evidence, Mark
-from storeplan.core.field import Field, Kept, Standalone
+from storeplan.core.evidence import Evidence, Mark, Slot, unsent
+from storeplan.core.field import Field, Kept, Secret, Standalone
 from storeplan.core.kind import Observed
 from storeplan.core.want import Json
 
 
-def has_changed(each: Observed, spec: Field, wanted: Json, evidence: Evidence, managed: Collection[str]) -> bool:
-    """`managed` has the addresses of which state knows anything."""
-    want = each.want
-    slot = want.address, spec.name
-    baseline = evidence.baseline(slot)
-    if _never_sent(spec, baseline):
-        new_in_git = evidence.has_base and (
-            slot not in evidence.at_base or spec.canon(evidence.at_base[slot]) != wanted
-        )
-        if new_in_git or slot in evidence.promised:
-            return True
-    if baseline:
-        return bool(baseline.value != wanted)
+class Verdict(Enum):
+    SEND = auto()
+    SEND_WITH_OVERWRITE = auto()
+    WAS_SENT = auto()
+    TAKEN_AS_SENT = auto()  # On the word of `--base`.
+    UNVERIFIED = auto()
+
+
+def judge(each: Observed, spec: Field, wanted: Json, evidence: Evidence, managed: Collection[str]) -> Verdict:
+    """`managed` has the addresses of which the state knows anything."""
+    slot = each.want.address, spec.name
+    if baseline := _last_sent(spec, slot, evidence):
+        changed = baseline.value != wanted or _changed_in_git_since_baseline(spec, slot, wanted, evidence)
+        return Verdict.SEND if changed else Verdict.WAS_SENT
+    verdict = _without_baseline(each, spec, wanted, evidence, managed)
+    if slot in evidence.promised and verdict in (Verdict.TAKEN_AS_SENT, Verdict.UNVERIFIED):
+        return Verdict.SEND
+    return verdict
+
+
+def _without_baseline(
+    each: Observed, spec: Field, wanted: Json, evidence: Evidence, managed: Collection[str]
+) -> Verdict:
+    slot = each.want.address, spec.name
     if isinstance(spec, Kept):
-        # Only the checkout whose write was cut off lacks it by accident.
-        marks = (mark for name in want.fields for mark in evidence.marks.get((want.address, name), ()))
-        return slot in evidence.promised or any(not mark.agreed for mark in marks)
-    if slot in evidence.at_base:
-        return bool(spec.canon(evidence.at_base[slot]) != wanted)
-    # With no baseline of its own, it is new to a resource or an app that we know.
-    known_app = isinstance(spec, Standalone) and (bool(managed) or evidence.knows_app)
-    return known_app or want.address in managed or slot in evidence.promised
+        # Only the checkout whose write was cut off lacks the file by accident.
+        marks = (mark for name in each.want.fields for mark in evidence.marks.get((slot[0], name), ()))
+        return Verdict.SEND if any(not mark.agreed for mark in marks) else Verdict.TAKEN_AS_SENT
+    left_unsent = _left_unsent(slot, evidence)
+    if _has_base(evidence):
+        if slot not in evidence.at_base or spec.canon(evidence.at_base[slot]) != wanted:
+            return Verdict.SEND
+        if not isinstance(spec, Secret):
+            return Verdict.TAKEN_AS_SENT
+    elif not left_unsent and _is_known(spec, slot, evidence, managed):
+        return Verdict.SEND
+    if isinstance(spec, Standalone):
+        return Verdict.SEND_WITH_OVERWRITE
+    return Verdict.SEND if left_unsent and left_unsent.value != wanted else Verdict.UNVERIFIED
+
+
+def reverted_mark(slot: Slot, wanted: Json, evidence: Evidence) -> Mark | None:
+    """The record of another value from a commit that does not count here, which sending this one would take back."""
+    mark = evidence.baseline(slot) or evidence.baseline(unsent(slot))
+    return mark if mark and not mark.counts and mark.value != wanted else None
 
 
 def companion_changes(each: Observed, spec: Field) -> bool:
@@ -41,20 +80,48 @@ def companion_changes(each: Observed, spec: Field) -> bool:
     return bool(other.canon(want.fields[other.name].value) != other.canon(seen.values.get(other.name)))
 
 
-def on_trust(spec: Field, wanted: Json, generation: str) -> Mark:
-    """A first baseline for a value that was not sent, so that the next change to it is noticed."""
-    return Mark(True, wanted, None if _never_sent(spec, None) else wanted, generation)
-
-
-def unverified(address: str, spec: Field, baseline: Mark | None) -> Note:
-    if _never_sent(spec, baseline):
-        message = f"The {spec.label} is not sent. This checkout has never sent it, and cannot verify it."
-        return Note(address, "never-sent", f"{message} Send it with `storeplan apply --resend {address}`.")
-    message = f"The {spec.label} cannot be read back, so storeplan cannot verify it. `--resend ADDRESS` sends it."
+def note(address: str, spec: Field, wanted: Json, verdict: Verdict) -> Note:
+    """For a field that is not sent, or only with `overwrite`."""
     if isinstance(spec, Kept):
         message = f"This checkout does not have the {spec.label}. `--resend ADDRESS` fetches it."
+        return Note(address, "cannot-verify", message)
+    if verdict in (Verdict.UNVERIFIED, Verdict.SEND_WITH_OVERWRITE):
+        message = (
+            f"storeplan cannot verify the {spec.label}: it cannot be read back, and nothing shows that it was sent."
+        )
+        flag = "--allow overwrite" if verdict is Verdict.SEND_WITH_OVERWRITE else "--resend ADDRESS"
+        return Note(address, "never-sent", f"{message} `storeplan apply {flag}` sends it.")
+    if isinstance(spec, Secret) and wanted and not Secret.reveal(wanted):
+        message = (
+            f"storeplan cannot verify the {spec.label}: {wanted['env']} is not set, so a change to it does not show."
+        )
+        return Note(address, "never-sent", message)
+    message = f"The {spec.label} cannot be read back, so storeplan cannot verify it. `--resend ADDRESS` sends it."
     return Note(address, "cannot-verify", message)
 
 
-def _never_sent(spec: Field, baseline: Mark | None) -> bool:
-    return isinstance(spec, Standalone) and not (baseline and baseline.other)
+def _last_sent(spec: Field, slot: Slot, evidence: Evidence) -> Mark | None:
+    baseline = evidence.baseline(slot)
+    # State from the first release notes a form that was not sent as a baseline with no stored value.
+    return None if baseline and isinstance(spec, Standalone) and baseline.other is None else baseline
+
+
+def _left_unsent(slot: Slot, evidence: Evidence) -> Mark | None:
+    """For a field that has never been sent."""
+    return evidence.baseline(unsent(slot)) or evidence.baseline(slot)
+
+
+def _changed_in_git_since_baseline(spec: Field, slot: Slot, wanted: Json, evidence: Evidence) -> bool:
+    """Another runner may have sent that value, although this one is back at the baseline's."""
+    history = evidence.history.get(slot, ()) if _has_base(evidence) and not isinstance(spec, Kept) else ()
+    return any(not each.superseded and spec.canon(each.value) != wanted for each in history)
+
+
+def _has_base(evidence: Evidence) -> bool:
+    return evidence.has_base and not evidence.base_is_guessed
+
+
+def _is_known(spec: Field, slot: Slot, evidence: Evidence, managed: Collection[str]) -> bool:
+    if isinstance(spec, Standalone):
+        return bool(managed) or evidence.knows_app
+    return slot[0] in managed

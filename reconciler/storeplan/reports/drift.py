@@ -194,7 +194,7 @@ def advice(drift: Drift) -> list[str]:
     """The ways out, one sentence to a line, with commands in backticks."""
     sides = set(map(section_of, drift.fields))
     lines = []
-    if "unknown" in sides:
+    if any(each.side == "unknown" and not each.field.doubt for each in drift.fields):
         lines.append("To learn the side, add `--base REF`, the last commit that was applied.")
     if "store" in sides:
         lines.append("To keep the store's edits, run `storeplan pull`.")

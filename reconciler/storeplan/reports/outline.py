@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from storeplan.core.change import Approval, Change, FieldChange, Landing, Note, Plan, Problem
+from storeplan.core.change import Approval, Change, Doubt, FieldChange, Landing, Note, Plan, Problem
 from storeplan.core.diagnostic import Diagnostic
 from storeplan.core.text import counted
 from storeplan.reports.fleet import AppRow, planned_rows
@@ -215,12 +215,26 @@ def diagnostics_outline(verdict: str, found: Iterable[Diagnostic]) -> Outline:
     return Outline("Check", Plan(""), [verdict], (), remarks=remarks)
 
 
+def unverified_line(plan: Plan) -> str:
+    """Empty unless a value that cannot be read back may never have reached the store, and is no change either."""
+    changing = {each.address for each in plan.changes if any(own.doubt is Doubt.UNREADABLE for own in each.fields)}
+    count = sum(note.code == "never-sent" and note.address not in changing for note in plan.notes)
+    return (
+        f"storeplan cannot verify {counted(count, 'value')} that the store may not have: see the notes."
+        if count
+        else ""
+    )
+
+
 def _summary(plan: Plan) -> list[str]:
     if not plan.changes:
         if plan.problems:
             return ["The plan is incomplete, because a store could not be read."]
-        unverified = any(note.code in ("cannot-verify", "never-sent") for note in plan.notes)
-        return [f"No changes. The stores match the manifest{', as far as they can be read' * unverified}."]
+        if doubt := unverified_line(plan):
+            return [f"Nothing to send. {doubt}"]
+        if any(note.code == "cannot-verify" for note in plan.notes):
+            return ["No changes. The stores match the manifest, as far as they can be read."]
+        return ["No changes. The stores match the manifest."]
     counts = Counter(change.action for change in plan.changes if not change.blocked)
     blocked = sum(bool(change.blocked or any(each.blocked for each in change.fields)) for change in plan.changes)
     parts = [f"{counts[action]:,} to {action}" for action in ("create", "update")] + [f"{blocked:,} blocked"]

@@ -23,6 +23,7 @@ from storeplan.reports.outline import (
     grouped,
     plan_outline,
     remarks_of,
+    unverified_line,
 )
 from storeplan.reports.plan import endpoint_lines, note_lines, problem_lines
 
@@ -66,9 +67,8 @@ def result_lines(result: Result, ink: Ink, full: bool = False, told: Collection[
         lines.append(ink(_interrupted(result), "yellow", bold=True))
     if result.outcomes:
         lines.append(f"{ink(_applied(result), bold=True)} {_cost(result)}")
-    if result.run:
-        unsent = (note for note in result.plan.notes if note.code == "never-sent")
-        lines += [ink(plain(note.message), "yellow", bold=True) for note in unsent]
+        if doubt := unverified_line(result.plan):
+            lines.append(ink(doubt, "yellow", bold=True))
     return lines + fired_lines(result.firings, ink, result.run) + applied_table(result, ink)
 
 
@@ -93,7 +93,7 @@ def result_outline(result: Result) -> Outline:
     sections += [Section(title, groups, "good") for title, groups in done.items()]
     summary = [_interrupted(result)] if result.interrupted else []
     if result.outcomes:
-        summary += [_applied(result), _cost(result)]
+        summary += filter(None, [_applied(result), _cost(result), unverified_line(result.plan)])
     elif not summary:
         summary += ["Nothing was applied."] if unsent or result.problems else plan_outline(result.plan).summary
     refused = [each.change for each in result.outcomes if each.status == "unapproved"]

@@ -134,7 +134,8 @@ class Announcer:
         known = {address: value for address, value in before.items() if address not in session.wants}
         new = []
         for change in changes:
-            if live := {each.name: each.before for each in change.fields if Approval.OVERWRITE in each.needs}:
+            foreign = (each for each in change.fields if Approval.OVERWRITE in each.needs and not each.doubt)
+            if live := {each.name: each.before for each in foreign}:
                 known[change.address] = digest(live)
                 if before.get(change.address) != known[change.address]:
                     attrs = _attrs(change, list(live)) | {"live": live}

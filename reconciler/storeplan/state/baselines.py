@@ -6,25 +6,29 @@ import secrets
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 
-from storeplan.core.evidence import AS_DECLARED, Mark, Slot
+from storeplan.core.evidence import AS_DECLARED, Mark, Slot, unsent
 from storeplan.core.field import Secret
 from storeplan.core.kind import Earlier
 from storeplan.core.want import Json
+from storeplan.state.ancestry import Ancestry
 from storeplan.state.database import Database, Row
-from storeplan.state.git import Checkout
+from storeplan.state.git import Checkout, is_moved_away
 from storeplan.state.journal import Scope
 
 
 class Baselines:
     """`secret_slots` are the fields that hold a reference to a secret."""
 
-    def __init__(self, database: Database, scope: Scope, checkout: Checkout, secret_slots: set[Slot]) -> None:
+    def __init__(
+        self, database: Database, scope: Scope, checkout: Checkout, ancestry: Ancestry, secret_slots: set[Slot]
+    ) -> None:
         self._database = database
         self._scope = scope
         self._checkout = checkout
-        self._secret_slots = secret_slots
+        self._ancestry = ancestry
+        self._secret_slots = secret_slots | set(map(unsent, secret_slots))
         self._here = checkout.name + database.place
         self._declared: dict[str, list[Row]] | None = None  # By path. One read serves every resource.
 
@@ -36,8 +40,9 @@ class Baselines:
         parsed = cache(json.loads)  # A baseline mostly holds one value twice, and price tables are large.
         for row in self._rows("AND field != ? ORDER BY seq", AS_DECLARED):
             slot = self._scope.prefix + row["path"], row["field"]
-            counts = self._checkout.descends_from(row["git_commit"])
-            mark = Mark(bool(row["agreed"]), parsed(row["value"]), parsed(row["other"]), row["generation"], counts)
+            values = parsed(row["value"]), parsed(row["other"])
+            commit = row["git_commit"]
+            mark = Mark(bool(row["agreed"]), *values, row["generation"], commit, self._ancestry.doubt(commit))
             if mark.agreed:
                 marks[slot].clear()  # This checkout's own baseline hides the one that stays for the others.
             marks[slot].append(_unsealed(mark) if slot in self._secret_slots else mark)
@@ -49,7 +54,7 @@ class Baselines:
             for row in self._rows("AND field = ? ORDER BY seq", AS_DECLARED):
                 self._declared[row["path"]].append(row)
         rows = self._declared[self._scope.path(address)]
-        return [Earlier(*json.loads(row["value"])) for row in rows if self._checkout.descends_from(row["git_commit"])]
+        return [Earlier(*json.loads(row["value"])) for row in rows if not self._ancestry.doubt(row["git_commit"])]
 
     def record(self, marks: Mapping[Slot, Mark], this_checkout_only: bool = False) -> None:
         """An agreed mark replaces all that the field had, for those whom it concerns. A sent one is added."""
@@ -73,8 +78,20 @@ class Baselines:
                     self._declared[where[1]].append({"value": values[1], "git_commit": made[0]})
 
     def _rows(self, rest: str, *values: str, columns: str = "*") -> list[Row]:
-        query = f"SELECT {columns} FROM marks WHERE scope = ? AND (checkout IS NULL OR checkout = ?) {rest}"
-        return self._database.query(query, self._scope.key, self._here, *values)
+        """Without those that another checkout has recorded for itself alone."""
+        names = self._own_names
+        visible = f"checkout IS NULL OR checkout IN ({', '.join('?' * len(names))})"
+        query = f"SELECT {columns} FROM marks WHERE scope = ? AND ({visible}) {rest}"
+        return self._database.query(query, self._scope.key, *names, *values)
+
+    @cached_property
+    def _own_names(self) -> list[str]:
+        """This checkout's name, and those that it had before its folder was renamed or moved."""
+        query = "SELECT DISTINCT checkout FROM marks WHERE scope = ? AND checkout IS NOT NULL"
+        names = (row["checkout"] for row in self._database.query(query, self._scope.key))
+        place = self._database.place
+        former = [name for name in names if name.endswith(place) and is_moved_away(name.removesuffix(place))]
+        return [self._here, *former]
 
 
 def _sealed(mark: Mark) -> Mark:

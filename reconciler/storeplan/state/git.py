@@ -20,6 +20,12 @@ _LONGEST_SECONDS = 600
 _SUBMODULE_MODE = "160000"
 
 
+def is_moved_away(name: str) -> bool:
+    """Whether the checkout with this `Checkout.name` was on this machine, in a folder that is there no more."""
+    host, _, folder = name.partition(":")
+    return host == socket.gethostname() and not Path(folder).exists()
+
+
 class Checkout:
     def __init__(self, folder: Path) -> None:
         self.root = repository_of(folder)
@@ -126,6 +132,10 @@ class Checkout:
         return self.read(
             "rev-list", "--reverse", "--first-parent", f"{base}..HEAD", "--", *self._widened(paths)
         ).split()
+
+    def newest_commits(self, paths: Iterable[str], most: int) -> list[str]:
+        """The last ones that touch the paths, newest first."""
+        return self.read("rev-list", "--first-parent", f"-{most}", "HEAD", "--", *self._widened(paths)).split()
 
     def versions(self, folders: Iterable[Path], most: int) -> list[tuple[str, str]]:
         """The files that the newest commits in these folders have added, changed or removed, each with a commit."""

@@ -1,76 +1,53 @@
-"""What the manifest declared in git from `--base` on, by which a runner with no state knows its own values."""
+"""What one app declared for one store, commit by commit. A runner with no state knows its own values by this."""
 
-import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from storeplan.core.diagnostic import BadInput
-from storeplan.core.evidence import Slot
+from storeplan.core.evidence import Revision, Slot
 from storeplan.core.kind import Earlier
 from storeplan.core.want import Json, Target, Want
-from storeplan.manifest.load import Manifest, load
-from storeplan.plugins import declare
-from storeplan.state.git import Checkout
+from storeplan.workflows.revisions import Revisions
 
 
 class History:
-    def __init__(self, manifest: Manifest, checkout: Checkout, ref: str) -> None:
-        self._manifest = manifest
-        self._checkout = checkout
-        self._base = checkout.base(ref)
-        self._earlier: dict[str, dict[str, list[Earlier]]] = {}
+    """`commits` are oldest first."""
 
-    def of(self, target: Target) -> tuple[dict[Slot, list[Json]], dict[Slot, Json]]:
-        """Every value that each field has held, and the values at the base itself."""
-        held: dict[Slot, list[Json]] = defaultdict(list)
-        for targets in self._revisions:
-            for slot, value in _values(targets, target):
-                held[slot].append(value)
-        return dict(held), dict(_values(self._revisions[0], target))
+    def __init__(self, revisions: Revisions, target: Target, commits: Sequence[str]) -> None:
+        self.commits = commits
+        self._revisions = revisions
+        self._target = target
 
-    def earlier(self, target: Target, address: str) -> list[Earlier]:
-        if target.address not in self._earlier:
-            found = self._earlier[target.address] = defaultdict(list)
-            for own, want in (each for revision in self._revisions for each in _wants(revision, target)):
-                if (declared := Earlier(want.values, want.options)) not in found[own]:
-                    found[own].append(declared)
-        return self._earlier[target.address][address]
+    def values_at(self, commit: str) -> dict[Slot, Json]:
+        wants = self._wants_at(commit)
+        return {(address, name): value for address, want in wants.items() for name, value in want.values.items()}
+
+    def by_field(self, superseded: Callable[[Slot], int] = lambda slot: 0) -> dict[Slot, list[Revision]]:
+        """Every value that each field has held. `superseded` says how many of the commits its baseline outdates."""
+        held: dict[Slot, list[Revision]] = defaultdict(list)
+        for position, commit in enumerate(self.commits):
+            for slot, value in self.values_at(commit).items():
+                held[slot].append(Revision(value, position < superseded(slot)))
+        return dict(held)
+
+    def earlier(self, address: str) -> list[Earlier]:
+        return self._earlier[address]
 
     @cached_property
-    def _revisions(self) -> list[list[Target]]:
-        root, folder = self._checkout.root, self._manifest.files.folder
-        # Whole folders, since an earlier revision may name files that are gone now.
-        places = {
-            folder,
-            *(path if path.is_dir() or path.parent == root else path.parent for path in self._manifest.files.used),
+    def _earlier(self) -> dict[str, list[Earlier]]:
+        found: dict[str, list[Earlier]] = defaultdict(list)
+        for commit in self.commits:
+            for address, want in self._wants_at(commit).items():
+                if (declared := Earlier(want.values, want.options)) not in found[address]:
+                    found[address].append(declared)
+        return found
+
+    def _wants_at(self, commit: str) -> dict[str, Want]:
+        """By the address that each has now, since an app may have been renamed."""
+        target = self._target
+        return {
+            target.address + want.address.removeprefix(old.address): want
+            for old in self._revisions.targets(commit)
+            if (old.store, old.identifier) == (target.store, target.identifier)
+            for want in old.wants
         }
-        paths = [os.path.relpath(place, root) for place in places if places.isdisjoint(place.parents)]
-        return [
-            self._declared(commit, paths) for commit in (self._base, *self._checkout.commits_after(self._base, paths))
-        ]
-
-    def _declared(self, commit: str, paths: list[str]) -> list[Target]:
-        with TemporaryDirectory() as scratch:
-            root = Path(scratch).resolve()
-            self._checkout.export(commit, paths, root)
-            try:
-                return declare(load(root / self._manifest.path.relative_to(self._checkout.root), root))
-            except BadInput:
-                return []  # A revision that cannot be read was never applied either.
-
-
-def _wants(revision: list[Target], target: Target) -> Iterator[tuple[str, Want]]:
-    """Each with the address that it has now, since an app may have been renamed."""
-    for old in revision:
-        if (old.store, old.identifier) == (target.store, target.identifier):
-            for want in old.wants:
-                yield target.address + want.address.removeprefix(old.address), want
-
-
-def _values(revision: list[Target], target: Target) -> Iterator[tuple[Slot, Json]]:
-    for address, want in _wants(revision, target):
-        for name, value in want.values.items():
-            yield (address, name), value

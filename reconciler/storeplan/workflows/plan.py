@@ -12,22 +12,22 @@ from storeplan.core.change import Change, Note, Plan, PlannedTarget, Problem, Se
 from storeplan.core.diagnostic import BadInput
 from storeplan.core.evidence import Evidence, Slot
 from storeplan.core.faults import Later
+from storeplan.core.field import Secret
 from storeplan.core.kind import Earlier, Observed, observe
 from storeplan.core.shared import together
-from storeplan.core.want import Target
+from storeplan.core.want import Json, Target
 from storeplan.manifest.files import shown
 from storeplan.manifest.load import Manifest
 from storeplan.planning.diff import Difference, diff
 from storeplan.planning.doubts import doubts_sent
 from storeplan.planning.graph import spread_blocks, taken_on_trust, with_others, with_roles
-from storeplan.planning.ownership import since_baselines
 from storeplan.planning.planfile import declared_digest
 from storeplan.planning.selection import matches
 from storeplan.plugins import declare
 from storeplan.transport.redaction import explain
 from storeplan.workflows.check import check
 from storeplan.workflows.fleet import leave_out, refuse_mix_ups, set_aside
-from storeplan.workflows.history import History
+from storeplan.workflows.git_evidence import GitEvidence
 from storeplan.workflows.options import Options, Watcher
 from storeplan.workflows.project import Project, opened
 
@@ -83,8 +83,8 @@ class Planner:
         self._project = project
         self._manifest = manifest
         self._command = command
-        base = project.options.base
-        self._history = History(manifest, run.checkout, base) if base else None
+        self._is_bound = approved is not None
+        self._git = GitEvidence(manifest, run, project.options.base)
         self.lacking: list[Problem] = []
 
     @asynccontextmanager
@@ -178,7 +178,7 @@ class Planner:
 
     def _earlier(self, session: Session, address: str) -> list[Earlier]:
         found = session.baselines.earlier(address)
-        found += self._history.earlier(session.target, address) if self._history else ()
+        found += self._git.earlier(session.target, address)
         if change := self._approved.get(address):
             # What the plan takes back was judged on evidence that this checkout may lack.
             specs = session.kinds[change.kind].field
@@ -188,6 +188,27 @@ class Planner:
             }
             found.append(Earlier(replaced, {}, replaced))
         return found
+
+    def _diff(self, target: Target, observed: list[Observed], by_state: Evidence) -> Difference:
+        """First by the state alone, since that shows which of git's slow answers can matter."""
+        compare = partial(
+            diff, observed, resend=self._project.options.selection.resend, may_go_along=self._may_go_along
+        )
+        found = compare(by_state)
+        if (with_git := self._git.added(target, found)) is not by_state:
+            found = compare(with_git)
+        # A guess is good enough for a report, but not for a command that replaces anything.
+        if self._command == "drift" and (guess := self._git.guessed(target, found)):
+            evidence, note = guess
+            found = compare(evidence)
+            found.notes.append(note)
+        return found
+
+    def _may_go_along(self, secret: Json) -> bool:
+        """A plan shows it also where the variable is not set, as on a pull request. An approved plan says it all."""
+        if self._command == "apply":
+            return not self._is_bound and bool(Secret.reveal(secret))
+        return self._command == "plan"
 
     async def _compare(self, session: Session, promised: frozenset[Slot], knows_app: bool) -> Difference:
         options, applying = self._project.options, self._command == "apply"
@@ -200,14 +221,8 @@ class Planner:
         session.view.earlier = partial(self._earlier, session)
         observed = await read_settled(session, holds_lock=applying)
         evidence = Evidence(session.baselines.read(), promised=promised, knows_app=knows_app)
-        found = diff(observed, evidence, options.selection.resend)
-        # Reading old revisions is slow, and can only matter where something differs or cannot be verified.
-        if self._history and (found.changes or found.notes):
-            history, at_base = self._history.of(session.target)
-            evidence = replace(evidence, history=history, at_base=at_base, has_base=True)
-            if options.ephemeral:  # A pipeline's base stays behind for as long as anything waits or fails.
-                evidence = since_baselines(evidence, observed)
-            found = diff(observed, evidence, options.selection.resend)
+        found = self._diff(session.target, observed, evidence)
+        evidence = found.evidence
         found.unselected = {each.address for each in diff(await _unselected_parts(session, found), evidence).changes}
         if found.changes and session.target.origin.app:
             found.renames = diff(await _unselected_name(session, opens_unit), evidence).changes
@@ -249,7 +264,7 @@ def _only_of(found: Difference, kept: set[str]) -> Difference:
         each if each.want.address in kept else each._replace(seen=replace(each.seen, values={}))
         for each in found.observed
     ]
-    return replace(found, observed=observed, evidence=found.evidence.about(kept))
+    return replace(found, observed=observed, unverified=[], evidence=found.evidence.about(kept))
 
 
 async def _unselected_name(session: Session, opens_unit: bool) -> list[Observed]:
