@@ -66,7 +66,9 @@ def _again(kind):
     if any(field.shape == "assets" for field in kind.fields):
         said.append("Files are matched by checksum.")
     if unread := [f"`{field.name}`" for field in kind.fields if not field.readable and not isinstance(field, Kept)]:
-        said.append(f"Cannot verify {' or '.join(unread)}, and sends it only on a change or with `--resend`.")
+        said.append(
+            f"Cannot verify {' or '.join(unread)}: see [when it is sent](guarantees.md#what-cannot-be-read-back)."
+        )
     return " ".join(filter(None, (*said, kind.again)))
 
 

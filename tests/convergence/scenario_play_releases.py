@@ -22,7 +22,7 @@ def first_build(world):
 def new_form(world):
     declare(world, {}, {"data_safety": "form.csv"})
     (world.folder / "form.csv").write_text(FORM)
-    world.apply().expect(0)
+    world.apply("--allow", "overwrite").expect(0)
     (world.folder / "form.csv").write_text(FORM.replace("false", "true"))
 
 

@@ -1,3 +1,5 @@
+import shutil
+
 import jsonschema_rs
 import pytest
 
@@ -23,7 +25,7 @@ def sides(world, *arguments, code=3):
     return {each["field"]: each["side"] for each in found["fields"]}
 
 
-@pytest.mark.parametrize("evidence", ["state", "base", "none"])
+@pytest.mark.parametrize("evidence", ["state", "base", "history", "none"])
 def test_each_field_is_put_on_its_side(world, evidence):
     declare(world)
     base = world.commit()
@@ -34,6 +36,8 @@ def test_each_field_is_put_on_its_side(world, evidence):
     world.commit()
     world.check_traffic()
     runner = world if evidence == "state" else world.git_clone()
+    if evidence == "none":
+        shutil.rmtree(runner.folder / ".git")
     found = sides(runner, *(["--base", base] if evidence == "base" else []))
     known = {"name": "git", "short_description": "both", "description": "store"}
     assert found == (dict.fromkeys(known, "unknown") if evidence == "none" else known)

@@ -91,7 +91,7 @@ def test_damaged_state_is_explained(world):
     on_play(world, description="Tides")
     (world.folder / ".storeplan").mkdir()
     (world.folder / ".storeplan/state.db").write_text("not a database" * 100)
-    assert "Move the file away" in world.apply().expect(2).err
+    assert "Move the damaged file away" in world.apply().expect(2).err
 
 
 def test_an_apply_with_no_standard_input_at_all(world):

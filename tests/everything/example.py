@@ -92,7 +92,7 @@ class Stage:
 
 STAGES = (
     Stage("first", begin, ALLOW, 3),
-    Stage("approved", approve, (*ALLOW, "--resend", "tide/play/data-safety"), 0),
+    Stage("approved", approve, ALLOW, 0),
 )
 
 

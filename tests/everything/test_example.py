@@ -78,7 +78,7 @@ def test_every_kind_lands_and_then_nothing_is_written(world):
 
 
 def applied(world, stage):
-    changes = world.plan(*stage.arguments[len(ALLOW) :])["changes"]
+    changes = world.plan()["changes"]
     run = world.apply(*stage.arguments, "--format", "json").expect(stage.code).json["run"]
     steps = world.run("runs", run, "--format", "json").json["runs"][0]["steps"]
     check_run(changes, [each for each in steps if each["scope"].partition(":")[0] in {c["store"] for c in changes}])
@@ -87,7 +87,7 @@ def applied(world, stage):
 
 def assert_nothing_is_written(world, code):
     world.check_traffic()
-    world.clone().apply(*ALLOW).expect(code)
+    world.clone().apply(*ALLOW, "--skip", "*/data-safety").expect(code)
     world.apply(*ALLOW).expect(code)
     assert world.store.writes() == []
 
@@ -112,6 +112,6 @@ def test_its_readme_works_with_nothing_set(world):
     ran = [world.run(*shlex.split(each), env=env) for each in commands]
     assert [each.code for each in ran] == [3] + [0] * (len(ran) - 1), [each.text for each in ran if each.code]
     assert "done swell/apple/pre-order/US" in ran[0].text and "done log.write: tide has changed" in ran[0].text
-    assert "8 done, 0 failed, 0 skipped, 0 blocked" in ran[5].text
+    assert "7 done, 0 failed, 0 skipped, 0 blocked" in ran[5].text
     assert (world.folder / "site/tide/index.html").exists()
     assert world.store.requests() == []

@@ -73,10 +73,3 @@ def test_a_state_that_cannot_be_written_is_not_called_damaged(world, breakage, a
     said = disks.run_on(world, breakage, world.folder / ".storeplan", "apply", "--yes").expect(1, 2).text
     assert any(each in said for each in advice.split("|")) and "away" not in said, said
     assert world.sent() == []
-
-
-def test_a_damaged_state_is_called_damaged(world):
-    on_play(world, description="First")
-    applied(world)
-    (world.folder / ".storeplan/state.db").write_bytes(b"damaged" * 1000)
-    assert "Move the damaged file away" in world.apply().expect(2).err

@@ -148,7 +148,9 @@ class World:
         self.store.clear_requests()
 
     def assert_settled(self, *arguments):
-        """An apply from a checkout with no state has nothing to do."""
+        """An apply from a checkout with no state has nothing to do, but hold back a form that it cannot read."""
         self.check_traffic()
-        self.clone().apply(*arguments).expect(0)
+        result = self.clone().apply("--format", "json", *arguments).expect(0, 3).json
+        left = [each for each in result["outcomes"] if each["status"] != "done"]
+        assert [each for each in left if not each["address"].endswith("/data-safety")] == []
         assert self.store.writes() == []
