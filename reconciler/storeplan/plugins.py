@@ -46,6 +46,10 @@ class Provider(ABC):
         """Halts the release that an alarm names, and no other. The alarm may come from another store."""
         return ()
 
+    def for_status(self, manifest: Manifest, target: Target) -> Target:
+        """One of `identify`'s targets, with the wants that its kinds' `status` needs. The manifest may be faulty."""
+        return target
+
     def app_in(self, path: str) -> str:
         """The identifier of the app that a raw request's path is about, where the store's paths show it."""
         return ""

@@ -1,5 +1,8 @@
 """Manifests with products on Google Play alone, and what the sandbox holds of them."""
 
+from decimal import Decimal
+
+from support import clock
 from support.world import APP
 
 ROOT = f"/androidpublisher/v3/applications/{APP}"
@@ -86,3 +89,43 @@ def blocks(world, *arguments):
     """The reasons for which the plan's changes are blocked, by address below the products."""
     changes = world.plan(*arguments)["changes"]
     return {each["address"].partition("/product/")[2]: each["blocked"]["reason"] for each in changes if each["blocked"]}
+
+
+def day(ahead):
+    return clock.today(ahead).isoformat()
+
+
+def pass_days(world, days):
+    world.store.advance(days * 86400)
+
+
+def number(amount):
+    return Decimal(amount.split()[0])
+
+
+def rows(world, address, field="prices", *arguments):
+    """The plan's rows for one field of the change at `tide/play/product/ADDRESS`, by territory."""
+    (change,) = (each for each in world.plan(*arguments)["changes"] if each["address"].endswith(f"/product/{address}"))
+    (found,) = (each for each in change["fields"] if each["name"] == field)
+    return {row["territory"]: row for row in found["detail"]}
+
+
+def on_offer(world, region="US"):
+    """What a new customer there can get right now, by offer id: "free P1W", "30% off" or an amount."""
+    now, found = clock.now().strftime("%Y-%m-%dT%H:%M:%SZ"), {}
+    held = truth(world)
+    for name, offer in (held["offers"] | held["one_time_offers"]).items():
+        days = offer.get("discountedOffer", offer)
+        running = days.get("startTime", "") <= now < days.get("endTime", "9")
+        if offer["state"] != "ACTIVE" or not running or region not in open_in(offer):
+            continue
+        phase = offer["phases"][0] if "phases" in offer else offer
+        cost = regions(phase)[region]
+        if "relativeDiscount" in cost:
+            words = f"{cost['relativeDiscount']:.0%} off"
+        elif "absoluteDiscount" in cost:
+            words = f"{cost['absoluteDiscount']} off"
+        else:
+            words = cost.get("price") or f"free {phase['duration']}"
+        found[name.rpartition("/")[2]] = words
+    return found

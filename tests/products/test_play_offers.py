@@ -88,6 +88,7 @@ def test_a_one_time_offer_keeps_its_price_when_the_products_moves(world):
 
 def test_pull_gives_back_what_was_declared(world):
     back = {"phases": [{"trial": "P3D"}, {"discount": "12.5%", "periods": 2}], "territories": ["DE"], "tags": ["x"]}
+    back["eligibility"] = "developer"
     legacy = {"legacy_compatible": True}
     products = {
         "coins": coins(

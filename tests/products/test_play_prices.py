@@ -7,9 +7,11 @@ from products.play_shop import (
     blocks,
     calls,
     coins,
+    day,
     declare,
     in_console,
     option_of,
+    pass_days,
     plan_of,
     prices,
     selling,
@@ -100,10 +102,10 @@ def test_a_price_from_the_console_needs_overwrite_only_where_it_would_be_replace
 
 
 def test_a_start_date_holds_a_change_back_until_that_day(world):
-    selling(world, coins=coins(price_start="2999-01-01"))
-    declare(world, coins=coins(price="5.99 USD", price_start="2999-01-01"))
+    selling(world, coins=coins(price_start=day(30)))
+    declare(world, coins=coins(price="5.99 USD", price_start=day(30)))
     assert "cannot schedule" in blocks(world)["coins/price"]
-    declare(world, coins=coins(price="5.99 USD", price_start="2020-01-01"))
+    pass_days(world, 30)
     world.apply("--allow", "price").expect(0)
     assert prices(option_of(world))["US"] == "5.99 USD"
 

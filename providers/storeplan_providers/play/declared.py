@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from storeplan.api import Files, Manifest, Target, Want
+from storeplan.api import BadInput, Files, Manifest, Target, Want
 from storeplan_providers.formats.play_readers import PLAY_READERS
 from storeplan_providers.formats.sources import Sources
 from storeplan_providers.model.apps import App, targets
@@ -27,6 +27,18 @@ def declare(manifest: Manifest) -> list[Target]:
     wants = partial(_wants, manifest.files, Texts(manifest, PLAY), Assets(manifest, PLAY, inspector), staleness)
     found = targets(manifest, PLAY, Sources(manifest, PLAY, PLAY_READERS, inspector).of, wants)
     return staleness.mark([_with_products(manifest, target) for target in found])
+
+
+def with_sales(manifest: Manifest, target: Target) -> Target:
+    """`status` has to tell of a sale that is overdue, so an app with sales gets the wants of its products."""
+    products = manifest.tree["apps"][target.app].child("products")
+    blocks = (block for key in products for block in (products.child(key), products.child(key).child(PLAY.key)))
+    if not any("sales" in block for block in blocks):
+        return target
+    try:
+        return _with_products(manifest, target)
+    except BadInput:  # `status` must work whatever is wrong with the manifest.
+        return target
 
 
 def _with_products(manifest: Manifest, target: Target) -> Target:

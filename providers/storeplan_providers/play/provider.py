@@ -8,7 +8,7 @@ from storeplan.api import Assumptions, Kind, Manifest, Provider, Reader, Service
 from storeplan_providers.model.identities import identities
 from storeplan_providers.model.replies import with_replies
 from storeplan_providers.model.stores import PLAY
-from storeplan_providers.play.declared import declare
+from storeplan_providers.play.declared import declare, with_sales
 
 
 class Play(Provider):
@@ -17,6 +17,9 @@ class Play(Provider):
 
     def identify(self, manifest: Manifest) -> list[Target]:
         return identities(manifest, PLAY)
+
+    def for_status(self, manifest: Manifest, target: Target) -> Target:
+        return with_sales(manifest, target)
 
     def app_in(self, path: str) -> str:
         named = path.partition("/applications/")[2].removeprefix("internalappsharing/").partition("/")[0]

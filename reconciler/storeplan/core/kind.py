@@ -89,6 +89,7 @@ class Seen:
     essential: Collection[str] = ()  # Fields that are `Field.essential` to this change only.
     cautions: tuple[str, ...] = ()  # Shown with a change, to those who approve it.
     notes: tuple[str, ...] = ()  # Shown with or without a change.
+    overdue: tuple[str, ...] = ()  # What should have happened by today, and has not. `drift` shows these too.
     # What is wrong with the manifest if there is a change. It stops `plan` and `apply`, but not `drift` or `pull`.
     faults: Sequence[Diagnostic] = ()
     # What `resolved` would have made of the values in git, which are ours in that form too.

@@ -64,6 +64,7 @@ def diff(
             found.notes += [Note(want.address, "caution", caution) for caution in seen.cautions]
             found.faults += seen.faults
         found.notes += [Note(want.address, "caution", note) for note in seen.notes]
+        found.notes += [Note(want.address, "overdue", note) for note in seen.overdue]
     for each, spec in found.unverified:
         if isinstance(spec, Secret) and may_go_along(each.want.fields[spec.name].value):
             _send_along(each, spec, found)

@@ -20,6 +20,7 @@ _SHARED = ("period", "territories")
 def fragment(pulled: list[Pulled]) -> Block:
     """The part of `apps.APP` for an app that is on Google Play alone."""
     products = {each.want.key["product"]: _product(each) for each in pulled if each.want.kind == names.PRODUCT}
+    introductory = _introductory_ids([each for each in pulled if each.want.kind == names.OFFER])
     for each in (each for each in pulled if each.want.kind in KINDS):
         key, product = each.want.key, products[each.want.key["product"]]
         if each.want.kind == names.PRICE:
@@ -29,7 +30,7 @@ def fragment(pulled: list[Pulled]) -> Block:
             exact = {} if PLAY.locales.resolve(code) == code else {"play": {"locale": code}}
             product.setdefault("locales", {})[code] = each.values | exact
         elif each.want.kind == names.OFFER:
-            _add_offer(product, key["offer"], each.values)
+            _add_offer(product, key["offer"], each.values, introductory.get(key["product"]) == key["offer"])
     for product in products.values():
         product |= {"play": own} if (own := product.pop("play")) else {}
     return {"products": products} if products else {}
@@ -54,12 +55,26 @@ def _product(pulled: Pulled) -> Block:
     return {"type": kind, **shared, "play": ids | own}
 
 
-def _add_offer(product: Block, name: str, values: Mapping[str, Json]) -> None:
+def _introductory_ids(offers: list[Pulled]) -> dict[str, str]:
+    """By product: the open trial, whatever its id, unless the offer with the usual id is on sale."""
+
+    def rank(offer: Pulled) -> int:
+        if offer.want.key["offer"] == INTRODUCTORY_ID:
+            return 3 if offer.values["on_sale"] else 1
+        return 2 if offer.values["trial"] else 0
+
+    single = [
+        each for each in offers if each.want.key["family"] == SUBSCRIPTION.key and len(each.values["phases"]) == 1
+    ]
+    best_last = sorted(filter(rank, reversed(single)), key=rank)
+    return {each.want.key["product"]: each.want.key["offer"] for each in best_last}
+
+
+def _add_offer(product: Block, name: str, values: Mapping[str, Json], introductory: bool) -> None:
     phases = [_phase(term, prices, product.get("period")) for term, prices in values["phases"]]
     if not phases or not all(phases) or any("trial" in phase for phase in phases[1:]):
         return
-    introductory = name == INTRODUCTORY_ID and len(phases) == 1 and "period" in product
-    usual = "new_to_subscription" if introductory else "developer"
+    usual = "new_to_subscription" if introductory or values["sale"] else None
     # A time of day, or a rule of its own, cannot be declared.
     shared = {key: values[key] for key in ("start", "end") if values[key] and "T" not in values[key]}
     shared |= {"territories": values["territories"]} if values["territories"] else {}
@@ -67,10 +82,11 @@ def _add_offer(product: Block, name: str, values: Mapping[str, Json]) -> None:
     own |= {"eligibility": values["eligibility"]} if values.get("eligibility") in TARGETING.keys() - {usual} else {}
     own |= {} if values["on_sale"] else {"on_sale": False}
     terms = phases[0] if len(phases) == 1 else {"phases": phases}
-    if introductory and not own and "discount" not in terms:
-        product["introductory"] = terms | shared
-    elif introductory:
-        product["play"]["introductory"] = terms | shared | own
+    if introductory:
+        own = own if name == INTRODUCTORY_ID else {"id": name} | own
+        product["introductory"] = terms | shared | ({"play": own} if own else {})
+    elif values["sale"] and not own and len(phases) == 1 and shared.keys() >= {"start", "end"}:
+        product.setdefault("sales", {})[name] = shared | terms
     else:
         product["play"].setdefault("offers", {})[name] = terms | shared | own
 

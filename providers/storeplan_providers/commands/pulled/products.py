@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from storeplan.api import Map, Origin
 from storeplan_providers.commands.pulled.values import Block, joined_locales
 from storeplan_providers.model.catalogue import Product
+from storeplan_providers.model.money import Money
 from storeplan_providers.model.stores import APPLE, PLAY, STORES
+from storeplan_providers.model.territories import CURRENCIES
 
-_SAID_ONCE = (("type",), ("period",), ("price", "base_territory"), ("territories",))
-_TERMS = ("trial", "price", "base_territory", "prices", "periods", "duration")
+_SAID_ONCE = (("type",), ("period",), ("price", "base_territory"), ("territories",), ("sales",))
+_TERMS = ("trial", "discount", "price", "base_territory", "prices", "periods", "duration")
 _APPLE_ALONE = ("group", "level", "reference_name", "family_sharing", "review")
 
 
@@ -114,14 +116,20 @@ def _declaration(key: str, entry: Entry, stores: list[str]) -> Block:
         own[PLAY.key]["type"] = own[APPLE.key]["type"]  # Play does not know whether the app consumes a product.
     shared = _lifted(list(own.values()), _SAID_ONCE)
     tables = [values.setdefault("prices", {}) for values in own.values()]
-    shared["prices"] = _lifted(tables, [(code,) for code in tables[0]])
+    # A currency that is news to our tables is taken only from a line that one store reads.
+    usual = [code for code, price in tables[0].items() if len(own) == 1 or _is_as_listed(code, price)]
+    shared["prices"] = _lifted(tables, [(code,) for code in usual])
     offers = [values.setdefault("introductory", {}) for values in own.values()]
-    if not any("discount" in each for each in offers) and (terms := _lifted(offers, [_TERMS])):
+    if terms := _lifted(offers, [_TERMS]):
         shared["introductory"] = terms | _lifted(offers, [("territories",), ("start",), ("end",)])
     shared |= _lifted([own.get(APPLE.key, {})], [_APPLE_ALONE])
     texts = {store: own.get(store, {}).pop("locales", {}) for store in STORES}
     shared["locales"] = joined_locales(texts, list(own))
     return _filled(shared | {store: _filled(own[store]) if store in own else False for store in stores})
+
+
+def _is_as_listed(code: str, price: str) -> bool:
+    return all(table.get(code) == Money.of(price).currency for table in CURRENCIES.values())
 
 
 def _lifted(blocks: list[Block], groups: Iterable[tuple[str, ...]]) -> Block:

@@ -59,10 +59,10 @@ def _factor(regular: Amounts, phase: Phase, period: str | None) -> Decimal | Non
     return None if moved is None or moved.is_infinite() else 1 + moved
 
 
-def is_near(amount: str, target: str) -> bool:
+def is_near(amount: str, target: str, tolerance: Decimal = _NEAR) -> bool:
     """Whether an amount that is at hand, such as the store's conversion with its good ending, will do for a target."""
     moved = change(target, amount)
-    return moved is not None and abs(moved) <= _NEAR
+    return moved is not None and abs(moved) <= tolerance
 
 
 def not_cheaper(offered: Amounts, usual: Amounts) -> list[str]:

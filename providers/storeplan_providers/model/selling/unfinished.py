@@ -5,8 +5,6 @@ from storeplan_providers.model.selling.layers import Layers
 _UNFINISHED = (
     ("apple", "discount"),
     ("apple", "sales"),
-    # Google Play
-    ("play", "sales"),
 )
 
 

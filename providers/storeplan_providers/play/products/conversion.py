@@ -1,33 +1,40 @@
 """Play's price conversion. Only its answer names the regions, their currencies and the version that writes need."""
 
-from collections.abc import Collection, Mapping
+import re
+from collections import defaultdict
+from collections.abc import Container, Mapping
 from decimal import Decimal
 from functools import partial
+from statistics import median
 from typing import NamedTuple
 
 from storeplan.api import Json, Once, Origin, Reader, Refused, Request, bad_input, together
+from storeplan_providers.model.catalogue import Pricing
+from storeplan_providers.model.markets import currencies_of
 from storeplan_providers.model.money import Money, decimals
-from storeplan_providers.model.price_table import Amounts, to_derive
+from storeplan_providers.model.price_table import Amounts
+from storeplan_providers.play.permissions import explaining_permission
 from storeplan_providers.play.products.wire import amounts_of, compact, money_of
 
 _YARDSTICK = Money(Decimal(10), "USD")
+_FOR_RATES = Money(Decimal(100), "USD")  # Large enough for a price's ending to blur the rate only a little.
 # Nothing lists the bounds of a price. One that is worth this many dollars is taken to be within them everywhere.
 _SURELY_ALLOWED = Decimal("0.9"), Decimal(300)
+OUT_OF_RANGE = "must be between"
+_NUMBER = r"\D*?([0-9][0-9,]*(?:\.[0-9]+)?)"
+_BOUNDS = re.compile(rf"{OUT_OF_RANGE}{_NUMBER}\D*? and{_NUMBER}")
 
 
 class Conversion(NamedTuple):
     prices: Amounts
-    taxes: Amounts  # Of the regions that pay in the currency that was converted.
+    taxes: Amounts  # Included in the prices.
     elsewhere: Json
     version: str
 
 
-class Fixed(NamedTuple):
-    """The prices that a manifest fixes."""
-
-    amounts: Amounts
-    origins: Mapping[str, Origin]
-    base: str | None
+class Bounds(NamedTuple):
+    least: str
+    most: str
 
 
 class Converter:
@@ -37,36 +44,79 @@ class Converter:
         self._reader = reader
         self._path = f"{path}/pricing:convertRegionPrices"
         self._done: dict[str, Once[Conversion]] = {}
+        self._bounds: dict[str, Once[Bounds | None]] = {}
 
     async def regions(self) -> Conversion:
         return await self._convert(str(_YARDSTICK))
 
-    async def table(self, fixed: Fixed, live: Amounts, sold_in: Collection[str], reconvert: bool) -> dict[str, str]:
-        """All prices once the fixed ones are set. Where nothing moves, Play is not asked."""
-        if moved := [region for region, amount in fixed.amounts.items() if live.get(region) != amount]:
-            usual = (await self.regions()).prices
-            doubtful = [region for region in moved if _is_doubtful(region, fixed, usual)]
-            await together(self._accepted(fixed.amounts[region], fixed.origins[region]) for region in doubtful)
-        derived = to_derive(live, fixed.amounts, fixed.base, sold_in, reconvert)
-        converted = (await self.from_base(fixed)).prices if derived else {}
-        return {**live, **{region: converted[region] for region in sorted(derived & converted.keys())}, **fixed.amounts}
+    async def currencies(self) -> Mapping[str, str]:
+        """Of every region in which Play sells today."""
+        return currencies_of((await self.regions()).prices)
 
-    async def from_base(self, fixed: Fixed) -> Conversion:
+    async def rates(self) -> dict[str, Decimal]:
+        """Units to the US dollar, before tax."""
+        conversion, rates = await self._convert(str(_FOR_RATES)), defaultdict(list)
+        for region, amount in conversion.prices.items():
+            rates[Money.of(amount).currency].append(_net(conversion, region) / _FOR_RATES.amount)
+        return {currency: median(each) for currency, each in rates.items()} | {_FOR_RATES.currency: Decimal(1)}
+
+    async def from_base(self, base: str, amount: str, origin: Origin) -> Conversion:
         """Play converts an amount before tax, and a manifest names what customers pay."""
-        base = fixed.base or ""
-        first = await self._accepted(fixed.amounts[base], fixed.origins[base])
-        tax = Money.of(first.taxes[base]).amount if base in first.taxes else 0
-        if not tax:
+        first, paid = await self._accepted(amount, origin), Money.of(amount)
+        if base not in first.prices or not (gross := Money.of(first.prices[base]).amount):
             return first
-        paid = Money.of(fixed.amounts[base])
-        net = round(paid.amount * (1 - tax / Money.of(first.prices[base]).amount), decimals(paid.currency))
-        return await self._accepted(str(Money(net, paid.currency)), fixed.origins[base])
+        net = round(paid.amount * _net(first, base) / gross, decimals(paid.currency))
+        return await self._accepted(str(Money(net, paid.currency)), origin)
+
+    async def of(self, pricing: Pricing) -> Conversion:
+        """For a pricing that has a base."""
+        base = pricing.base_territory or ""
+        return await self.from_base(base, pricing.prices[base].money.text, pricing.prices[base].origin)
+
+    async def check(self, pricing: Pricing, live: Amounts, within: Container[str] | None) -> None:
+        """Raises `BadInput` for a fixed price that is to be written and is outside Play's range."""
+        written = {
+            region: price.money.text
+            for region, price in pricing.prices.items()
+            if live.get(region) != price.money.text and (within is None or region in within)
+        }
+        doubtful = await self._doubtful(written)
+        await together(self._accepted(amount, pricing.prices[region].origin) for region, amount in doubtful.items())
+
+    async def out_of_range(self, amounts: Amounts) -> dict[str, Bounds]:
+        """The bounds of each region in which Play says that the amount is outside them."""
+        doubtful = await self._doubtful(amounts)
+        asked = (self._bounds.setdefault(each, Once(partial(self._broken, each))).get() for each in doubtful.values())
+        return {region: bounds for region, bounds in zip(doubtful, await together(asked), strict=True) if bounds}
+
+    async def _doubtful(self, amounts: Amounts) -> dict[str, str]:
+        """Those that are low or high enough to ask about."""
+        usual = (await self.regions()).prices if amounts else {}
+        least, most = _SURELY_ALLOWED
+
+        def dollars(region: str) -> Decimal:
+            return Money.of(amounts[region]).amount / Money.of(usual[region]).amount * _YARDSTICK.amount
+
+        return {
+            region: amounts[region] for region in amounts if region in usual and not least <= dollars(region) <= most
+        }
+
+    async def _broken(self, amount: str) -> Bounds | None:
+        try:
+            await self._convert(amount)
+        except Refused as refusal:
+            if OUT_OF_RANGE not in str(refusal):
+                raise
+            if named := _BOUNDS.search(str(refusal)):
+                currency = Money.of(amount).currency
+                return Bounds(*(Money(Decimal(each.replace(",", "")), currency).text for each in named.groups()))
+        return None
 
     async def _accepted(self, amount: str, origin: Origin) -> Conversion:
         try:
             return await self._convert(amount)
         except Refused as refusal:
-            if "must be between" not in str(refusal):
+            if OUT_OF_RANGE not in str(refusal):
                 raise
             message = f"{amount} is outside Google Play's range. {refusal}"
             raise bad_input("price-out-of-range", message, origin, "Correct the price.") from None
@@ -75,22 +125,14 @@ class Converter:
         return await self._done.setdefault(amount, Once(partial(self._ask, amount))).get()
 
     async def _ask(self, amount: str) -> Conversion:
-        answer = await self._reader.read(Request("POST", self._path, json={"price": money_of(amount)}))
+        with explaining_permission("convert a price, without which no price can be pulled or changed"):
+            answer = await self._reader.read(Request("POST", self._path, json={"price": money_of(amount)}))
         regions = answer["convertedRegionPrices"]
         elsewhere = compact(answer["convertedOtherRegionsPrice"])
-        currency = Money.of(amount).currency
-        taxes = {region: tax for region, tax in amounts_of(regions, "taxAmount").items() if tax.endswith(currency)}
-        return Conversion(amounts_of(regions), taxes, elsewhere, answer["regionVersion"]["version"])
+        version = answer["regionVersion"]["version"]
+        return Conversion(amounts_of(regions), amounts_of(regions, "taxAmount"), elsewhere, version)
 
 
-def _is_doubtful(region: str, fixed: Fixed, usual: Amounts) -> bool:
-    """Whether the amount may be out of range. Raises where Play no longer agrees with our table of currencies."""
-    money, origin = Money.of(fixed.amounts[region]), fixed.origins[region]
-    if region not in usual:
-        raise bad_input("unknown-territory", f"Google Play does not sell in {region}.", origin, "Remove its price.")
-    local = Money.of(usual[region])
-    if local.currency != money.currency:
-        message = f"{region} now pays in {local.currency} on Google Play, and this price is in {money.currency}."
-        raise bad_input("wrong-currency", message, origin, "Remove it. storeplan never relabels an amount.")
-    least, most = _SURELY_ALLOWED
-    return not least <= money.amount / local.amount * _YARDSTICK.amount <= most
+def _net(conversion: Conversion, region: str) -> Decimal:
+    tax = Money.of(conversion.taxes[region]).amount if region in conversion.taxes else 0
+    return Money.of(conversion.prices[region]).amount - tax

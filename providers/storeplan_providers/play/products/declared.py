@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 
 from storeplan.api import Declared, Json, Origin, Want
-from storeplan_providers.model.catalogue import Catalogue, Offer, Phase, Pricing, Product, Territories
+from storeplan_providers.model.catalogue import Catalogue, Offer, Phase, Pricing, Product, Sale, Territories
 from storeplan_providers.model.selling.offers import INTRODUCTORY_ID
 from storeplan_providers.play.products import names
+from storeplan_providers.play.products.offered import Offered
 from storeplan_providers.play.products.terms import Term, described
 from storeplan_providers.play.products.wire import ONE_TIME, SUBSCRIPTION
 
@@ -23,8 +24,8 @@ def product_wants(app: str, catalogue: Catalogue) -> Iterator[Want]:
         for code, each in product.locales.items() if product.id not in worded else ():
             yield Want(names.LOCALE, f"{address}/locale/{code}", each.origin, each.fields, {**key, **each.key})
         worded.add(product.id)
-        for offer in product.offers:
-            yield _offer(offer, f"{address}/offer/{offer.id}", key | {"offer": offer.id})
+        for offered in _offers(product):
+            yield _offer(offered, f"{address}/offer/{offered.offer.id}", key | {"offer": offered.offer.id})
         if (origin := product.ends_introductory) and all(offer.id != INTRODUCTORY_ID for offer in product.offers):
             fields = {"on_sale": Declared(False, origin)}
             yield Want(
@@ -42,7 +43,7 @@ def _product(product: Product, address: str, key: Mapping[str, str]) -> Want:
 
 
 def _price(pricing: Pricing, address: str, key: Mapping[str, str]) -> Want:
-    fields = {"prices": pricing.table()}
+    fields = {"prices": pricing.table(), names.REMOVED_SALES: Declared(None, pricing.origin)}
     if pricing.existing_subscribers:
         fields["migration"] = Declared(None, pricing.origin)
     options = {
@@ -51,10 +52,30 @@ def _price(pricing: Pricing, address: str, key: Mapping[str, str]) -> Want:
         "start": pricing.start.value if pricing.start else None,
         "existing_subscribers": pricing.existing_subscribers,
     }
-    return Want(names.PRICE, address, pricing.origin, fields, key, options)
+    return Want(
+        names.PRICE, address, pricing.origin, fields, key, options, implied=(names.REMOVED_SALES,), source=pricing
+    )
 
 
-def _offer(offer: Offer, address: str, key: Mapping[str, str]) -> Want:
+def _offers(product: Product) -> Iterator[Offered]:
+    period = product.period.value if product.period else None
+    for offer in product.offers:
+        yield Offered(offer, period, pauses=product.sales if offer.kind == "introductory" else ())
+    for sale in product.sales:
+        yield Offered(_as_offer(sale, renews=period is not None), period, sale)
+
+
+def _as_offer(sale: Sale, renews: bool) -> Offer:
+    """It is declared to be on sale, so that one which someone has turned off shows as a difference."""
+    values: dict[str, Json] = {"start": sale.start, "end": sale.end, "on_sale": sale.active}
+    if renews:
+        values["eligibility"] = "new_to_subscription"
+    fields = {name: Declared(value, sale.origin) for name, value in values.items()}
+    return Offer("play", sale.name, sale.origin, (sale.phase,), sale.territories, fields, {})
+
+
+def _offer(offered: Offered, address: str, key: Mapping[str, str]) -> Want:
+    offer = offered.offer
     terms = [_term(phase) for phase in offer.phases]
     fields = {"terms": Declared(described(terms), offer.origin)}
     tables = names.PHASE_PRICES if key["family"] == SUBSCRIPTION.key else (names.AMOUNTS_OFF,)
@@ -66,7 +87,11 @@ def _offer(offer: Offer, address: str, key: Mapping[str, str]) -> Want:
         "by_policy": [territory for phase in offer.phases if phase.pricing for territory in phase.pricing.by_policy],
         "bases": [phase.pricing and phase.pricing.base_territory for phase in offer.phases],
     }
-    return Want(names.OFFER, address, offer.origin, fields, key, options)
+    implied = [names.SCHEDULE] if offered.is_introductory else []
+    if any(phase.discount is not None for phase in offer.phases):
+        implied.append(names.DISCOUNTED)
+    fields |= dict.fromkeys(implied, Declared(None, offer.origin))
+    return Want(names.OFFER, address, offer.origin, fields, key, options, implied=tuple(implied), source=offered)
 
 
 def _term(phase: Phase) -> Term:

@@ -48,8 +48,9 @@ class Locale(Kind[PlayView]):
         if (plan.product_id,) in view.shop.products[plan.family].made:
             return Seen({}, Landing.LIVE, exists=False)  # It went with the product. `apply` checks what Play kept.
         listing = _listings(plan.product).get(want.key["locale"])
-        block = lacks_text(plan.family, _values(listing) | want.values)
-        return Seen(_values(listing), block or Landing.LIVE, exists=listing is not None)
+        block = plan.block if plan.is_legacy else lacks_text(plan.family, _values(listing) | want.values)
+        seen = Seen(_values(listing), block or Landing.LIVE, exists=listing is not None)
+        return await view.shop.legacy.guarded(self, want, seen)
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
         plan, language = await locate(view.shop, job.want), job.want.key["locale"]

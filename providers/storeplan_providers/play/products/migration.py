@@ -5,42 +5,41 @@ raises the price also tags the base plan with the regions that are due, and the 
 run that is cut off in between leaves them for the next one to find, on any machine.
 """
 
-import re
 from collections.abc import Collection
 
 from storeplan.api import ONCE, Json, Later, Request, Step, Steps, Unclear, now
 from storeplan_providers.model.moments import in_utc
 from storeplan_providers.model.territories import ALPHA_3
+from storeplan_providers.play.products.markers import MIGRATION, MOST_TAGS
 from storeplan_providers.play.products.plans import Plan
-from storeplan_providers.play.products.wire import tags_of, with_tags
+from storeplan_providers.play.products.wire import SUBSCRIPTION, tags_of, with_tags
 from storeplan_providers.play.view import PlayView
 
-_MOST_TAGS = 20
-# A tag has 20 characters, which leaves 13 hex digits for one bit per region.
-_MARKER = re.compile(r"spmig([0-4])-([0-9a-f]{13})")
-_BITS = 52
-_REGIONS = sorted(ALPHA_3)
-
-
-def is_marker(tag: str) -> bool:
-    return bool(_MARKER.fullmatch(tag))
+_BITS = 52  # To a tag, and one for each region.
+_REGIONS = sorted(ALPHA_3)  # Live tags count on this order.
+_UNLISTED = 1 << 5 * _BITS - 1  # The last bit stands for any region that has no ISO code.
 
 
 def pending(live: Json) -> set[str]:
-    found = filter(None, map(_MARKER.fullmatch, tags_of(live)))
+    found = filter(None, map(MIGRATION.fullmatch, tags_of(live)))
     bits = sum(int(match[2], 16) << int(match[1]) * _BITS for match in found)
-    return {region for index, region in enumerate(_REGIONS) if bits >> index & 1} if bits else set()
+    if not bits:
+        return set()
+    unlisted = SUBSCRIPTION.configs(live).keys() - ALPHA_3.keys() if bits & _UNLISTED else set()
+    return unlisted | {region for index, region in enumerate(_REGIONS) if bits >> index & 1}
 
 
 def marked(live: Json, regions: Collection[str]) -> Json:
     bits = sum(1 << index for index, region in enumerate(_REGIONS) if region in regions)
+    if any(region not in ALPHA_3 for region in regions):
+        bits |= _UNLISTED
     parts = ((index, bits >> index * _BITS & (1 << _BITS) - 1) for index in range(5))
-    own = [tag for tag in tags_of(live) if not is_marker(tag)]
+    own = [tag for tag in tags_of(live) if not MIGRATION.fullmatch(tag)]
     return with_tags(live, [*own, *(f"spmig{index}-{part:013x}" for index, part in parts if part)])
 
 
 def has_room(live: Json, regions: Collection[str]) -> bool:
-    return len(tags_of(marked(live, regions))) <= _MOST_TAGS
+    return len(tags_of(marked(live, regions))) <= MOST_TAGS
 
 
 async def migrate(view: PlayView, steps: Steps, plan: Plan, regions: Collection[str]) -> None:

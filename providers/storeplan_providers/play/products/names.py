@@ -7,3 +7,8 @@ OFFER = "play.offer"
 
 PHASE_PRICES = ("prices", "second_prices")
 AMOUNTS_OFF = "amounts_off"
+
+# Fields that follow from the others. No manifest has them.
+DISCOUNTED = "discounted"
+SCHEDULE = "schedule"
+REMOVED_SALES = "removed_sales"

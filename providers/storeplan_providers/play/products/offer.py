@@ -1,49 +1,48 @@
-"""An offer on a base plan or a purchase option."""
+"""An offer or a sale, on a base plan or a purchase option."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from storeplan.api import Approval, Block, Field, Job, Json, Kind, Landing, Seen, Want
-from storeplan_providers.model.price_table import Amounts, Prices, by_hand, rows
-from storeplan_providers.play.products import names, offer_bodies
-from storeplan_providers.play.products.offer_prices import (
-    live_tables,
-    open_regions,
-    reach_of,
-    table_names,
-    taken_from,
-    wanted_tables,
+from storeplan.api import Approval, Block, Diagnostic, Field, Job, Json, Kind, Landing, Seen, Standing, Want, together
+from storeplan_providers.model.paying import moves
+from storeplan_providers.model.paying.offers import audience_fault, live_note, not_cheaper, usual_prices
+from storeplan_providers.model.paying.sales import open_sales, stage
+from storeplan_providers.model.price_table import Prices
+from storeplan_providers.model.stores import PLAY
+from storeplan_providers.play.products import names, offer_bodies, offer_prices, sales
+from storeplan_providers.play.products.fields import AmountsOff, Task, TaskWithPrices
+from storeplan_providers.play.products.introductory import (
+    Parts,
+    Schedule,
+    find_parts,
+    other_trials,
+    schedule_of,
+    second_trial,
 )
+from storeplan_providers.play.products.offer_prices import Costs, Reach, declared_window
+from storeplan_providers.play.products.offer_pulling import offer_names, pulled_offer
+from storeplan_providers.play.products.offer_writing import switch, write_offer, write_parts
+from storeplan_providers.play.products.offered import Offered, offered_by
 from storeplan_providers.play.products.plans import RENEWING, Plan, locate
-from storeplan_providers.play.products.price import fixed_by
-from storeplan_providers.play.products.sale import (
-    ON_SALE,
-    TAGS,
-    TERRITORIES,
-    as_declared,
-    everywhere,
-    is_on_sale,
-    sale_of,
-)
-from storeplan_providers.play.products.shelf import Edit, Key
+from storeplan_providers.play.products.sale import ON_SALE, TAGS, TERRITORIES, is_on_sale, sale_of
 from storeplan_providers.play.products.shop import Shop
-from storeplan_providers.play.products.surveying import plan_wants, pulled_prices
+from storeplan_providers.play.products.surveying import plan_wants
 from storeplan_providers.play.products.terms import described, terms_of
+from storeplan_providers.play.products.windows import Window, is_open, open_regions, window_of
 from storeplan_providers.play.view import PlayView
 
 _NOT_RENEWING = Block("Google Play has offers only for base plans that renew.", "Leave the offer out of Google Play.")
 _NOWHERE = Block("The product is sold in none of the offer's territories.", "Make the two `territories` agree.")
-_PRICES = Prices("prices", title="offer price")
-
-
-@dataclass(frozen=True)
-class _AmountsOff(Prices):
-    """A jump is judged by what customers pay, which the amounts alone do not tell."""
-
-    asks = (Approval.PRICE,)
-
-    def approvals(self, live: Json, wanted: Json) -> set[Approval]:
-        return {Approval.PRICE}
+_AUDIENCES = {
+    "new_to_subscription": "anybody who has never had this subscription",
+    "new_to_app": "anybody who has never had a subscription of this app",
+    "upgrade": "subscribers who upgrade",
+    "developer": "anybody whom the app shows it to",
+    None: "every buyer",
+}
+_IGNORED_BY_REVENUECAT = "rc-ignore-offer"
+_DAYS = ("start", "end")
+_COPIED = {"terms", *names.PHASE_PRICES, "eligibility", "tags"}  # What all the parts of an offer have in common.
 
 
 class Offer(Kind[PlayView]):
@@ -51,129 +50,267 @@ class Offer(Kind[PlayView]):
     address_form = "product/KEY/offer/ID"
     fields = (
         Field("terms", title="offer", essential=True, needs=Approval.PRICE),
-        _PRICES,
+        Prices("prices", title="offer price"),
         Prices("second_prices", title="second phase's price"),
-        _AmountsOff(names.AMOUNTS_OFF, title="amount off"),
-        *(Field(name, needs=Approval.PRICE) for name in ("start", "end", "eligibility", "redemption_limit")),
+        AmountsOff(names.AMOUNTS_OFF, title="offer price"),
+        TaskWithPrices(names.DISCOUNTED, title="price with the discount", needs=Approval.PRICE),
+        *(Field(name, needs=Approval.PRICE) for name in (*_DAYS, "eligibility", "redemption_limit")),
+        Task(names.SCHEDULE, title="days", essential=True, needs=Approval.PRICE),
         TAGS,
         Field("territories", same_as=TERRITORIES.same_as, needs=TERRITORIES.needs, essential=True),
         ON_SALE,
     )
 
     async def observe(self, view: PlayView, want: Want) -> Seen:
-        plan, offer = await _find(view.shop, want)
-        live, wanted = sale_of(want, offer)
-        values = _values(plan, offer) | {"on_sale": live}
-        if "terms" not in want.fields:  # It is only to be ended.
-            return Seen(values, Landing.LIVE, resolved={"on_sale": wanted})
-        declared = {name: want.values[name] for name in table_names(plan.family) if name in want.fields}
-        before = live_tables(plan, offer)
-        reach = await reach_of(view.shop, plan, want, offer) if not plan.block else None
-        block = plan.block or _unfit(plan) or (None if reach and (offer or reach.open_in) else _NOWHERE)
-        tables: dict[str, Amounts] = {name: dict(each) for name, each in declared.items()}
-        resolved: dict[str, Json] = {"on_sale": wanted}
-        needs, waits = {}, False
-        if reach and not block:
-            tables = await wanted_tables(view.shop, plan, want, reach, before)
-            resolved["territories"] = sorted(reach.open_in)
-            # An offer needs its plan's price in each region, and an amount off holds only for the coming one.
-            relied_on = reach.regions if names.AMOUNTS_OFF in tables else reach.regions - plan.prices.keys()
-            waits = any(reach.usual.get(region) != plan.prices.get(region) for region in relied_on)
-            if off := tables.get(names.AMOUNTS_OFF):
-                paid = taken_from(plan.prices, before[names.AMOUNTS_OFF]), taken_from(reach.usual, off)
-                needs[names.AMOUNTS_OFF] = _PRICES.approvals(*paid)
-        return Seen(
-            values,
-            block or Landing.LIVE,
-            exists=offer is not None,
-            depends_on=(plan.price_address,) * waits,
-            follows=(plan.price_address,),
-            resolved=resolved | tables,
-            details={
-                name: rows(before.get(name, {}), each, by_hand(want, declared[name]), {}, None)
-                for name, each in tables.items()
-            },
-            needs=needs,
-        )
+        found = await _find(view.shop, want)
+        if _is_only_to_end(want):
+            return _ending(found, want)
+        seen, _ = await _compare(view, want, found)
+        return await view.shop.legacy.guarded(self, want, seen)
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
-        plan, offer = await _find(view.shop, job.want)
-        if not offer or job.values.keys() - {"on_sale"}:
-            offer = await _write(view.shop, job, plan, offer)
-        if "on_sale" in job.values:
-            ids = plan.ids | {"offerId": job.want.key["offer"]}
-            offer = await view.shop.offers[plan.family].switch(job.steps, ids, job.values["on_sale"])
-        return _values(plan, offer)
+        shop, found = view.shop, await _find(view.shop, job.want)
+        if _is_only_to_end(job.want):
+            switched = await together(
+                switch(shop, job, found.plan, name, active=False) for name in _to_end(found, job.want)
+            )
+            return {"on_sale": is_on_sale(switched[0])}
+        plan, offer = found.plan, found.offer
+        _, schedule = await _compare(view, job.want, found)
+        if schedule and schedule.parts:
+            await write_parts(shop, job, plan, offer, schedule)
+        else:
+            if not offer or job.values.keys() - {"on_sale"}:
+                offer = await write_offer(shop, job, plan, offer)
+            if "on_sale" in job.values:
+                others = [each["offerId"] for each in found.parts.own] if found.parts else []
+                for name in dict.fromkeys([*others, offer["offerId"]]):
+                    await switch(shop, job, plan, name, job.values["on_sale"])
+        found = await _find(shop, job.want)
+        stored = (await _compare(view, job.want, found))[0].values
+        # These two name work, which is done once a fresh comparison no longer asks for it.
+        done = {name: job.values.get(name) for name in (names.SCHEDULE, names.DISCOUNTED) if stored[name] is None}
+        return {**stored, **done, "on_sale": is_on_sale(found.offer)}
 
     async def survey(self, view: PlayView) -> list[Want]:
-        plans = {(want.key["id"], want.key["plan"]): want.key for want in await plan_wants(view, self.name)}
-        families = {key["family"] for key in plans.values()}
-        return [
-            view.want(self.name, f"product/{key['product']}/offer/{offer}", **key, offer=offer)
-            for family, shelf in view.shop.offers.items()
-            if family.key in families
-            for product, plan, offer in sorted(await shelf.all())
-            if (key := plans.get((product, plan)))
-        ]
+        wants = []
+        for want in await plan_wants(view, self.name):
+            plan, key = await locate(view.shop, want), want.key
+            declared = {each.key["offer"] for each in view.shop.declared(self.name, plan.product_id)}
+            for name in offer_names(plan.family, await plan.offers(view.shop), declared):
+                wants.append(view.want(self.name, f"product/{key['product']}/offer/{name}", **key, offer=name))
+        return wants
 
     async def pull(self, view: PlayView, want: Want, folder: object) -> dict[str, Json]:
-        """`phases` has each phase's term and prices."""
-        plan, offer = await _find(view.shop, want)
-        terms, tables, phases = terms_of(plan.family, offer), live_tables(plan, offer), []
-        for term, name in zip(terms, table_names(plan.family), strict=False):
-            prices = tables[name] if plan.family.renews else taken_from(plan.prices, tables[name])
-            amounts = await pulled_prices(view.shop, prices, want.origin) if term.way == "price" else {}
-            phases.append((term, amounts))
-        open_in = open_regions(plan.family, offer)
-        territories = as_declared(open_in, plan.open_in) if open_in <= plan.open_in else None
-        values = offer_bodies.plain_values(plan.family, offer) | {"territories": territories}
-        return values | {"phases": phases, "on_sale": bool(is_on_sale(offer))}
+        return await pulled_offer(view.shop, await locate(view.shop, want), want)
+
+    async def status(self, view: PlayView, may_open: bool) -> list[Standing]:
+        standings: list[Standing] = []
+        for want in view.target.wants:
+            if isinstance(want.source, Offered) and want.source.sale and want.source.sale.start <= PLAY.day():
+                found = await _find(view.shop, want)
+                standings += sales.standing(found.plan, want, want.source, found.offer)
+        return standings
 
 
-def _key(plan: Plan, want: Want) -> Key:
-    return plan.product_id, plan.id, want.key["offer"]
+@dataclass(frozen=True)
+class _Found:
+    plan: Plan
+    offers: Mapping[str, Json]  # All of the plan's, by id.
+    offer: Json  # The one that stands for the want. None if Play lacks it.
+    parts: Parts | None = None  # For an introductory offer.
+    strangers: Sequence[Json] = ()  # For an introductory offer, the open trials that the manifest does not declare.
 
 
-async def _find(shop: Shop, want: Want) -> tuple[Plan, Json]:
-    plan = await locate(shop, want)
-    return plan, (await shop.offers[plan.family].all()).get(_key(plan, want))
+async def _find(shop: Shop, want: Want) -> _Found:
+    plan, name = await locate(shop, want), want.key["offer"]
+    offers = await plan.offers(shop)
+    offered = offered_by(want) if "terms" in want.fields else None
+    if not plan.family.renews or (offered and not offered.is_introductory):
+        return _Found(plan, offers, offers.get(name))
+    others = plan.declared_offers(shop) - {name}
+    undeclared = {key: each for key, each in offers.items() if key not in others}
+    parts = find_parts(name, undeclared, PLAY.day(), offered)
+    return _Found(plan, offers, parts.as_one(), parts, other_trials(parts, undeclared))
 
 
-def _unfit(plan: Plan) -> Block | None:
-    return _NOT_RENEWING if plan.family.renews and plan.live and RENEWING not in plan.live else None
+def _is_only_to_end(want: Want) -> bool:
+    """True for `introductory: null`, and for a sale that is over or called off."""
+    if "terms" not in want.fields:
+        return True
+    sale = offered_by(want).sale
+    return sale is not None and stage(sale, PLAY.day()) == "over"
+
+
+def _to_end(found: _Found, want: Want) -> list[str]:
+    if found.parts:
+        offers = [*filter(is_on_sale, found.parts.members.values()), *found.strangers]
+    else:
+        offers = [found.offer] if found.offer and is_open(found.plan.family, found.offer, PLAY.day()) else []
+    return [each["offerId"] for each in offers]
+
+
+def _ending(found: _Found, want: Want) -> Seen:
+    """Nothing is made or changed. What can still be had is deactivated."""
+    values = _values(found.plan, found.offer)
+    resolved = {name: values.get(name) for name in want.fields}
+    if not _to_end(found, want):
+        return Seen(values, Landing.LIVE, resolved=resolved)
+    strangers = [f"`{each['offerId']}`" for each in found.strangers]
+    late = None if found.parts else sales.overdue_note(found.plan, offered_by(want), found.offer)
+    return Seen(
+        values | {"on_sale": True},
+        Landing.LIVE,
+        resolved=resolved | {"on_sale": False},
+        needs={"on_sale": [Approval.OVERWRITE]} if strangers else {},
+        cautions=(f"This ends the trial {' and '.join(strangers)}, which is not in the manifest.",)
+        if strangers
+        else (),
+        overdue=(late,) if late else (),
+    )
 
 
 def _values(plan: Plan, offer: Json) -> dict[str, Json]:
+    tasks = {names.SCHEDULE: None, names.DISCOUNTED: None}
     if not offer:
-        return {}
+        return tasks
     return {
+        **tasks,
         "terms": described(terms_of(plan.family, offer)),
-        **live_tables(plan, offer),
+        **offer_prices.live_tables(plan, offer),
         **offer_bodies.plain_values(plan.family, offer),
         "territories": sorted(open_regions(plan.family, offer)),
         "on_sale": is_on_sale(offer),
     }
 
 
-async def _write(shop: Shop, job: Job, plan: Plan, offer: Json) -> Json:
-    family, want = plan.family, job.want
-    values = dict(job.values) if offer else {**want.options["defaults"], **job.values}
-    if not offer:
-        values["territories"] = (await reach_of(shop, plan, want, offer)).open_in
-    worldwide = family.elsewhere in plan.live and everywhere(want.values.get("territories", {}))
-    tables, phases = live_tables(plan, offer), []
-    for term, name, base in zip(want.options["terms"], table_names(family), want.options["bases"], strict=False):
-        rebased = base and name in values and values[name][base] != tables.get(name, {}).get(base)
-        converted = await shop.converter.from_base(fixed_by(want.fields[name], base)) if rebased else None
-        phases.append(
-            offer_bodies.Priced(term, values.get(name, tables.get(name, {})), converted and converted.elsewhere)
+async def _compare(view: PlayView, want: Want, found: _Found) -> tuple[Seen, Schedule | None]:
+    plan, offer, offered = found.plan, found.offer, offered_by(want)
+    live, wanted = sale_of(want, offer)
+    values = _values(plan, offer) | {"on_sale": live}
+    seen = Seen(
+        values, Landing.LIVE, offer is not None, resolved={"on_sale": wanted}, follows=_follows(view, plan, want)
+    )
+    reach = None if plan.block else await offer_prices.reach_of(view.shop, plan, want, offer)
+    block = _block(found, want, reach)
+    if block or not reach:
+        return replace(seen, gate=block or _NOWHERE, details=dict.fromkeys(want.fields, ())), None
+    costs = await offer_prices.costs_of(view, plan, want, offered, reach, offer)
+    seen = await _with_costs(view.shop, seen, found, want, reach, costs)
+    schedule = None
+    if found.parts and wanted:
+        as_declared = all(values.get(name) == seen.wanted(want, name) for name in want.fields.keys() & _COPIED)
+        schedule = schedule_of(found.parts, want, offered, reach.open_in, as_declared)
+    if schedule:
+        seen = _with_schedule(seen, found, want, schedule)
+    late = sales.overdue_note(plan, offered, offer)
+    seen = replace(
+        seen,
+        cautions=tuple(_cautions(seen, found, want, schedule)),
+        notes=(*seen.notes, *_ended_note(found, want)),
+        overdue=(late,) if late else (),
+    )
+    return seen, schedule
+
+
+def _follows(view: PlayView, plan: Plan, want: Want) -> tuple[str, ...]:
+    """An introductory offer is not made beside an open trial, so it goes before the other declared offers."""
+    if offered_by(want).offer.kind != "play" or offered_by(want).sale:
+        return (plan.price_address,)
+    addresses = [plan.price_address]
+    for other in view.shop.declared(names.OFFER, plan.product_id):
+        if isinstance(other.source, Offered) and other.source.is_introductory:
+            addresses.append(other.address)
+    return tuple(addresses)
+
+
+def _block(found: _Found, want: Want, reach: Reach | None) -> Block | None:
+    plan = found.plan
+    if plan.block or not reach:
+        return plan.block
+    if plan.family.renews and plan.live and RENEWING not in plan.live:
+        return _NOT_RENEWING
+    if found.offer:
+        return None
+    if not reach.open_in:
+        return _NOWHERE
+    trials = other_trials(found.parts, found.offers) if found.parts and want.values["on_sale"] else ()
+    return second_trial(trials, declared_window(want), reach.open_in)
+
+
+async def _with_costs(shop: Shop, seen: Seen, found: _Found, want: Want, reach: Reach, costs: Sequence[Costs]) -> Seen:
+    plan, offered = found.plan, offered_by(want)
+    resolved = {**seen.resolved, "territories": sorted(reach.open_in)}
+    opening = reach.open_in - set(seen.values.get("territories", ()))
+    details: dict[str, Json] = {}
+    needs: dict[str, set[Approval]] = {}
+    notes: list[str] = []
+    faults: list[Diagnostic] = [] if found.offer or offered.sale else [*filter(None, [audience_fault(offered.offer)])]
+    for each in costs:
+        # Play works a discount out by itself, so its prices are shown only with new terms.
+        same_terms = not each.field and seen.values.get("terms") == want.values["terms"]
+        changing = {} if same_terms else each.written
+        name = each.field or names.DISCOUNTED
+        if name == names.AMOUNTS_OFF:
+            resolved[name] = offer_prices.taken_from(reach.regular, each.after)
+        elif name not in resolved:
+            resolved[name] = each.after if each.field else changing or None
+        rows = offer_prices.rows(each, offered, declared_window(want), changing)
+        details.setdefault(name, moves.detail(rows))
+        needs.setdefault(name, moves.approvals(rows))
+        faults += await offer_prices.cost_faults(shop, each, offered, reach, {*changing, *opening})
+        notes += each.notes
+        if dear := set(not_cheaper(each.after, each.usual)) & reach.open_in - changing.keys():
+            notes += [live_note(dear)] if each.field and seen.values["on_sale"] else []
+    depends_on = (plan.price_address,) if _waits_for_price(plan, offered, reach, costs) else ()
+    return replace(
+        seen, resolved=resolved, details=details, needs=needs, faults=faults, notes=tuple(notes), depends_on=depends_on
+    )
+
+
+def _waits_for_price(plan: Plan, offered: Offered, reach: Reach, costs: Sequence[Costs]) -> bool:
+    """An offer needs its plan's price in each region, and its own amounts may be right only for the coming one."""
+    relied_on = reach.regions - plan.prices.keys()
+    if all(reach.regular.get(region) == plan.prices.get(region) for region in reach.regions):
+        return False
+    for each in costs:
+        today = usual_prices(plan.prices, each.phase, offered.period)
+        if each.field == names.AMOUNTS_OFF:
+            relied_on |= reach.regions
+        elif each.field:
+            relied_on |= set(not_cheaper(each.written, today)) | set(not_cheaper(each.before, each.usual))
+    return any(reach.regular.get(region) != plan.prices.get(region) for region in relied_on)
+
+
+def _with_schedule(seen: Seen, found: _Found, want: Want, schedule: Schedule) -> Seen:
+    """The schedule speaks for the days of all parts. A pause waits for its sale, so that one never comes alone."""
+    values = {**seen.values, names.SCHEDULE: schedule.before}
+    if found.offer and not (found.parts and found.parts.earlier and not found.parts.own):
+        values |= {name: want.values[name] for name in _DAYS if name in want.fields}
+    if schedule.after is None and schedule.parts:
+        values["territories"] = seen.resolved["territories"]
+    after = tuple(found.plan.offer_address(sale.name) for sale in open_sales(offered_by(want).pauses, PLAY.day()))
+    return replace(seen, values=values, resolved={**seen.resolved, names.SCHEDULE: schedule.after}, after=after)
+
+
+def _cautions(seen: Seen, found: _Found, want: Want, schedule: Schedule | None) -> Iterator[str]:
+    if not seen.resolved["on_sale"]:
+        return
+    values = {**(seen.values if found.offer else want.options["defaults"]), **want.values}
+    end = schedule.parts[0].window.end if schedule and schedule.parts else values.get("end")
+    whom = _AUDIENCES.get(values.get("eligibility"), "those whom its rule in Play Console names")
+    caution = f"Open to {whom}, {f'until {end}' if end else 'with no end'}."
+    if values.get("eligibility") == "developer" and _IGNORED_BY_REVENUECAT not in (values.get("tags") or ()):
+        caution += f" RevenueCat's SDK may pick it for everybody, unless it has the tag `{_IGNORED_BY_REVENUECAT}`."
+    yield caution
+    if schedule and schedule.after and any(part.id != want.key["offer"] for part in schedule.parts):
+        yield (
+            "An offer on Google Play has one start and one end, so this one goes on under another id, with the same "
+            "tags. An app that picks the offer by its id has to go by a tag instead."
         )
 
-    def edit(live: Json) -> Json:
-        if "territories" in values:
-            live = offer_bodies.with_regions(family, live, values["territories"], worldwide)
-        if values.keys() & {"terms", "territories", *table_names(family)}:
-            live = offer_bodies.with_phases(family, live, phases)
-        return offer_bodies.with_plain_values(family, live, values)
 
-    return await shop.offers[family].write(job.steps, Edit(_key(plan, want), offer_bodies.mask_of(family), edit))
+def _ended_note(found: _Found, want: Want) -> Iterator[str]:
+    window = window_of(found.plan.family, found.offer) if found.offer else Window(None, None)
+    if "end" not in want.fields and window.is_over(PLAY.day()) and is_on_sale(found.offer):
+        yield f"The offer ended on {window.end}, which the manifest does not say. A later `end` opens it again."

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from storeplan.api import Json
 from storeplan_providers.model.money import Money
 from storeplan_providers.model.price_table import Amounts
+from storeplan_providers.play.products.markers import users_tags, with_users_tags
 from storeplan_providers.play.products.terms import Term, phases_of
-from storeplan_providers.play.products.wire import Family, money_of, tags_of, with_tags, with_values
+from storeplan_providers.play.products.wire import Family, money_of, with_values
 
 TARGETING: Mapping[str, Json] = {
     "new_to_app": {"acquisitionRule": {"scope": {"anySubscriptionInApp": {}}}},
@@ -15,6 +16,7 @@ TARGETING: Mapping[str, Json] = {
     "upgrade": {"upgradeRule": {"scope": {"thisSubscription": {}}}},
     "developer": None,
 }
+FOR_THE_NEW = ("new_to_subscription", "new_to_app")
 _TIMES = {"start": "startTime", "end": "endTime"}
 _MIDNIGHT = "T00:00:00Z"
 _DISCOUNTED = "discountedOffer"
@@ -39,13 +41,18 @@ def plain_values(family: Family, offer: Json) -> dict[str, Json]:
     if family.renews:
         rules = (name for name, rule in TARGETING.items() if rule == (offer.get("targeting") or None))
         values["eligibility"] = next(rules, "a rule of its own")
-    return values | {"tags": tags_of(offer), "redemption_limit": int(dated.get("redemptionLimit", 0)) or None}
+    return values | {"tags": users_tags(offer), "redemption_limit": int(dated.get("redemptionLimit", 0)) or None}
+
+
+def _time(day: str | None) -> str | None:
+    """A time that Play Console has set passes through."""
+    return day + _MIDNIGHT if day and "T" not in day else day
 
 
 def with_plain_values(family: Family, offer: Json, values: Mapping[str, Json]) -> Json:
-    dated = {wire: values[name] and values[name] + _MIDNIGHT for name, wire in _TIMES.items() if name in values}
+    dated = {wire: _time(values[name]) for name, wire in _TIMES.items() if name in values}
     if "tags" in values:
-        offer = with_tags(offer, map(str, values["tags"] or ()))
+        offer = with_users_tags(offer, values["tags"])
     if "eligibility" in values:
         offer = with_values(offer, {"targeting": TARGETING[values["eligibility"]]})
     if "redemption_limit" in values:

@@ -1,33 +1,61 @@
 """Where an offer is made, and the amounts of its phases."""
 
-from collections.abc import Collection
-from decimal import Decimal
-from typing import NamedTuple
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from decimal import ROUND_HALF_UP, Decimal
 
-from storeplan.api import Json, Want, bad_input
-from storeplan_providers.model.money import Money
-from storeplan_providers.model.price_table import Amounts
+from storeplan.api import Diagnostic, Json, Want, bad_input
+from storeplan_providers.model.catalogue import Phase, Pricing
+from storeplan_providers.model.markets import confirm_territories, settle_prices
+from storeplan_providers.model.money import Money, decimals
+from storeplan_providers.model.paying import offers
+from storeplan_providers.model.paying.moves import Move, is_cut, is_rise
+from storeplan_providers.model.paying.rates import by_policy, rate_faults
+from storeplan_providers.model.paying.repricing import territories
+from storeplan_providers.model.price_table import Amounts, to_derive
+from storeplan_providers.model.stores import PLAY
 from storeplan_providers.play.products import names
-from storeplan_providers.play.products.plans import Plan
-from storeplan_providers.play.products.price import coming_prices, fixed_by
-from storeplan_providers.play.products.sale import among
+from storeplan_providers.play.products.offered import Offered
+from storeplan_providers.play.products.plans import Plan, period_of
+from storeplan_providers.play.products.regular import coming_prices
+from storeplan_providers.play.products.sale import among, everywhere, named_in
 from storeplan_providers.play.products.shop import Shop
-from storeplan_providers.play.products.terms import phases_of
+from storeplan_providers.play.products.terms import phases_of, terms_of
+from storeplan_providers.play.products.windows import Window, open_regions
 from storeplan_providers.play.products.wire import Family, amounts_of
+from storeplan_providers.play.view import PlayView
+
+# Play's endings are coarse: near 10, the steps are whole units.
+_NEAR = Decimal("0.05")
+_WHOLE_FROM = 50  # Play takes no fractions of some currencies that have them, all of which are worth little.
 
 
-class Reach(NamedTuple):
-    usual: Amounts  # The plan's own prices, once the manifest's are applied.
+@dataclass(frozen=True)
+class Reach:
+    regular: Amounts  # The plan's own prices on the offer's first day, once the manifest's are applied.
+    later: Amounts  # Those that take over while it runs, if any do.
     open_in: set[str]
     regions: set[str]  # Also those in which it is closed, which keep their terms.
 
 
+@dataclass(frozen=True)
+class Costs:
+    """One phase that is not free."""
+
+    phase: Phase
+    field: str | None  # The one that holds its amounts. A discount has none, since Play works them out.
+    before: Amounts  # What customers pay now.
+    after: Amounts
+    usual: Amounts  # What the same time costs at the regular price.
+    notes: tuple[str, ...] = ()
+
+    @property
+    def written(self) -> dict[str, str]:
+        return {region: amount for region, amount in self.after.items() if self.before.get(region) != amount}
+
+
 def table_names(family: Family) -> tuple[str, ...]:
     return names.PHASE_PRICES if family.renews else (names.AMOUNTS_OFF,)
-
-
-def open_regions(family: Family, offer: Json) -> set[str]:
-    return {region for region, config in family.configs(offer).items() if family.is_open(config)}
 
 
 def live_tables(plan: Plan, offer: Json) -> dict[str, Amounts]:
@@ -42,6 +70,19 @@ def live_tables(plan: Plan, offer: Json) -> dict[str, Amounts]:
     return {names.AMOUNTS_OFF: nothing | amounts_of(own, "absoluteDiscount")}
 
 
+def paid_prices(plan: Plan, offer: Json) -> list[Amounts]:
+    """What customers pay in each phase of a live offer. A free phase has no entries."""
+    paid: list[Amounts] = []
+    for term, table in zip(terms_of(plan.family, offer), live_tables(plan, offer).values(), strict=False):
+        if term.way == "discount":
+            phase = Phase(plan.declared.origin, "up_front", term.duration, discount=Decimal(str(term.discount)))
+            regular = {region: plan.prices[region] for region in plan.family.configs(offer) if region in plan.prices}
+            paid.append(offers.targets(regular, phase, period_of(plan.live)))
+        else:
+            paid.append(table if plan.family.renews else taken_from(plan.prices, table))
+    return paid or [{}]
+
+
 def less(amount: str, other: str) -> str:
     money = Money.of(amount)
     return str(Money(max(money.amount - Money.of(other).amount, Decimal(0)), money.currency))
@@ -52,44 +93,141 @@ def taken_from(usual: Amounts, amounts: Amounts) -> dict[str, str]:
     return {region: less(usual[region], each) for region, each in amounts.items() if region in usual}
 
 
+def declared_window(want: Want) -> Window:
+    return Window(want.values.get("start"), want.values.get("end"))
+
+
 async def reach_of(shop: Shop, plan: Plan, want: Want, offer: Json) -> Reach:
-    family, usual = plan.family, await coming_prices(shop, plan, want.reconvert)
+    coming, window = await coming_prices(shop, plan, want.reconvert), declared_window(want)
+    regular, later = coming.prices, dict[str, str]()
+    if plan.prices and coming.start and (window.start or "") < coming.start:
+        regular, later = plan.prices, {} if window.is_over(coming.start) else dict(coming.prices)
     if offer and "territories" not in want.fields:
-        open_in = open_regions(family, offer)
+        open_in = open_regions(plan.family, offer)
     else:
-        open_in = await plan.sold_in(shop) & usual.keys()
-        if "territories" in want.fields:
-            open_in = among(want.values["territories"], open_in)
-        else:
-            for name, base in zip(table_names(family), want.options["bases"], strict=False):
-                open_in &= want.values[name].keys() if name in want.fields and not base else open_in
+        open_in = await _declared_regions(shop, plan, want) & regular.keys()
     # The base territory shows that the others are done, even if closed. A one-time offer cannot start closed.
-    bases = usual.keys() & set(want.options["bases"]) if family.renews else set()
-    return Reach(usual, open_in, open_in | bases | family.configs(offer).keys())
+    bases = regular.keys() & set(want.options["bases"]) if plan.family.renews else set()
+    return Reach(regular, later, open_in, open_in | bases | plan.family.configs(offer).keys())
 
 
-async def wanted_tables(
-    shop: Shop, plan: Plan, want: Want, reach: Reach, live: dict[str, Amounts]
-) -> dict[str, Amounts]:
-    tables: dict[str, Amounts] = {}
+async def _declared_regions(shop: Shop, plan: Plan, want: Want) -> set[str]:
+    regions = await plan.sold_in(shop)
+    if declared := want.fields.get("territories"):
+        said, ask = declared.value, shop.converter.currencies
+        await confirm_territories(named_in(said), everywhere(said), declared.origin, PLAY, plan.prices, ask)
+        return among(said, regions)
+    # Prices with no base say where it is made.
     for name, base in zip(table_names(plan.family), want.options["bases"], strict=False):
-        if name in want.fields:
-            now = live.get(name, {}) if plan.family.renews else taken_from(reach.usual, live[name])
-            prices = await _prices(shop, want, name, base, now, reach.regions)
-            tables[name] = prices if plan.family.renews else taken_from(reach.usual, prices)
-    return tables
+        if name in want.fields and not base:
+            regions = regions & want.values[name].keys()
+    return regions
 
 
-async def _prices(
-    shop: Shop, want: Want, name: str, base: str | None, now: Amounts, regions: Collection[str]
-) -> Amounts:
-    declared = want.fields[name]
-    if base and base not in regions:
+async def costs_of(view: PlayView, plan: Plan, want: Want, offered: Offered, reach: Reach, offer: Json) -> list[Costs]:
+    costs, paid = [], [*paid_prices(plan, offer), {}]
+    tables = live_tables(plan, offer)
+    for phase, name, before in zip(offered.offer.phases, table_names(plan.family), paid, strict=False):
+        usual = offers.usual_prices(reach.regular, phase, offered.period)
+        if phase.discount is not None:
+            regular = {region: reach.regular[region] for region in reach.open_in & reach.regular.keys()}
+            costs.append(Costs(phase, None, before, offers.targets(regular, phase, offered.period), usual))
+        elif phase.pricing:
+            # An amount off stays as it is when the regular price moves, so that is what would be paid then.
+            kept = tables.get(name, {}) if plan.family.renews else taken_from(reach.regular, tables[name])
+            ask = view.shop.converter.currencies
+            pricing, notes = await settle_prices(phase.pricing, PLAY, plan.prices, ask, reach.regions)
+            unsettled = Costs(replace(phase, pricing=pricing), name, before, kept, usual, notes)
+            costs.append(replace(unsettled, after=await _prices(view, plan, want, offered, reach, unsettled)))
+    return costs
+
+
+async def _prices(view: PlayView, plan: Plan, want: Want, offered: Offered, reach: Reach, costs: Costs) -> Amounts:
+    """`costs.after` has what would be paid if the offer were left alone."""
+    pricing, kept = costs.phase.pricing, costs.after
+    assert pricing
+    base, fixed = pricing.base_territory, pricing.table(reach.regions).value
+    if base and base not in reach.regions:
         message = f"The offer is not made in {base}, which is the base territory of its price."
         remedy = "Give its `price` for a territory in which it is made, with `base_territory`, or list `prices`."
-        raise bad_input("bad-offer", message, declared.origin, remedy)
-    prices = await shop.converter.table(fixed_by(declared, base, regions), now, regions, want.reconvert)
-    if lacking := sorted(set(regions) - prices.keys()):
-        message = f"The offer has no price for {', '.join(lacking[:6])}{' and others' * (len(lacking) > 6)}."
-        raise bad_input("bad-offer", message, declared.origin, "Give it a `price`, or add those to `prices`.")
+        raise bad_input("bad-offer", message, pricing.origin, remedy)
+    await view.shop.converter.check(pricing, kept, reach.regions)
+    derived = to_derive(kept, fixed, base, reach.regions, want.reconvert)
+    if base:
+        derived |= set(_undercut(view, plan, offered, costs)) - fixed.keys()
+    shares = await share_prices(view.shop, costs.phase, pricing, reach.regular, offered.period) if derived else {}
+    prices = {**kept, **{region: shares[region] for region in sorted(derived & shares.keys())}, **fixed}
+    if lacking := sorted(reach.regions - prices.keys()):
+        message = f"The offer has no price for {territories(lacking)}."
+        raise bad_input("bad-offer", message, pricing.origin, "Give it a `price`, or add those to `prices`.")
     return prices
+
+
+def _undercut(view: PlayView, plan: Plan, offered: Offered, costs: Costs) -> list[str]:
+    """The regions in which a cut of the regular price leaves the offer no cheaper, or with nothing to pay."""
+    free = [region for region, amount in costs.after.items() if not Money.of(amount).amount]
+    if not (dear := offers.not_cheaper(costs.after, costs.usual)):
+        return free
+    regular = dict(plan.prices)
+    # The regular price is written first, by this run or by one that was cut off.
+    for change in view.tried(plan.price_address)[-1:]:
+        if not change.run_succeeded:
+            regular |= change.before.get("prices") or {}
+    usual_before = offers.usual_prices(regular, costs.phase, offered.period)
+    return [*free, *(region for region in dear if is_cut(usual_before.get(region), costs.usual[region]))]
+
+
+async def share_prices(shop: Shop, phase: Phase, pricing: Pricing, regular: Amounts, period: str | None) -> Amounts:
+    """Each region's share of its own regular price. Play's conversion, with its good endings, is used if near."""
+    prices = dict((await shop.converter.of(pricing)).prices)
+    usual = offers.usual_prices(regular, phase, period)
+    for region, target in offers.targets(regular, phase, period).items():
+        for amount in (prices.get(region), _rounded(target), target):
+            if amount and offers.is_near(amount, target, _NEAR) and is_cut(usual[region], amount):
+                break
+        prices[region] = amount or target
+    return prices
+
+
+def _rounded(amount: str) -> str:
+    """To whole units and three figures, unless it is a small amount."""
+    money = Money.of(amount)
+    exponent = max(money.amount.adjusted() - 2, 0) if money.amount >= _WHOLE_FROM else -decimals(money.currency)
+    return Money(money.amount.quantize(Decimal(1).scaleb(exponent), ROUND_HALF_UP), money.currency).text
+
+
+def rows(costs: Costs, offered: Offered, window: Window, regions: Iterable[str]) -> list[Move]:
+    fixed = costs.phase.pricing.prices if costs.phase.pricing else {}
+    start, end = window.seen_from(PLAY.day())
+    return [
+        Move(
+            region,
+            costs.before.get(region),
+            costs.after[region],
+            start,
+            declared=region in fixed and fixed[region].source != "policy",
+            end=end,
+            usual=costs.usual.get(region),
+            sale=offered.sale.name if offered.sale else None,
+        )
+        for region in regions
+    ]
+
+
+async def cost_faults(
+    shop: Shop, costs: Costs, offered: Offered, reach: Reach, changing: Collection[str]
+) -> list[Diagnostic]:
+    """For the regions in which a change sets or opens this phase."""
+    phase, amounts = costs.phase, {region: costs.after[region] for region in changing if region in costs.after}
+    sold = {region: amount for region, amount in amounts.items() if region in reach.open_in}
+    faults = offers.price_faults(offered.title, phase, sold, costs.usual)
+    if phase.pricing and not faults:
+        faults = offers.price_faults(
+            offered.title, phase, sold, offers.usual_prices(reach.later, phase, offered.period)
+        )
+    broken = await shop.converter.out_of_range(amounts)
+    lowest = {region: bounds.least for region, bounds in broken.items() if is_rise(amounts[region], bounds.least)}
+    faults += offers.floor_faults(offered.title, phase, amounts, lowest, PLAY.title)
+    if phase.pricing and by_policy(phase.pricing, costs.written):
+        faults += rate_faults(phase.pricing, costs.written, await shop.converter.rates(), PLAY.title)
+    return faults

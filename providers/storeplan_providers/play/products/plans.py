@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from storeplan.api import Block, Json, Steps, Want
+from storeplan_providers.model.markets import confirm_territories
 from storeplan_providers.model.periods import period
-from storeplan_providers.play.products import names
-from storeplan_providers.play.products.sale import KNOWN_REGIONS, among
+from storeplan_providers.model.stores import PLAY
+from storeplan_providers.play.products import legacy, names
+from storeplan_providers.play.products.sale import KNOWN_REGIONS, among, everywhere, named_in
 from storeplan_providers.play.products.shelf import Edit
 from storeplan_providers.play.products.shop import Shop
 from storeplan_providers.play.products.wire import (
@@ -42,6 +44,7 @@ class Plan:
     product: Json  # None if Play lacks it.
     declared: Want  # Of the product kind.
     block: Block | None = None  # Why nothing may be written for it.
+    is_legacy: bool = False  # Only Play's old list has it.
 
     @cached_property
     def live(self) -> Json:
@@ -64,13 +67,27 @@ class Plan:
         """Play takes a product's text, plan and prices in one write, so the first price is what makes them."""
         return f"{self.declared.address}/price"
 
+    def offer_address(self, name: str) -> str:
+        return f"{self.declared.address}/offer/{name}"
+
+    async def offers(self, shop: Shop) -> dict[str, Json]:
+        """Those that Play has on it, by id."""
+        held = await shop.offers[self.family].all()
+        return {key[2]: offer for key, offer in held.items() if key[0] == self.product_id and key[1] == self.id}
+
+    def declared_offers(self, shop: Shop) -> set[str]:
+        wants = shop.declared(names.OFFER, self.product_id)
+        return {each.key["offer"] for each in wants if each.key["product"] == self.declared.key["product"]}
+
     async def sold_in(self, shop: Shop) -> set[str]:
         """Where it is to be on sale. Play is asked for its regions only if one of them has no price yet."""
-        territories = self.declared.values.get("territories")
-        if territories is None and self.prices:
+        declared = self.declared.fields.get("territories")
+        if not declared and self.prices:
             return self.open_in
-        territories = {"except": []} if territories is None else territories
-        wanted = among(territories, {*KNOWN_REGIONS, *self.prices})
+        territories, origin = declared or ({"except": []}, self.declared.origin)
+        named, ask = named_in(territories), shop.converter.currencies
+        await confirm_territories(named, everywhere(territories), origin, PLAY, self.prices, ask)
+        wanted = among(territories, {*KNOWN_REGIONS, *self.prices, *named})
         if wanted <= self.prices.keys():
             return wanted
         return among(territories, {*(await shop.converter.regions()).prices, *self.prices})
@@ -89,6 +106,8 @@ async def locate(shop: Shop, want: Want) -> Plan:
     family, product_id = FAMILIES[want.key["family"]], want.key["id"]
     product = (await shop.products[family].all()).get((product_id,))
     plan = Plan(family, product_id, want.key["plan"], product, shop.beside(want, names.PRODUCT) or want)
+    if product is None and not family.renews and (old := (await shop.legacy.all()).get(product_id)):
+        return replace(plan, id="buy", product=old, block=legacy.unmigrated(product_id), is_legacy=True)
     if plan.live is None and "plan" in plan.declared.options.get("defaults", ()):
         plan = _among_strangers(shop, plan)
     if plan.block:

@@ -1,14 +1,36 @@
 """A plan's prices. The first of them makes the plan, and the product if need be, as a draft."""
 
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from storeplan.api import ONCE, SET, Approval, Block, Change, Declared, Field, Job, Json, Kind, Landing, Seen, Want, now
-from storeplan_providers.model.price_table import NO_CHOICE, Amounts, Prices, by_hand, rises, rows
-from storeplan_providers.play.products import migration, names
-from storeplan_providers.play.products.conversion import Fixed
+from storeplan.api import (
+    ONCE,
+    SET,
+    Approval,
+    Block,
+    Change,
+    Diagnostic,
+    Forbidden,
+    Job,
+    Json,
+    Kind,
+    Landing,
+    Refused,
+    Seen,
+    Want,
+)
+from storeplan_providers.model.paying import moves, rates, repricing
+from storeplan_providers.model.paying.calendar import Calendars
+from storeplan_providers.model.paying.moves import Move
+from storeplan_providers.model.price_table import NO_CHOICE, Amounts, Prices
+from storeplan_providers.model.stores import PLAY
+from storeplan_providers.play.products import migration, names, sales
+from storeplan_providers.play.products.cohorts import calendar_of, has_subscribers, older_prices, were_kept
+from storeplan_providers.play.products.conversion import OUT_OF_RANGE
+from storeplan_providers.play.products.fields import Task, TaskWithPrices
 from storeplan_providers.play.products.locale import new_listings
-from storeplan_providers.play.products.plans import PREPAID, Plan, locate
+from storeplan_providers.play.products.plans import Plan, locate
+from storeplan_providers.play.products.regular import Coming, coming_prices
 from storeplan_providers.play.products.sale import everywhere, is_on_sale
 from storeplan_providers.play.products.settings import new_plan
 from storeplan_providers.play.products.shelf import Edit
@@ -17,33 +39,11 @@ from storeplan_providers.play.products.surveying import plan_wants, pulled_price
 from storeplan_providers.play.products.wire import money_of, with_entry
 from storeplan_providers.play.view import PlayView
 
+_RELEASE = "play.release"
 _NO_ROOM = Block(
     "A migration is tracked in up to five of the base plan's 20 tags, and too few are free.",
     "Remove some of its tags first.",
 )
-
-
-@dataclass(frozen=True)
-class _Migration(Field):
-    """The regions whose subscribers are to be moved. That is work to do, and nobody's value."""
-
-    def alike(self, live: Json, known: Json) -> bool:
-        return True
-
-
-def fixed_by(declared: Declared, base: str | None, within: Collection[str] | None = None) -> Fixed:
-    amounts = {region: each for region, each in declared.value.items() if within is None or region in within}
-    return Fixed(amounts, declared.value.at, base)
-
-
-async def coming_prices(shop: Shop, plan: Plan, reconvert: bool) -> Amounts:
-    """The plan's prices once the manifest's are applied."""
-    if plan.block or not (want := shop.beside(plan.declared, names.PRICE)):
-        return plan.prices
-    base, regions = want.options["base"], await plan.sold_in(shop) | plan.prices.keys()
-    # The base territory has its price even where nothing is sold, since it shows that the others are done.
-    within = regions | {base} if "territories" in plan.declared.fields else None
-    return await shop.converter.table(fixed_by(want.fields["prices"], base, within), plan.prices, regions, reconvert)
 
 
 class Price(Kind[PlayView]):
@@ -52,35 +52,45 @@ class Price(Kind[PlayView]):
     contracts = (ONCE, SET)
     asks = (Approval.MIGRATE,)
     again = "Subscribers are migrated once."
-    fields = (Prices("prices", title="price"), _Migration("migration", title="move existing subscribers"))
+    fields = (
+        Prices("prices", title="price"),
+        TaskWithPrices("migration", title="move existing subscribers"),
+        Task(names.REMOVED_SALES, title="sales that are no longer declared", needs=Approval.DELETE),
+    )
 
     async def observe(self, view: PlayView, want: Want) -> Seen:
         plan = await locate(view.shop, want)
-        declared = want.fields["prices"].value
-        live = plan.prices
-        wanted = {**live, **declared} if plan.block else await coming_prices(view.shop, plan, want.reconvert)
-        choice, pending = want.options["existing_subscribers"], migration.pending(plan.live)
-        rising = rises(live, wanted) if _has_subscribers(plan) else []
-        # Play never shows who kept an older price, so moving them later has to be asked for.
-        later = live if want.resend and _has_subscribers(plan) else ()
-        due = sorted({*pending, *rising, *later}) if choice == "migrate" else []
-        block = plan.block or _too_early(want, live) or (NO_CHOICE if rising and not choice else None)
-        block = block or (_NO_ROOM if due and not migration.has_room(plan.live, due) else None)
-        return Seen(
-            {"prices": live, "migration": sorted(pending) if pending and not due else None},
+        coming = await coming_prices(view.shop, plan, want.reconvert)
+        pending, due = migration.pending(plan.live), _due(plan, want, coming)
+        repriced, migrated = _moves(view, plan, coming, due)
+        block = plan.block or _held_back(plan, want, coming, due)
+        removed = await sales.removed_sales(view, plan)
+        seen = Seen(
+            {
+                "prices": plan.prices,
+                "migration": sorted(pending) if pending and not due else None,
+                names.REMOVED_SALES: removed.ours or None,
+            },
             plan.block or Landing.LIVE,
             exists=plan.live is not None,
             gates={"prices": block} if block else {},
-            resolved={"prices": wanted, "migration": due or None},
-            details={"prices": rows(live, wanted, by_hand(want, declared), {}, None)},
-            needs={"migration": [Approval.MIGRATE] * bool(due)},
-            cautions=() if block else tuple(_cautions(plan, want, wanted, due, pending)),
+            # Play makes no product until a bundle that can bill is on a track, and this run may be putting it there.
+            follows=() if plan.product else tuple(each.address for each in view.target.wants if each.kind == _RELEASE),
+            resolved={"prices": coming.prices, "migration": due or None},
+            details={"prices": moves.detail(repriced), "migration": moves.detail(migrated)},
+            needs={"prices": moves.approvals(repriced), "migration": _migration_needs(due, migrated)},
+            cautions=() if block else tuple(_cautions(plan, want, coming, repriced, due)),
+            notes=(*coming.notes, *removed.notes, *_kept_note(view, plan, want, due)),
+            faults=() if plan.block else await _faults(view.shop, coming, repriced),
         )
+        return await view.shop.legacy.guarded(self, want, seen)
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
         shop, plan = view.shop, await locate(view.shop, job.want)
         wanted, due = job.values.get("prices", plan.prices), job.values.get("migration")
         moved = {region: amount for region, amount in wanted.items() if plan.prices.get(region) != amount}
+        for name in job.before.get(names.REMOVED_SALES) or ():
+            await shop.offers[plan.family].switch(job.steps, plan.ids | {"offerId": name}, active=False)
         if moved:
             plan = await _write(shop, job, plan, moved)
         if due:
@@ -91,7 +101,7 @@ class Price(Kind[PlayView]):
         return {"prices": {**wanted, **{region: plan.prices.get(region) for region in moved}}, "migration": due}
 
     def requests(self, change: Change) -> int:
-        return 1 + 2 * any(each.name == "migration" for each in change.fields)
+        return 3 if any(each.name == "migration" for each in change.fields) else 1
 
     async def survey(self, view: PlayView) -> list[Want]:
         return await plan_wants(view, self.name, "/price")
@@ -99,50 +109,134 @@ class Price(Kind[PlayView]):
     async def pull(self, view: PlayView, want: Want, folder: object) -> dict[str, Json]:
         return await pulled_prices(view.shop, (await locate(view.shop, want)).prices, want.origin)
 
+    # The rest makes it a `PriceSource`.
 
-def _has_subscribers(plan: Plan) -> bool:
-    return plan.family.renews and is_on_sale(plan.live) is not None and PREPAID not in plan.live
+    async def calendars(self, view: PlayView, want: Want) -> Calendars:
+        plan = await locate(view.shop, want)
+        older = older_prices(view, plan)
+        found = {region: calendar_of(plan, region, older) for region in plan.prices}
+        for region, stretch in sales.stretches(plan, await plan.offers(view.shop)):
+            found[region] = replace(found[region], sales=(*found[region].sales, stretch))
+        return found
+
+    async def converted(self, view: PlayView, want: Want, base: str, amount: str) -> Amounts:
+        return (await view.shop.converter.from_base(base, amount, want.origin)).prices
+
+    async def rates(self, view: PlayView, want: Want) -> rates.Rates:
+        return await view.shop.converter.rates()
 
 
-def _too_early(want: Want, live: Amounts) -> Block | None:
-    start = want.options["start"]
-    if not live or not start or start <= now().date().isoformat():
-        return None
-    reason = f"The price is to start on {start}, and Google Play cannot schedule one."
-    return Block(reason, "Apply again on that day (UTC).", waiting_helps=True)
+def _rising(plan: Plan, coming: Coming) -> list[str]:
+    """The regions in which subscribers would pay less than new customers."""
+    if not has_subscribers(plan):
+        return []
+    return [region for region, amount in plan.prices.items() if moves.is_rise(amount, coming.prices[region])]
 
 
-def _cautions(plan: Plan, want: Want, wanted: Amounts, due: Collection[str], pending: Collection[str]) -> Iterator[str]:
+def _due(plan: Plan, want: Want, coming: Coming) -> list[str]:
+    """The regions whose subscribers are to be moved."""
+    if want.options["existing_subscribers"] != "migrate":
+        return []
+    # Play never shows who kept an older price, so moving them later has to be asked for.
+    later = plan.prices if want.resend and has_subscribers(plan) else ()
+    return sorted({*migration.pending(plan.live), *_rising(plan, coming), *later})
+
+
+def _moves(view: PlayView, plan: Plan, coming: Coming, due: Collection[str]) -> tuple[list[Move], list[Move]]:
+    """The rows of the prices that change, and those of the regions where only the subscribers are moved."""
+    today, fixed = PLAY.day(), coming.pricing.prices if coming.pricing else {}
+    older = older_prices(view, plan) if due else {}
+    staying = repricing.Subscribers("keep", cuts_reach_them=False) if has_subscribers(plan) else None
+    repriced: list[Move] = []
+    migrated: list[Move] = []
+    for region, amount in coming.prices.items():
+        if amount == plan.prices.get(region) and region not in due:
+            continue
+        calendar = calendar_of(plan, region, older)
+        move = repricing.move_to(region, calendar, amount, coming.start if plan.prices else None, staying, today)
+        by_hand = region in fixed and fixed[region].source != "policy"
+        move = replace(move, declared=by_hand, asked=coming.capped.get(region))
+        if region in due:
+            # Play moves everybody in the region, whatever they pay.
+            paid = tuple(each for each in calendar.older if each != amount)
+            move = replace(move, existing="migrate", older=paid, older_unknown=True)
+        (migrated if move.old == move.new else repriced).append(move)
+    return repriced, migrated
+
+
+def _migration_needs(due: Collection[str], migrated: Sequence[Move]) -> set[Approval]:
+    return {Approval.MIGRATE, *moves.approvals(migrated) - {Approval.PRICE}} if due else set()
+
+
+def _held_back(plan: Plan, want: Want, coming: Coming, due: Collection[str]) -> Block | None:
+    if plan.prices and coming.start:
+        reason = f"The price is to start on {coming.start}, and Google Play cannot schedule one."
+        return Block(reason, "Apply again on that day (UTC).", waiting_helps=True)
+    if _rising(plan, coming) and not want.options["existing_subscribers"]:
+        return NO_CHOICE
+    return _NO_ROOM if due and not migration.has_room(plan.live, due) else None
+
+
+async def _faults(shop: Shop, coming: Coming, repriced: Sequence[Move]) -> list[Diagnostic]:
+    if not coming.pricing:
+        return []
+    faults = repricing.start_faults(coming.pricing, repriced, PLAY.day(), can_schedule=False)
+    written = {move.territory for move in repriced}
+    if rates.by_policy(coming.pricing, written):
+        faults += rates.rate_faults(coming.pricing, written, await shop.converter.rates(), PLAY.title)
+    return faults
+
+
+def _way_to_migrate(want: Want) -> str:
+    return f"apply with `--resend {want.address}` and `--allow migrate`"
+
+
+def _kept_note(view: PlayView, plan: Plan, want: Want, due: Collection[str]) -> Iterator[str]:
+    asked = want.options["existing_subscribers"] == "migrate"
+    if asked and not due and has_subscribers(plan) and were_kept(view, want):
+        yield (
+            "Existing subscribers kept their price when it rose, and editing `existing_subscribers` moves nobody. "
+            f"To move them now, {_way_to_migrate(want)}."
+        )
+
+
+def _cautions(plan: Plan, want: Want, coming: Coming, repriced: Sequence[Move], due: Collection[str]) -> Iterator[str]:
     if not plan.live:
         yield f"The first price also makes the {plan.family.plan_noun}, as a draft. Its ids can never be changed."
     if due:
         yield "Google Play notifies the subscribers who are moved, and cancels those who do not accept a higher price."
-    elif _has_subscribers(plan) and rises(plan.prices, wanted):
-        yield (
-            "Existing subscribers keep their price. To move them later, write `existing_subscribers: migrate` "
-            f"and apply with `--resend {want.address}`."
-        )
-    if due and pending:
+    elif _rising(plan, coming):
+        yield f"To move existing subscribers later, write `existing_subscribers: migrate` and {_way_to_migrate(want)}."
+    if due and migration.pending(plan.live):
         yield (
             "An earlier run raised the price and was cut off. It may have moved the subscribers already; "
             "`existing_subscribers: keep` closes the matter without asking Google Play again."
         )
-    if _has_subscribers(plan) and rises(wanted, plan.prices) and not (due and want.resend):
-        yield "On Google Play a lower price reaches new subscribers only."
-    if plan.prices and "territories" not in plan.declared.fields and (new := wanted.keys() - plan.prices.keys()):
+    if coming.pricing:
+        yield from repricing.cautions(coming.pricing, repriced, plan.prices, coming.held)
+    if coming.capped:
+        yield f"The converted price is above Google Play's highest in {', '.join(coming.capped)}, so that is charged."
+    new = coming.prices.keys() - plan.prices.keys()
+    if plan.prices and new and "territories" not in plan.declared.fields:
         yield f"A price does not put the product on sale in {', '.join(sorted(new))}. `territories` does."
 
 
+async def _elsewhere(shop: Shop, job: Job, plan: Plan, moved: Amounts, worldwide: bool) -> Json:
+    """New prices for the regions that Play may add, if the plan has those and the base moves."""
+    pricing = repricing.pricing_of(job.want)
+    follows_base = pricing.base_territory in moved or (pricing.base_territory and job.want.reconvert)
+    if follows_base and (worldwide or plan.family.elsewhere in (plan.live or ())):
+        return (await shop.converter.of(pricing)).elsewhere
+    return None
+
+
 async def _write(shop: Shop, job: Job, plan: Plan, moved: Amounts) -> Plan:
-    family, base = plan.family, job.want.options["base"]
+    family = plan.family
     # New regions of a published plan start closed. Opening them is the product's change, which needs `publish`.
     first = not plan.prices and is_on_sale(plan.live) is None
     opening = await plan.sold_in(shop) if first else set()
     worldwide = first and everywhere(plan.declared.values.get("territories", {}))
-    follows_base = base and (base in moved or job.want.reconvert)
-    elsewhere = None
-    if follows_base and (worldwide or family.elsewhere in (plan.live or ())):
-        elsewhere = (await shop.converter.from_base(fixed_by(job.want.fields["prices"], base))).elsewhere
+    elsewhere = await _elsewhere(shop, job, plan, moved, worldwide)
 
     def edit(product: Json) -> Json:
         live = replace(plan, product=product).live or new_plan(plan, product.get(family.plans, []))
@@ -159,4 +253,13 @@ async def _write(shop: Shop, job: Job, plan: Plan, moved: Amounts) -> Plan:
         return with_entry(product, family.plans, family.plan_id, live)
 
     mask = [family.plans, *(() if plan.product else ["listings"])]
-    return replace(plan, product=await shop.products[family].write(job.steps, Edit((plan.product_id,), mask, edit)))
+    try:
+        product = await shop.products[family].write(job.steps, Edit((plan.product_id,), mask, edit))
+    except Refused as refusal:
+        if OUT_OF_RANGE not in str(refusal):
+            raise
+        # Play's conversion can give an amount that Play does not take, and may not say so when it is asked.
+        raise Forbidden(
+            Block(str(refusal), "Give that territory a price within those bounds, under `prices`.")
+        ) from None
+    return replace(plan, product=product)

@@ -8,9 +8,8 @@ from storeplan_providers.model import roles
 from storeplan_providers.model.catalogue import product_of
 from storeplan_providers.play.products import names
 from storeplan_providers.play.products.plans import Plan, locate, type_of
-from storeplan_providers.play.products.price import coming_prices
+from storeplan_providers.play.products.regular import coming_prices
 from storeplan_providers.play.products.sale import (
-    KNOWN_REGIONS,
     ON_SALE,
     TAGS,
     TERRITORIES,
@@ -45,23 +44,27 @@ class Product(Kind[PlayView]):
         values = _values(plan) | {"on_sale": live}
         if plan.block:
             # What awaits the role inherits the block, and so says what is wrong.
-            return Seen(values, plan.block, plan.live is not None, resolved={"on_sale": wanted}, coming_roles=_THERE)
-        prices, sold_in = await coming_prices(view.shop, plan, want.reconvert), await plan.sold_in(view.shop)
+            resolved = {"on_sale": wanted}
+            held = _roles(plan, live) if plan.is_legacy else frozenset()
+            return Seen(values, plan.block, plan.live is not None, resolved=resolved, roles=held, coming_roles=_THERE)
+        prices = (await coming_prices(view.shop, plan, want.reconvert)).prices
+        sold_in = await plan.sold_in(view.shop)
         # Nothing may go on sale, anywhere, at a price that the manifest has not got to yet.
         opening = sold_in - plan.open_in if live or not wanted else sold_in
         waits = not plan.live or any(prices.get(region) != plan.prices.get(region) for region in opening)
-        return Seen(
+        seen = Seen(
             values,
             Landing.LIVE,
             exists=plan.live is not None,
             gates=_gates(plan, sold_in - prices.keys(), bool(prices or not wanted)),
-            depends_on=(plan.price_address,) * waits,
             awaits=product_of(want).before_retiring if live and wanted is False else (),
+            depends_on=(plan.price_address,) if waits else (),
             unset=frozenset(spec.name for spec in FLAGS if not values.get(spec.name)),
             resolved={"on_sale": wanted, "territories": sorted(sold_in)},
-            roles=frozenset([roles.IN_STORE] * bool(plan.live) + [roles.ON_SALE] * bool(live and plan.open_in)),
+            roles=_roles(plan, live),
             coming_roles=_THERE.union([roles.ON_SALE] if wanted and sold_in & prices.keys() else []),
         )
+        return await view.shop.legacy.guarded(self, want, seen)
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
         shop, plan = view.shop, await locate(view.shop, job.want)
@@ -77,8 +80,15 @@ class Product(Kind[PlayView]):
 
     async def pull(self, view: PlayView, want: Want, folder: object) -> dict[str, Json]:
         plan = await locate(view.shop, want)
-        values = settings_of(plan.live) | {"territories": as_declared(plan.open_in, KNOWN_REGIONS)}
+        regions = await view.shop.converter.currencies()
+        values = settings_of(plan.live) | {"territories": as_declared(plan.open_in, regions)}
         return {name: value for name, value in values.items() if value} | {"on_sale": bool(is_on_sale(plan.live))}
+
+
+def _roles(plan: Plan, on_sale: bool | None) -> frozenset[str]:
+    if on_sale and plan.open_in:
+        return _THERE | {roles.ON_SALE}
+    return _THERE if plan.live else frozenset()
 
 
 def _values(plan: Plan) -> dict[str, Json]:
@@ -93,7 +103,7 @@ def _gates(plan: Plan, unpriced: Collection[str], can_sell: bool) -> dict[str, G
         name: Skip(f"This type of {plan.family.plan_noun} has no `{name}`.") for name in inapplicable(kind)
     }
     if unpriced:
-        some = ", ".join(sorted(unpriced)[:6]) + " and others" * (len(unpriced) > 6)
+        some = ", ".join(sorted(unpriced)[:6]) + (" and others" if len(unpriced) > 6 else "")
         gates["territories"] = Block(f"It has no price in {some}.", "Give it a `price`, or add those to `prices`.")
     return gates if can_sell else gates | {"on_sale": _NO_PRICE}
 

@@ -23,6 +23,10 @@ def everywhere(territories: Json) -> bool:
     return isinstance(territories, dict)
 
 
+def named_in(territories: Json) -> list[str]:
+    return list(territories["except"] if everywhere(territories) else territories)
+
+
 def among(territories: Json, offered: Collection[str]) -> set[str]:
     return set(offered) - set(territories["except"]) if everywhere(territories) else set(territories) & set(offered)
 
@@ -52,8 +56,8 @@ def sale_of(want: Want, resource: Json) -> tuple[bool | None, bool | None]:
 
 
 def as_declared(open_in: Collection[str], usual: Collection[str]) -> Json:
-    """For `pull`. None where there is nothing to say, or it would take a region that a manifest cannot name."""
+    """For `pull`. None where there is nothing to say."""
     closed = sorted(set(usual) - set(open_in))
-    if set(open_in) == set(usual) or not open_in or not {*open_in, *usual} <= KNOWN_REGIONS:
+    if set(open_in) == set(usual) or not open_in:
         return None
     return {"except": closed} if len(closed) < len(open_in) and set(open_in) <= set(usual) else sorted(open_in)

@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 
 from storeplan.api import Field, Json
-from storeplan_providers.play.products import migration
+from storeplan_providers.play.products import markers
 from storeplan_providers.play.products.plans import BUY, PREPAID, RENEWING, Plan, period_of, type_of
-from storeplan_providers.play.products.wire import tags_of, with_tags
 
 FLAGS = (Field("legacy_compatible", "legacyCompatible"), Field("multi_quantity", "multiQuantityEnabled"))
 RECOVERY = (Field("grace_period", "gracePeriodDuration"), Field("account_hold", "accountHoldDuration"))
@@ -30,7 +29,7 @@ def settings_of(live: Json) -> dict[str, Json]:
     return {
         "period": period_of(live),
         "prepaid": PREPAID in live,
-        "tags": [tag for tag in tags_of(live) if not migration.is_marker(tag)],
+        "tags": markers.users_tags(live),
         **{spec.name: terms.get(spec.wire, False) for spec in FLAGS},
         **{spec.name: terms.get(spec.wire) for spec in RECOVERY},
     }
@@ -41,7 +40,7 @@ def with_settings(live: Json, values: Mapping[str, Json]) -> Json:
     given = [spec for spec in (*FLAGS, *RECOVERY) if spec.name in values and spec.name in _TAKES.get(kind, ())]
     live = live | {kind: live[kind] | {spec.wire: values[spec.name] for spec in given}}
     if "tags" in values:
-        live = with_tags(live, [*map(str, values["tags"] or ()), *filter(migration.is_marker, tags_of(live))])
+        live = markers.with_users_tags(live, values["tags"])
     return live
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from storeplan.api import Reader, Target, Want
 from storeplan_providers.play.products.conversion import Converter
+from storeplan_providers.play.products.legacy import LegacyProducts
 from storeplan_providers.play.products.shelf import Names, Shelf
 from storeplan_providers.play.products.wire import FAMILIES, Family
 
@@ -13,6 +14,7 @@ class Shop:
     def __init__(self, target: Target, reader: Reader, path: str) -> None:
         self._target = target
         self.converter = Converter(reader, path)
+        self.legacy = LegacyProducts(reader, path)
         self.products: dict[Family, Shelf] = {}
         self.offers: dict[Family, Shelf] = {}
         for family in FAMILIES.values():

@@ -1,0 +1,232 @@
+"""The introductory offer over time.
+
+On Play all of a plan's offers are open side by side, and each has one start and one end. So an introductory offer that
+pauses for a sale takes several offers: one up to the sale, and a copy that Play opens when the sale ends. The copies,
+or parts, have ids such as `introductory-20271130` and a marker. New terms with a later `start` are a part too, and the
+offer that is running goes on until then.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from storeplan.api import Block, Json, Want
+from storeplan_providers.model.paying.repricing import territories
+from storeplan_providers.model.paying.sales import open_sales, turns
+from storeplan_providers.play.products import markers, offer_bodies
+from storeplan_providers.play.products.offered import Offered
+from storeplan_providers.play.products.sale import is_on_sale
+from storeplan_providers.play.products.terms import described, terms_of
+from storeplan_providers.play.products.windows import Window, is_open, latest, open_regions, window_of
+from storeplan_providers.play.products.wire import SUBSCRIPTION, tags_of
+
+Timeline = Mapping[Window, list[str]]  # The regions in which the offer is open, by the time for which it is.
+
+_ROOM_FOR_ID = 51  # An id has 63 characters, and a part's ends in a day and perhaps a number.
+
+
+def is_part(offer: Json) -> bool:
+    return markers.PART in tags_of(offer)
+
+
+def is_part_of(name: str, offer: Json) -> bool:
+    return is_part(offer) and offer["offerId"].startswith(f"{name[:_ROOM_FOR_ID]}-")
+
+
+def are_alike(one: Json, other: Json) -> bool:
+    """Whether customers get the same from both, wherever and whenever they are open."""
+    same_tags = sorted(markers.users_tags(one)) == sorted(markers.users_tags(other))
+    return same_tags and all(one.get(name) == other.get(name) for name in ("phases", "targeting"))
+
+
+def _window(offer: Json) -> Window:
+    return window_of(SUBSCRIPTION, offer)
+
+
+def _start(offer: Json) -> str:
+    return _window(offer).start or ""
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The offers on Play that make up one introductory offer."""
+
+    name: str
+    today: str
+    members: Mapping[str, Json]  # By id, whatever their state.
+    own: Sequence[Json]  # Those that are running or coming for the declared offer, earliest first.
+    earlier: Sequence[Json]  # Those that customers get until the declared offer starts.
+
+    @property
+    def first(self) -> Json:
+        return self.members.get(self.name)
+
+    @property
+    def lead(self) -> Json:
+        """The one whose terms are compared with the manifest's."""
+        if self.first and is_on_sale(self.first) is False and not _window(self.first).is_over(self.today):
+            return self.first  # Someone has turned it off.
+        ended = sorted(filter(is_on_sale, self.members.values()), key=lambda each: _window(each).end or "")
+        return next(iter([*self.own, *self.earlier, *reversed(ended)]), self.first)
+
+    def as_one(self) -> Json:
+        """The lead, open in every region in which a part is."""
+        if len(self.own) < 2:
+            return self.lead
+        regions = {region for each in self.own for region in open_regions(SUBSCRIPTION, each)}
+        configs = [SUBSCRIPTION.opened(each, each["regionCode"] in regions) for each in self.lead[SUBSCRIPTION.regions]]
+        return self.lead | {SUBSCRIPTION.regions: configs}
+
+    def timeline(self) -> Timeline:
+        found: dict[Window, list[str]] = defaultdict(list)
+        for each in self.own:
+            found[_window(each).seen_from(self.today)] += open_regions(SUBSCRIPTION, each)
+        return {window: sorted(regions) for window, regions in found.items() if regions}
+
+    def whole_window(self) -> Window:
+        """From the start of the first to the end of the last. The start of a part is only the end of a pause."""
+        starts_itself = self.first in self.own and not is_part(self.first)
+        ends = [_window(each).end for each in self.own or [self.lead] if each]
+        return Window(_window(self.first).start if starts_itself else None, latest(ends))
+
+
+def find_parts(name: str, offers: Mapping[str, Json], today: str, offered: Offered | None = None) -> Parts:
+    """`offers` are the plan's, without those that the manifest declares under other ids."""
+    members = {key: each for key, each in offers.items() if key == name or is_part_of(name, each)}
+    current = sorted((each for each in members.values() if is_open(SUBSCRIPTION, each, today)), key=_start)
+    start = offered.offer.fields["start"].value if offered and "start" in offered.offer.fields else None
+    if not offered or not start or start <= today:
+        return Parts(name, today, members, current, [])
+    resumptions = {sale.end for sale in offered.pauses if sale.end < start}
+    earlier = [each for each in current if _start(each) <= today or _start(each) in resumptions]
+    return Parts(name, today, members, [each for each in current if each not in earlier], earlier)
+
+
+@dataclass(frozen=True)
+class Part:
+    id: str
+    window: Window
+    regions: Collection[str]
+    marked: bool
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How the parts are to be, for an offer that one offer on Play cannot hold or did not hold."""
+
+    parts: Sequence[Part]  # To be written, in this order.
+    ends: Mapping[str, str]  # By id, the new end of each offer that runs until the declared one starts.
+    leftovers: Sequence[str]  # To be deactivated.
+    before: list[str] | None  # In words. Both are None where the times are right already.
+    after: list[str] | None
+
+
+def schedule_of(
+    parts: Parts, want: Want, offered: Offered, open_in: Collection[str], as_declared: bool
+) -> Schedule | None:
+    """None where the offer with the declared id is all there is, and all that is needed.
+
+    `as_declared` says that the lead has the declared terms, so that a part which differs from it is wrong.
+    """
+    lead, today = parts.lead, parts.today
+    in_one = not parts.earlier and all(each is parts.first for each in parts.own) and lead is parts.first
+    resumes = lead and is_part(lead) and _start(lead) > today
+    if in_one and not resumes and not open_sales(offered.pauses, today):
+        return None
+    window = _wanted_window(parts, want)
+    live, wanted = parts.timeline(), _wanted_timeline(offered, window, open_in, today)
+    ends = _earlier_ends(parts, window.start or "")
+    odd = [each["offerId"] for each in parts.own if as_declared and not are_alike(each, lead)]
+    # Once no sale and no start accounts for a part, the offer goes back under its own id, which apps may look for.
+    astray = [] if offered.pauses or "start" in want.fields else [each for each in parts.own if each is not parts.first]
+    if (live == wanted or not wanted) and not (ends or odd or astray):
+        kept = [
+            Part(each["offerId"], _window(each), open_regions(SUBSCRIPTION, each), is_part(each)) for each in parts.own
+        ]
+        return Schedule(kept[::-1], {}, (), None, None)
+    new = _assigned(parts, wanted, window)
+    leftovers = [each["offerId"] for each in parts.own if all(each["offerId"] != part.id for part in new)]
+    before = [
+        _line(each["offerId"], _window(each).seen_from(today), open_regions(SUBSCRIPTION, each)) for each in parts.own
+    ]
+    before += [f"`{each['offerId']}` {_window(each).seen_from(today)}" for each in parts.earlier]
+    before += [f"`{name}` has other terms" for name in odd]
+    after = [f"`{name}` stays as it is until {end}" for name, end in ends.items()]
+    after += [_line(part.id, part.window, part.regions) for part in new]
+    return Schedule(new[::-1], ends, leftovers, before or None, after or None)
+
+
+def _line(name: str, window: Window, regions: Collection[str]) -> str:
+    where = territories(sorted(regions)) if len(regions) < 7 else f"{len(regions)} territories"
+    return f"`{name}` {window}, in {where}"
+
+
+def _wanted_window(parts: Parts, want: Want) -> Window:
+    """A day that the manifest does not name stays as it is, unless it belongs to other terms."""
+    start, end = parts.whole_window()
+    if parts.own:
+        inherits = all(are_alike(each, parts.lead) for each in parts.own)
+    else:
+        inherits = not parts.earlier and described(terms_of(SUBSCRIPTION, parts.lead)) == want.values["terms"]
+    return Window(want.values.get("start", start), want.values.get("end", end if inherits else None))
+
+
+def _wanted_timeline(offered: Offered, window: Window, open_in: Collection[str], today: str) -> Timeline:
+    paused = [(sale, set(sale.among(open_in))) for sale in open_sales(offered.pauses, today)]
+    found: dict[Window, list[str]] = defaultdict(list)
+    for region in sorted(open_in):
+        for turn in turns([sale for sale, regions in paused if region in regions], today, *window):
+            if turn.sale is None:
+                found[Window(turn.start, turn.end)].append(region)
+    return dict(found)
+
+
+def _earlier_ends(parts: Parts, start: str) -> dict[str, str]:
+    """What runs until the declared offer starts has to end then, also if that day has moved."""
+    old_start = _start(parts.own[0]) if parts.own else None
+    ends = {each["offerId"]: _window(each).end for each in parts.earlier}
+    return {name: start for name, end in ends.items() if end != start and (not end or end > start or end == old_start)}
+
+
+def _assigned(parts: Parts, timeline: Timeline, whole: Window) -> list[Part]:
+    """Earliest first. The first gets the declared id, unless the offer that runs before it has that."""
+    taken = {each["offerId"] for each in parts.earlier}
+    new = []
+    for window in sorted(timeline, key=lambda each: (each.start or "", -len(timeline[each]), each.end or "")):
+        day = (window.start or parts.today)[:10].replace("-", "")
+        stem = f"{parts.name[:_ROOM_FOR_ID]}-{day}"
+        name = next(each for each in _ids(parts.name, stem) if each not in taken)
+        taken.add(name)
+        new.append(Part(name, window, timeline[window], name != parts.name or window.start not in (None, whole.start)))
+    return new
+
+
+def _ids(name: str, stem: str) -> Iterable[str]:
+    yield from (name, stem)
+    yield from (f"{stem}-{number}" for number in count(2))
+
+
+def other_trials(parts: Parts, offers: Mapping[str, Json]) -> list[Json]:
+    """The plan's other offers that give a trial to anybody who is new."""
+    others = (each for name, each in offers.items() if name not in parts.members)
+    return [each for each in others if is_open(SUBSCRIPTION, each, parts.today) and is_trial(each)]
+
+
+def is_trial(offer: Json) -> bool:
+    terms = terms_of(SUBSCRIPTION, offer)
+    for_the_new = offer_bodies.plain_values(SUBSCRIPTION, offer)["eligibility"] in offer_bodies.FOR_THE_NEW
+    return for_the_new and bool(terms) and terms[0].way == "free"
+
+
+def second_trial(trials: Iterable[Json], window: Window, open_in: Collection[str]) -> Block | None:
+    """Apps and RevenueCat choose among open offers, so a new one beside an open trial would not replace that."""
+    for trial in trials:
+        if _window(trial).overlaps(window) and not open_regions(SUBSCRIPTION, trial).isdisjoint(open_in):
+            name = trial["offerId"]
+            return Block(
+                f"The base plan has the trial `{name}` already, and it would stay open beside this offer.",
+                f"Write `play: {{id: {name}}}` in `introductory` to manage that one, and take it out of `play.offers` "
+                "if it is there. Or end it first.",
+            )
+    return None

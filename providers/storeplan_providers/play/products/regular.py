@@ -1,0 +1,63 @@
+"""A plan's regular prices once the manifest's are applied."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from storeplan.api import Want
+from storeplan_providers.model.catalogue import Pricing
+from storeplan_providers.model.markets import settle_prices
+from storeplan_providers.model.paying.moves import is_cut
+from storeplan_providers.model.paying.repricing import against_the_base, pricing_of
+from storeplan_providers.model.price_table import Amounts, to_derive
+from storeplan_providers.model.stores import PLAY
+from storeplan_providers.play.products import names
+from storeplan_providers.play.products.plans import Plan
+from storeplan_providers.play.products.shop import Shop
+
+
+@dataclass(frozen=True)
+class Coming:
+    prices: Amounts  # The whole table.
+    pricing: Pricing | None = None  # The manifest's, in Play's own currencies.
+    notes: tuple[str, ...] = ()
+    held: Collection[str] = ()  # Converted regions that keep their price, since it would move against the base.
+    capped: Mapping[str, str] = field(default_factory=dict)  # Converted amounts that are above the region's highest.
+
+    @property
+    def start(self) -> str | None:
+        """`price_start`, while it is still to come."""
+        day: str | None = self.pricing.start.value if self.pricing and self.pricing.start else None
+        return day if day and day > PLAY.day() else None
+
+
+async def coming_prices(shop: Shop, plan: Plan, reconvert: bool) -> Coming:
+    """Where nothing moves, Play is not asked."""
+    want = shop.beside(plan.declared, names.PRICE)
+    if not want:
+        return Coming(plan.prices)
+    if plan.block:
+        return Coming({**plan.prices, **want.values["prices"]}, pricing_of(want))
+    live, regions = plan.prices, await plan.sold_in(shop) | plan.prices.keys()
+    within = _within(plan, want, regions)
+    pricing, notes = await settle_prices(pricing_of(want), PLAY, live, shop.converter.currencies, within)
+    await shop.converter.check(pricing, live, within)
+    fixed, base = pricing.table(within).value, pricing.base_territory
+    derived = to_derive(live, fixed, base, regions, reconvert)
+    if not base or not derived:
+        return Coming({**live, **fixed}, pricing, notes)
+    everywhere = (await shop.converter.of(pricing)).prices
+    converted = {region: everywhere[region] for region in sorted(derived & everywhere.keys())}
+    held = set() if reconvert else against_the_base(live, converted, base, fixed[base])
+    moving = {region: amount for region, amount in converted.items() if region not in held}
+    broken = await shop.converter.out_of_range(moving)
+    highest = {region: bounds.most for region, bounds in broken.items() if is_cut(moving[region], bounds.most)}
+    capped = {region: moving[region] for region in highest}
+    return Coming({**live, **moving, **highest, **fixed}, pricing, notes, held, capped)
+
+
+def _within(plan: Plan, want: Want, regions: set[str]) -> set[str] | None:
+    """The regions whose fixed prices are written, or None for all."""
+    if "territories" not in plan.declared.fields:
+        return None
+    # The base territory has its price even where nothing is sold, since it shows that the others are done.
+    return regions | {want.options["base"]}
