@@ -189,15 +189,30 @@ def test_todays_offer_runs_until_a_dated_one_starts(world):
     assert on_offer(world) == {"introductory": "free P1W"}
 
 
-def test_undo_of_a_dated_offer_gives_the_trial_its_open_end_back(world):
-    selling(world, pro=pro())
-    declare(world, pro=pro(introductory={"trial": "P1M", "start": day(100), "end": day(104)}))
-    world.apply(*SELL).expect(0)
+def test_undo_brings_back_a_sales_days_and_discount_and_the_trials_length(world):
+    selling(world, pro=pro(sales=autumn()))
+    before = (world.folder / "storeplan.yaml").read_text()
+    declare(world, pro=pro(sales=autumn(50, discount="40%"), introductory={"trial": "P2W"}))
+    world.apply("--allow", "price").expect(0)
     world.run("undo", world.run("runs", "--format", "json").json["runs"][0]["id"]).expect(0)
-    world.apply(*SELL).expect(0)
-    for _ in range(2):
-        pass_days(world, 102)
-        assert on_offer(world) == {"introductory": "free P1W"}
+    assert yaml.load((world.folder / "storeplan.yaml").read_text(), yaml.BaseLoader) == yaml.load(
+        before, yaml.BaseLoader
+    )
+    world.apply("--allow", "price").expect(0)
+    for days, expected in ((50, ["free P1W"]), (50, ["30% off"]), (4, ["free P1W"])):
+        pass_days(world, days)
+        assert terms(world) == expected
+
+
+def test_a_sale_that_was_turned_off_in_the_console_is_drift_and_is_pulled(world):
+    selling(world, pro=pro(sales=autumn()))
+    deactivate(world, "autumn")
+    assert [each["side"] for each in world.run("drift", "--format", "json").expect(3).json["fields"]] == ["store"]
+    world.run("pull").expect(0)
+    assert "active: false" in (world.folder / "storeplan.yaml").read_text()
+    world.apply("--allow", "price").expect(0)
+    pass_days(world, 101)
+    assert terms(world) == ["free P1W"]
 
 
 def test_ending_the_trial_ends_the_one_that_would_come_back(world):

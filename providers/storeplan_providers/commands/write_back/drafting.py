@@ -9,6 +9,7 @@ from pathlib import Path
 from storeplan.api import BadInput, Draft, Edit, Left, Manifest, Map, declare
 from storeplan_providers.commands.replacing import replace_files
 from storeplan_providers.commands.write_back.media import Media
+from storeplan_providers.commands.write_back.play_offers import offer_key
 from storeplan_providers.commands.write_back.site import Patch, Site
 from storeplan_providers.commands.write_back.trial import Trial
 from storeplan_providers.commands.write_back.ways import Value, notes, prices
@@ -49,7 +50,7 @@ def _values(site: Site, edit: Edit) -> list[Value]:
         return prices(site, edit) if is_price and edit.value else []
     if (edit.want.kind, edit.spec.name) == ("play.release", "notes"):
         return notes(site, edit)
-    return [Value(site, edit)]
+    return [offer_key(site, edit) or Value(site, edit)]
 
 
 def _together(site: Site, values: Sequence[Value]) -> list[list[Value]]:

@@ -74,7 +74,9 @@ BLOCKS: dict[str, tuple[str, ...]] = {
     "play.product": _PRODUCT,
     "play.product_locale": _PRODUCT_TEXT,
     "play.product_price": _PRODUCT,
-    "play.offer": ("products/{product}/play/offers/{offer}", "products/{product}/play/introductory"),
+    "play.offer": tuple(
+        f"products/{{product}}/play/{block}" for block in ("offers/{offer}", "introductory", "sales/{offer}")
+    ),
     "play.track": ("play/tracks/{track}",),
     "ads.campaign": ("ads/campaigns/{campaign}",),
     "ads.ad_group": ("ads/campaigns/{campaign}/ad_groups/{ad_group}",),

@@ -71,9 +71,8 @@ class Offer(Kind[PlayView]):
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
         shop, found = view.shop, await _find(view.shop, job.want)
         if _is_only_to_end(job.want):
-            switched = await together(
-                switch(shop, job, found.plan, name, active=False) for name in _to_end(found, job.want)
-            )
+            ended = _to_end(found, job.want)
+            switched = await together(switch(shop, job, found.plan, name, active=False) for name in ended)
             return {"on_sale": is_on_sale(switched[0])}
         plan, offer = found.plan, found.offer
         _, schedule = await _compare(view, job.want, found)
