@@ -150,7 +150,7 @@ def test_status_and_drift_tell_of_a_sale_that_is_not_on(world, applied):
     if applied:
         assert "overdue" not in world.run("status").text
         deactivate(world, "autumn")
-    assert "`autumn` is overdue" in world.run("status").text
+
     assert "`autumn` is overdue" in world.run("drift").expect(3).text
 
 

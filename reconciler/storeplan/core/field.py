@@ -21,6 +21,7 @@ class Field:
     same_as: Callable[[Json], Json] | None = None  # Maps all spellings of a value to one.
 
     needs: Approval | None = None  # Asked for any change to this field.
+    derived: bool = False  # It follows from other fields, and comes back with them, so `undo` passes over it.
 
     shape: ClassVar[str] = "value"
     readable: ClassVar[bool] = True

@@ -13,7 +13,6 @@ from storeplan.core.kind import Kind, Standing
 from storeplan.core.shared import together
 from storeplan.core.want import Json
 from storeplan.manifest.load import Manifest
-from storeplan.plugins import providers
 from storeplan.workflows.check import identified
 from storeplan.workflows.options import Options, Watcher
 from storeplan.workflows.plan import problem_of
@@ -46,7 +45,6 @@ class Looked:
 
 def status(options: Options, watcher: Watcher) -> Looked:
     manifest, targets = identified(options)
-    targets = [providers()[target.store].for_status(manifest, target) for target in targets]
     with opened(manifest.files.folder, targets, options, watcher) as project:
 
         async def work(run: Run) -> Looked:

@@ -122,6 +122,8 @@ def _undone(
     for field in () if created else outcome["fields"]:
         name = field["name"]
         edit = Edit(want, kinds(address.split("/")[1])[want.kind].field[name], field["before"], field["after"])
+        if edit.spec.derived:
+            continue
         written = field.get("declared", field["after"])
         if reason := lasting(want, name, False) or _obstacle(edit, written, later.get((address, name))):
             yield Left(address, name, reason)

@@ -55,7 +55,7 @@ class Offer(Kind[PlayView]):
         AmountsOff(names.AMOUNTS_OFF, title="offer price"),
         TaskWithPrices(names.DISCOUNTED, title="price with the discount", needs=Approval.PRICE),
         *(Field(name, needs=Approval.PRICE) for name in (*_DAYS, "eligibility", "redemption_limit")),
-        Task(names.SCHEDULE, title="days", essential=True, needs=Approval.PRICE),
+        Task(names.SCHEDULE, title="days", essential=True, derived=True, needs=Approval.PRICE),
         TAGS,
         Field("territories", same_as=TERRITORIES.same_as, needs=TERRITORIES.needs, essential=True),
         ON_SALE,
