@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import entry_points
 from types import MappingProxyType
@@ -22,6 +23,7 @@ class Provider(ABC):
     lists_apps = True  # Its targets' identifiers name apps, which the sandbox is to have.
     # By topic of `status`: each value of the fact `state`, and what events call it.
     states: Mapping[str, Mapping[str, str]] = MappingProxyType({})
+    channels: Mapping[str, str] = MappingProxyType({})  # Each value of the fact `channel`, and its name for people.
 
     @abstractmethod
     def declare(self, manifest: Manifest) -> list[Target]:
@@ -31,9 +33,9 @@ class Provider(ABC):
         """The targets, for commands that need no wants and must work with a faulty manifest."""
         return self.declare(manifest)
 
-    def watch(self, manifest: Manifest) -> list[Target]:
-        """As `identify`, with the wants of the releases that a schedule looks after, such as those with a ladder."""
-        return self.identify(manifest)
+    def watch(self, manifest: Manifest) -> Mapping[str, Sequence[Want]]:
+        """By app, the releases that a schedule looks after, such as those with a ladder. It reports no fault."""
+        return {}
 
     def ships(self, want: Want) -> bool:
         """Whether applying the want can bring a build to people. If so, `build` tells which."""
@@ -137,7 +139,13 @@ def identify(manifest: Manifest) -> list[Target]:
 
 
 def watched(manifest: Manifest) -> list[Target]:
-    return _in_order(manifest, [target for provider in providers().values() for target in provider.watch(manifest)])
+    """The targets for a look at the stores, with no wants but those that a schedule looks after."""
+    wants = {store: provider.watch(manifest) for store, provider in providers().items()}
+    return [replace(each, wants=tuple(wants[each.store].get(each.app, ()))) for each in identify(manifest)]
+
+
+def has_watched(manifest: Manifest) -> bool:
+    return any(wants for provider in providers().values() for wants in provider.watch(manifest).values())
 
 
 def _in_order(manifest: Manifest, targets: list[Target]) -> list[Target]:

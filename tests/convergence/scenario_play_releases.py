@@ -19,6 +19,13 @@ def first_build(world):
     declare(world, {"2.10": entry}, {"tracks": {"crew": {"testers": ["crew@example.com"]}}}, **notes(en="Faster"))
 
 
+def last_rung(world):
+    build(world)
+    declare(world, {"2.10": {"track": "production", "bundle": "app.aab", "rollout": ["5%", "100%"], "soak": "1h"}})
+    world.apply("--allow", "publish").expect(0)
+    world.store.advance(3600)
+
+
 def new_form(world):
     declare(world, {}, {"data_safety": "form.csv"})
     (world.folder / "form.csv").write_text(FORM)
@@ -28,5 +35,6 @@ def new_form(world):
 
 SCENARIOS = [
     Scenario("play-release", ("play.release", "play.symbols", "play.track"), first_build, truth, "publish"),
+    Scenario("play-rung", ("play.release",), last_rung, truth),
     Scenario("play-form", ("play.data_safety",), new_form, truth),
 ]

@@ -35,7 +35,8 @@ class Reference:
 
 
 def test_every_registered_kind_is_in_a_scenario():
-    registered = {name for store in providers() for name in kinds(store)}
+    """A kind that only the state holds sends no request that a fault could hit."""
+    registered = {name for store in providers() for name, kind in kinds(store).items() if kind.in_store}
     assert registered == {kind for each in every_scenario() for kind in each.kinds}
 
 

@@ -18,6 +18,10 @@ def declare(world, **steps):
     world.write(PLAY, flows={"ship": [{"name": name, **step} for name, step in steps.items()]})
 
 
+def start(world, *more, name="ship"):
+    return world.run("flow", "run", name, "--apply", *more)
+
+
 def advance(world, *more, name="ship"):
     return world.run("flow", "run", name, "--apply", "--resume", *more)
 
@@ -86,7 +90,7 @@ def test_a_step_that_was_refused_can_be_corrected(world):
 def test_a_step_with_an_unknown_outcome_waits_for_a_person(world):
     declare(world, tell={"action": act("telegram.send_message", chat_id=1, text="Hi")}, two={"action": append("two")})
     world.store.fault("lose_after", path="sendMessage")
-    advance(world).expect(5)
+    start(world).expect(5)
     assert "unattributed" in world.run("replay", last_run(world)).expect(4).out
     assert "--pass tell" in advance(world).expect(4).out
     advance(world, "--pass", "tell").expect(0)
@@ -119,7 +123,7 @@ def test_a_corrected_step_cannot_repeat_an_unknown_request_without_its_key(world
 
     declare(world, tell=request(idempotency_key="one"))
     world.store.fault("lose_after", path="_http", times=None)
-    advance(world).expect(5)
+    start(world).expect(5)
     tries = world.store.faults_fired()
     world.store.clear_faults()
     for change, blocker in (({}, "contract-changed"), ({"idempotency_key": "two"}, "no-identity")):

@@ -1,8 +1,12 @@
-"""`store.apply` and `store.halt`. Both read first and send only what differs, which makes them idempotent."""
+"""`store.apply` and `store.halt`. Both read first and send only what differs, which makes them idempotent.
+
+What differs depends on the manifest and the stores as they are then, so each pins what its first run acted on.
+"""
 
 import glob
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from types import MappingProxyType
@@ -21,11 +25,14 @@ from storeplan.api import (
     Later,
     Map,
     Partial,
+    Proposal,
     Refused,
     Selection,
     Shape,
     Spot,
     Target,
+    Unclear,
+    View,
     counted,
 )
 
@@ -77,7 +84,18 @@ class StoreApply(Action):
     def authority(self, call: Call) -> str:
         return call.stores.authority(call.stores.selected(_selection(call.args)))
 
+    def effect(self, call: Call) -> Mapping[str, Collection[str]]:
+        return {"manifest": [f"the manifest with the digest {call.stores.declared(_selection(call.args))[:16]}"]}
+
+    async def preview(self, call: Call) -> None:
+        try:
+            builds = await call.stores.builds(_selection(call.args))
+        except Unclear as fault:
+            raise Later(str(fault)) from None  # A read has no effect, however it ends.
+        call.pin("builds", [f"{each.address}: {each.name}" for each in builds if each.name])
+
     async def run(self, call: Call) -> ActionResult:
+        await self.preview(call)
         args = call.args
         edit = partial(_widen, args["release"], args["rollout"]) if args["rollout"] else None
         result = await call.stores.apply(_selection(args), _listed(args["allow"]), edit)
@@ -111,6 +129,8 @@ def _widen(version: str, rollout: str, tree: Map) -> None:
     staged = [each for each in tracks if each.get("rollout", "100%") != "100%"]
     if not staged:
         raise Refused(f"The manifest has no staged rollout of {version} on Google Play.")
+    if any(isinstance(each["rollout"], list) for each in staged):
+        raise Refused(f"The rollout of {version} is a ladder, which each apply climbs. Leave `rollout` out here.")
     for each in staged:
         each["rollout"] = rollout
 
@@ -118,6 +138,7 @@ def _widen(version: str, rollout: str, tree: Map) -> None:
 class StoreHalt(Action):
     args = MappingProxyType({"only": Arg(Shape.ANY, required=True, escape=_no_wildcard), "track": Arg()})
     yields = MappingProxyType({"halted": Shape.LIST})
+    guards = True
 
     def contract(self, args: Mapping[str, Json]) -> Contract:
         return SET
@@ -125,13 +146,17 @@ class StoreHalt(Action):
     def authority(self, call: Call) -> str:
         return call.stores.authority(self._targets(call))
 
+    def effect(self, call: Call) -> Mapping[str, Collection[str]]:
+        return {}  # Only the stores can tell what is rolling out.
+
+    async def preview(self, call: Call) -> None:
+        # An urgent look would stop a running apply.
+        verdicts = await call.stores.decide(self._targets(call), replace(_halting(call), urgent=False), acting=False)
+        if unread := [each.message for each in verdicts if each.status in ("later", "failed")]:
+            raise Later(unread[0])
+
     async def run(self, call: Call) -> ActionResult:
-        options = {"apple": {}, "play": {"track": call.args["track"]}}
-        propose = {
-            store: partial(import_module(f"storeplan_providers.{store}.release.decisions").halt, **own)
-            for store, own in options.items()
-        }
-        verdicts = await call.stores.decide(self._targets(call), Decision("halt", propose, urgent=True))
+        verdicts = await call.stores.decide(self._targets(call), _halting(call))
         message = " ".join(f"{each.address}: {each.message}" for each in verdicts)
         halted = [each.address for each in verdicts if each.acted]
         if left := [each.status for each in verdicts if each.status != "done"]:
@@ -143,6 +168,20 @@ class StoreHalt(Action):
         if not targets:
             raise Refused("`only` selects no app. Patterns look like `APP` or `APP/play`.")
         return targets
+
+
+def _halting(call: Call) -> Decision:
+    async def pinned(halt: Callable[[View], Awaitable[list[Proposal]]], view: View) -> list[Proposal]:
+        proposals = await halt(view)
+        call.pin(view.target.address, [build for each in proposals for build in each.builds])
+        return proposals
+
+    options = {"apple": {}, "play": {"track": call.args["track"]}}
+    propose = {
+        store: partial(pinned, partial(import_module(f"storeplan_providers.{store}.release.decisions").halt, **own))
+        for store, own in options.items()
+    }
+    return Decision("halt", propose, urgent=True)
 
 
 STORE_APPLY = StoreApply()

@@ -1,14 +1,33 @@
 """The App Store's entry point."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
-from typing import Any
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, cast
 
-from storeplan.api import Assumptions, Kind, Manifest, Provider, Reader, Service, Target, View
+from storeplan.api import (
+    Alarm,
+    Assumptions,
+    Build,
+    Kind,
+    Manifest,
+    Proposal,
+    Provider,
+    Reader,
+    ReviewState,
+    RolloutState,
+    Service,
+    Target,
+    View,
+    Want,
+)
 from storeplan_providers.apple.declared import declare
 from storeplan_providers.model.identities import identities
 from storeplan_providers.model.replies import with_replies
 from storeplan_providers.model.stores import APPLE
+
+if TYPE_CHECKING:
+    from storeplan_providers.apple.view import AppleView
 
 # A run imports these only as far as the last kind that it needs.
 _KINDS = (
@@ -24,14 +43,56 @@ _KINDS = (
     "marketing.kinds",
     "settings.kinds",
 )
+_SHIPPING = ("apple.build", "apple.attachment", "apple.submission", "apple.distribution", "apple.beta_review")
+# Those of a version, and of a submission that has none.
+_REVIEW_STATES = {
+    "PREPARE_FOR_SUBMISSION": ReviewState.NOT_SUBMITTED,
+    "READY_FOR_REVIEW": ReviewState.NOT_SUBMITTED,
+    "WAITING_FOR_EXPORT_COMPLIANCE": ReviewState.WAITING_FOR_REVIEW,
+    "WAITING_FOR_REVIEW": ReviewState.WAITING_FOR_REVIEW,
+    "IN_REVIEW": ReviewState.IN_REVIEW,
+    "ACCEPTED": ReviewState.APPROVED,
+    "PENDING_DEVELOPER_RELEASE": ReviewState.APPROVED,
+    "PENDING_APPLE_RELEASE": ReviewState.APPROVED,
+    "PROCESSING_FOR_DISTRIBUTION": ReviewState.APPROVED,
+    "REJECTED": ReviewState.REJECTED,
+    "METADATA_REJECTED": ReviewState.REJECTED,
+    "INVALID_BINARY": ReviewState.REJECTED,
+    "UNRESOLVED_ISSUES": ReviewState.REJECTED,
+    "DEVELOPER_REJECTED": ReviewState.WITHDRAWN,
+    "CANCELING": ReviewState.WITHDRAWN,
+}
+_BETA_STATES = {name: ReviewState(name) for name in ("WAITING_FOR_REVIEW", "IN_REVIEW", "APPROVED", "REJECTED")}
+_PHASED_STATES = {
+    "INACTIVE": RolloutState.DRAFT,
+    "ACTIVE": RolloutState.IN_PROGRESS,
+    "PAUSED": RolloutState.HALTED,
+    "COMPLETE": RolloutState.COMPLETED,
+}
 
 
 class Apple(Provider):
+    channels = MappingProxyType({"app_store": "the App Store", "testflight": "TestFlight"})
+    states = MappingProxyType({"review": _REVIEW_STATES, "beta_review": _BETA_STATES, "rollout": _PHASED_STATES})
+
     def declare(self, manifest: Manifest) -> list[Target]:
         return with_replies(manifest, declare(manifest))
 
     def identify(self, manifest: Manifest) -> list[Target]:
         return identities(manifest, APPLE)
+
+    def ships(self, want: Want) -> bool:
+        return want.kind in _SHIPPING
+
+    async def build(self, view: View, want: Want) -> Build | None:
+        from storeplan_providers.apple.release.shipping import build_of
+
+        return await build_of(cast("AppleView", view), want)
+
+    async def halt(self, view: View, alarm: Alarm) -> Sequence[Proposal]:
+        from storeplan_providers.apple.release.decisions import halt_version
+
+        return await halt_version(cast("AppleView", view), alarm)
 
     def unpublished(self, target: Target) -> bool:
         return any(want.options.get("everywhere") for want in target.wants if want.kind == "apple.pre_order")

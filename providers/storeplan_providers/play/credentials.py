@@ -13,9 +13,6 @@ from google.auth import exceptions
 
 from storeplan.api import Fault, Json, bad_input, protect, sign_in
 
-# Asked for by name, because federation's default scope is one that Play refuses.
-_SCOPES = ["https://www.googleapis.com/auth/androidpublisher"]
-
 
 @dataclass(frozen=True)
 class Account:
@@ -38,8 +35,11 @@ class Account:
         return isinstance(self.source, str) or bool(self.source.valid)
 
 
-def account_from(environ: Mapping[str, str], prefix: str) -> Account | None:
-    """`PREFIXAPPLICATION_CREDENTIALS` holds a path or the JSON itself; `PREFIXACCESS_TOKEN` a ready token."""
+def account_from(environ: Mapping[str, str], prefix: str, scope: str) -> Account | None:
+    """`PREFIXAPPLICATION_CREDENTIALS` holds a path or the JSON itself; `PREFIXACCESS_TOKEN` a ready token.
+
+    The scope is asked for by name, because federation's default is one that Play refuses.
+    """
     variable = f"{prefix}APPLICATION_CREDENTIALS"
     if not (value := environ.get(variable, "").strip()):
         token = environ.get(f"{prefix}ACCESS_TOKEN", "").strip()
@@ -48,7 +48,7 @@ def account_from(environ: Mapping[str, str], prefix: str) -> Account | None:
         return Account(f"{prefix}ACCESS_TOKEN", token) if token else None
     try:
         info = json.loads(protect(value) if value.startswith("{") else Path(value).expanduser().read_bytes())
-        return _account(info)
+        return _account(info, scope)
     except OSError as error:
         # The path is not echoed: people paste the key itself into this variable.
         raise bad_input(
@@ -59,15 +59,15 @@ def account_from(environ: Mapping[str, str], prefix: str) -> Account | None:
         raise bad_input("bad-credentials", f"{variable} does not lead to Google credentials.", remedy=remedy) from None
 
 
-def _account(info: Json) -> Account:
+def _account(info: Json, scope: str) -> Account:
     if info["type"] == "service_account":
         protect(info["private_key"])
-        return Account(info["client_email"], _service_account(json.dumps(info)).with_scopes(_SCOPES))
+        return Account(info["client_email"], _service_account(json.dumps(info)).with_scopes([scope]))
     if info["type"] != "external_account":
         raise ValueError("another type of credential")
     from google.auth import identity_pool
 
-    source = identity_pool.Credentials.from_info(info, scopes=_SCOPES)
+    source = identity_pool.Credentials.from_info(info, scopes=[scope])
     return Account(source.service_account_email or info["audience"], source)
 
 

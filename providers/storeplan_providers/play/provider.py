@@ -1,17 +1,56 @@
 """Google Play's entry point."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
-from typing import Any
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, cast
 
-from storeplan.api import Assumptions, Kind, Manifest, Provider, Reader, Service, Target, View
+from storeplan.api import (
+    Alarm,
+    Assumptions,
+    Build,
+    Diagnostics,
+    Kind,
+    Manifest,
+    Proposal,
+    Provider,
+    Reader,
+    ReviewState,
+    RolloutState,
+    Service,
+    Target,
+    View,
+    Want,
+)
+from storeplan_providers.model.apps import targets
 from storeplan_providers.model.identities import identities
 from storeplan_providers.model.replies import with_replies
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.play.declared import declare, with_sales
 
+if TYPE_CHECKING:
+    from storeplan_providers.play.view import PlayView
+
+_REVIEW_STATES = {
+    "NOT_SENT_FOR_REVIEW": ReviewState.NOT_SUBMITTED,
+    "IN_REVIEW": ReviewState.IN_REVIEW,
+    "APPROVED_NOT_PUBLISHED": ReviewState.APPROVED,
+    "NOT_APPROVED": ReviewState.REJECTED,
+}
+_HEALTH = ("healthy", "over_limit", "too_few_users", "no_data", "stale", "unreadable")
+
 
 class Play(Provider):
+    channels = MappingProxyType({"play": "Google Play"})
+    states = MappingProxyType(
+        {
+            "review": _REVIEW_STATES,
+            "rollout": {each.value: each for each in RolloutState},
+            "vitals": {each: each for each in _HEALTH},
+        }
+    )
+
     def declare(self, manifest: Manifest) -> list[Target]:
         return with_replies(manifest, declare(manifest))
 
@@ -20,6 +59,28 @@ class Play(Provider):
 
     def for_status(self, manifest: Manifest, target: Target) -> Target:
         return with_sales(manifest, target)
+
+    def watch(self, manifest: Manifest) -> Mapping[str, Sequence[Want]]:
+        if not _has_policies(manifest):
+            return {}
+        from storeplan_providers.play.release.declared import watched_wants
+
+        # Faults are for `validate` to report. One in a listing must not keep a guard from its work.
+        quiet = replace(manifest, found=Diagnostics())
+        return {each.app: each.wants for each in targets(quiet, PLAY, lambda _: [], watched_wants)}
+
+    def ships(self, want: Want) -> bool:
+        return want.kind == "play.release" and want.values["rollout"] != "draft"
+
+    async def build(self, view: View, want: Want) -> Build:
+        from storeplan_providers.play.release.finding import build_of
+
+        return await build_of(cast("PlayView", view), want)
+
+    async def halt(self, view: View, alarm: Alarm) -> Sequence[Proposal]:
+        from storeplan_providers.play.release.decisions import halt
+
+        return await halt(cast("PlayView", view), alarm.part, build=alarm.build)
 
     def app_in(self, path: str) -> str:
         named = path.partition("/applications/")[2].removeprefix("internalappsharing/").partition("/")[0]
@@ -43,6 +104,13 @@ class Play(Provider):
         from storeplan_providers.play.view import PlayView
 
         return PlayView(target, reader)
+
+
+def _has_policies(manifest: Manifest) -> bool:
+    apps = manifest.tree.child("apps")
+    releases = [apps.child(app).child("releases") for app in apps]
+    blocks = (block for own in releases for version in own for block, _ in own.child(version).listed("play"))
+    return any("halt_if" in block or isinstance(block.get("rollout"), list) for block in blocks)
 
 
 PROVIDER = Play()

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
 
 from storeplan.api import (
     READ,
@@ -45,6 +46,8 @@ class ReadsSpent(Later):
 
 class GooglePlay(Service):
     title = "Google Play"
+    real_origin = "https://androidpublisher.googleapis.com"
+    scope = "https://www.googleapis.com/auth/androidpublisher"
     lists_lag = False
     commit_requests = 1
     commit_caution = (
@@ -60,21 +63,22 @@ class GooglePlay(Service):
 
     def __init__(self, environ: Mapping[str, str], account: str, writing: bool) -> None:
         prefix = f"GOOGLE_{account}_" if account else "GOOGLE_"
-        writer = account_from(environ, prefix)
-        reader = None if writing else account_from(environ, f"{prefix}READER_")
+        writer = account_from(environ, prefix, self.scope)
+        reader = None if writing else account_from(environ, f"{prefix}READER_", self.scope)
         if not (chosen := reader or writer):
             raise bad_input(
                 "no-credentials",
                 f"Google Play needs {prefix}APPLICATION_CREDENTIALS, which is empty or not set.",
                 remedy="Set it to a key file, a federation file or the JSON itself. To rehearse, use `--sandbox`.",
             )
-        super().__init__(environ, "STOREPLAN_PLAY_URL", "https://androidpublisher.googleapis.com", chosen.name)
+        super().__init__(environ, "STOREPLAN_PLAY_URL", self.real_origin, chosen.name)
         if self.realm and writer:
             self.realm = fingerprint(writer.name)
         self.reads_apart = reader is not None and (writer is None or reader.name != writer.name)
         # Reading opens an edit, which destroys the same account's other edit.
         self.reads_disturb = not self.reads_apart
         self._account = chosen
+        self._reporting = cache(lambda: Reporting(environ, account, writing))
         self._token = ""
         self._signing_in = Once(
             lambda: asyncio.get_running_loop().run_in_executor(_SIGN_INS, chosen.token, bool(self._token))
@@ -90,6 +94,9 @@ class GooglePlay(Service):
                 self._signing_in.forget()  # The request is tried again, and must not meet this same failure.
                 raise
         return self._token
+
+    def companion(self, name: str) -> Service:
+        return self._reporting()
 
     def next_page(self, request: Request, body: Json) -> Request | None:
         # Older lists, such as that of reviews, nest the token and take it back under another name.
@@ -125,3 +132,21 @@ class GooglePlay(Service):
                 f" Enable the API, and invite {self._account.name} in Play Console. A new grant can take two days."
             )
         return Refused(message, answer.status, answer.body)
+
+
+class Reporting(GooglePlay):
+    """The Play Developer Reporting API. An address that stands in for Google Play stands in for this too."""
+
+    title = "Google Play's Reporting API"
+    real_origin = "https://playdeveloperreporting.googleapis.com"
+    scope = "https://www.googleapis.com/auth/playdeveloperreporting"
+
+    def fault(self, answer: Answer) -> Fault:
+        fault = super().fault(answer)
+        if isinstance(fault, Refused) and fault.status == 403:
+            needs = (
+                "The Google Play Developer Reporting API is enabled apart from the publishing one. It needs "
+                f"“View app information” in Play Console, and a ready-made token needs the scope {self.scope}."
+            )
+            return Refused(f"{fault} {needs}", 403, answer.body)
+        return fault

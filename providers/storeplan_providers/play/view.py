@@ -5,7 +5,7 @@ import math
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from storeplan.api import (
@@ -57,6 +57,7 @@ class PlayView(View):
         self.uploaded: set[str] = set()  # In this edit: the version codes of binaries, and the paths of symbols.
         self.regrouped_tracks: set[str] = set()  # Their testers were written in this edit.
         self.turn = asyncio.Lock()  # For a write that starts from what other kinds stage.
+        self.vitals: dict[str, Once[Any]] = {}  # They do not change with an edit.
         self._edit = Once(self._open)
         self._reads: dict[str, Once[Json]] = {}
 

@@ -1,6 +1,8 @@
 """The commands for rules and flows. Like the others, each imports its workflow when it runs."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NoReturn
 
@@ -30,11 +32,14 @@ def emit(event: str, file: IO[bytes], sandbox: bool, output: str) -> None:
 
 @click.command()
 @click.argument("run")
+@click.option("--dry-run", is_flag=True, help="Only say what would run, and what blocks the rest.")
 @options.sandbox
 @options.output_format
-def replay(run: str, sandbox: bool, output: str) -> None:
+def replay(run: str, dry_run: bool, sandbox: bool, output: str) -> None:
     """Run a run's actions again, where the evidence proves it safe."""
-    _repeat(run, sandbox, output, replay=True)
+    from storeplan.workflows.repeating import rehearse_replay, repeat
+
+    _go_back(rehearse_replay if dry_run else partial(repeat, replay=True), run, sandbox, output)
 
 
 @click.command()
@@ -43,15 +48,29 @@ def replay(run: str, sandbox: bool, output: str) -> None:
 @options.output_format
 def retry(run: str, sandbox: bool, output: str) -> None:
     """Run those of a run's actions that had no effect."""
-    _repeat(run, sandbox, output, replay=False)
+    from storeplan.workflows.repeating import repeat
+
+    _go_back(partial(repeat, replay=False), run, sandbox, output)
 
 
-def _repeat(run: str, sandbox: bool, output: str, replay: bool) -> NoReturn:
+@click.command()
+@click.argument("run")
+@click.argument("outcome", type=click.Choice(["done", "not-done"]))
+@click.option("--action", metavar="RULE:POSITION", help="Which action, if several of the run's are in doubt.")
+@options.sandbox
+@options.output_format
+def settle(run: str, outcome: str, action: str | None, sandbox: bool, output: str) -> None:
+    """Say whether an action with an unknown outcome had its effect."""
+    from storeplan.workflows import repeating
+
+    _go_back(partial(repeating.settle, chosen=action, done=outcome == "done"), run, sandbox, output)
+
+
+def _go_back(workflow: Callable[..., "Fired"], run: str, sandbox: bool, output: str) -> NoReturn:
     from storeplan.cli.terminal import Terminal
-    from storeplan.workflows.emit import repeat
 
     with Terminal(output == "json") as terminal:
-        fired = repeat(options.to_options(Path(), sandbox=sandbox), terminal, run, replay)
+        fired = workflow(options.to_options(Path(), sandbox=sandbox), terminal, run)
     _end(fired, sandbox, output)
 
 
@@ -83,11 +102,22 @@ def flow() -> None:
 @click.option("--resume", is_flag=True, help="Skip the steps that are finished.")
 @click.option("--yes", "-y", is_flag=True, help="Answer yes to every question of the flow.")
 @click.option("--pass", "passed", multiple=True, metavar="STEP", help="Count this step as finished when it is reached.")
+@click.option(
+    "--repeat", "repeated", multiple=True, metavar="STEP", help="Run this step, though it may have run before."
+)
 @options.wait
 @options.sandbox
 @options.output_format
 def run_flow(
-    name: str, apply: bool, resume: bool, yes: bool, passed: tuple[str, ...], wait: float, sandbox: bool, output: str
+    name: str,
+    apply: bool,
+    resume: bool,
+    yes: bool,
+    passed: tuple[str, ...],
+    repeated: tuple[str, ...],
+    wait: float,
+    sandbox: bool,
+    output: str,
 ) -> None:
     """Show a flow's steps, or with --apply run them."""
     from dataclasses import asdict
@@ -95,31 +125,26 @@ def run_flow(
     from storeplan.cli.terminal import Terminal, show, show_json
     from storeplan.reports.firings import firing_lines
     from storeplan.reports.ink import plain
-    from storeplan.reports.plan import endpoint_lines
-    from storeplan.reports.result import STATUSES
+    from storeplan.reports.plan import endpoint_lines, note_lines, problem_lines
+    from storeplan.reports.schedule import flow_lines
     from storeplan.workflows import flow as workflow
 
     with Terminal(output == "json") as terminal:
 
-        def ask(question: str) -> bool:
-            return yes or (terminal.attended and click.confirm(plain(question), err=True))
+        def confirm(question: str) -> bool:
+            return terminal.attended and click.confirm(plain(question), err=True)
 
-        orders = workflow.Orders(apply, resume, passed, wait, ask)
+        orders = workflow.Orders(apply, resume, passed, repeated, wait, lambda each: yes or confirm(each), confirm)
         result = workflow.run_flow(options.to_options(Path(), sandbox=sandbox), terminal, name, orders)
     if output == "json":
         steps = [asdict(each) for each in result.steps]
         ending = {"run": result.run or None, "exit": int(result.exit), "sandbox": sandbox}
-        show_json({"flow": name, **ending, "steps": steps, "rules": result.firings})
+        guarded = {"notes": list(map(asdict, result.halts)), "problems": list(map(asdict, result.failed_halts))}
+        show_json({"flow": name, **ending, "steps": steps, "rules": result.firings, **guarded})
         sys.exit(result.exit)
     ink = terminal.ink
     show([*endpoint_lines(["sandbox"] * sandbox, ink), *firing_lines(result.firings, ink, result.run)])
-    show([ink(f"Flow {name}", bold=True)])
-    for each in result.steps:
-        word, colour = (
-            ("waiting", "yellow") if each.status == "later" else STATUSES[each.status] if each.status else ("to do", "")
-        )
-        show([f"  {ink(word.ljust(7), colour or None)} {each.name}: {plain(each.what)}".rstrip(": ")])
-        show([f"          {plain(each.message)}"] if each.message else [])
+    show([*flow_lines(result, ink), *note_lines(result.halts, ink), *problem_lines(result.failed_halts, ink)])
     if not apply:
         show(["Nothing was run. Run it with `--apply`."])
     elif result.run and any(each.status != "done" for each in result.steps):
@@ -127,4 +152,4 @@ def run_flow(
     sys.exit(result.exit)
 
 
-ALL = (emit, replay, retry, flow)
+ALL = (emit, replay, retry, settle, flow)

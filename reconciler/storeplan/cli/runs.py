@@ -8,6 +8,7 @@ from storeplan.reports.plan import endpoint_lines
 from storeplan.reports.runs import run_lines, runs_lines
 from storeplan.state.runs import Search
 from storeplan.workflows.audit import audit
+from storeplan.workflows.options import Options
 
 
 def show_runs(
@@ -22,6 +23,10 @@ def show_runs(
 ) -> None:
     found = audit(sandbox, run, only, Search(by, since.replace(tzinfo=UTC).timestamp() if since else 0), limit)
     if output == "json":
+        if run and found[0]["rules"]:
+            from storeplan.workflows.repeating import add_replay_blockers
+
+            add_replay_blockers(Options(sandbox=sandbox), found[0])
         show_json({"sandbox": sandbox, "runs": found})
         return
     terminal = Reporter(output)

@@ -1,7 +1,7 @@
 """What a plugin writes: actions that rules can run, and events that set rules off."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -13,6 +13,7 @@ from storeplan.core.change import Selection
 from storeplan.core.contract import Contract
 from storeplan.core.decision import Decision, Verdict
 from storeplan.core.outcome import Result
+from storeplan.core.release import Build
 from storeplan.core.service import Service
 from storeplan.core.step import Request
 from storeplan.core.want import Json, Target
@@ -94,10 +95,17 @@ class Stores(Protocol):
 
     def authority(self, targets: Sequence[Target]) -> str: ...
 
+    def declared(self, selection: Selection) -> str:
+        """A digest of all that the manifest declares at the selected addresses."""
+
+    async def builds(self, selection: Selection) -> Sequence[Build]:
+        """What the selected releases would ship. It reads the stores."""
+
     async def apply(self, selection: Selection, allow: Sequence[str], edit: Callable[[Json], None] | None) -> Result:
         """With the approvals in `allow` and no others. `edit` may change the manifest's tree for this apply."""
 
-    async def decide(self, targets: Sequence[Target], decision: Decision) -> Sequence[Verdict]: ...
+    async def decide(self, targets: Sequence[Target], decision: Decision, acting: bool = True) -> Sequence[Verdict]:
+        """Unless `acting`, it only asks for the decision's proposals."""
 
 
 class Call(Protocol):
@@ -114,6 +122,12 @@ class Call(Protocol):
 
     async def send(self, service: Service, request: Request, contract: Contract) -> Json:
         """Paced, and repeated only as far as `contract` allows. After a write that succeeded, a fault is partial."""
+
+    def pin(self, name: str, things: Collection[str]) -> None:
+        """Ties the action to what it is about to act on, such as builds. It needs `Action.effect`.
+
+        The first run records `things`. A later one raises `Refused`, and is blocked, if it names any other.
+        """
 
     def stoppable(self) -> AbstractAsyncContextManager[object]:
         """Raises `TimeoutError` in a wait that goes on for some seconds after Ctrl-C."""
@@ -144,6 +158,7 @@ class Action(ABC):
     expects: Fields = MappingProxyType({})  # Of the context, so paths start with `event.` or `result.`.
     yields: Fields = MappingProxyType({})  # Of `ActionResult.outputs`.
     version = 1  # Raise it when the effect changes, so that nothing recorded earlier is replayed.
+    guards = False  # It stops rollouts, so the rules that have it get their turn before any rollout widens.
 
     def contract(self, args: Mapping[str, Json]) -> Contract:
         """Gets the arguments as the manifest has them, with defaults and without rendering."""
@@ -156,6 +171,16 @@ class Action(ABC):
     def identity(self, call: Call) -> str:
         """What makes two runs the same effect. `call.identity` starts as one for this event and place in the rule."""
         return call.identity
+
+    def effect(self, call: Call) -> Mapping[str, Collection[str]] | None:
+        """For an action whose effect depends on more than its arguments: what can be pinned without a request.
+
+        Each entry goes to `call.pin`. What only a request can tell is pinned by `run`, before it acts.
+        """
+        return None
+
+    async def preview(self, call: Call) -> None:  # noqa: B027
+        """For `replay --dry-run`: reads what `run` would pin, and pins it. It must have no effect."""
 
     def authority(self, call: Call) -> str:
         """Names the account that it acts as, and where. The journal gets a slow hash of this and the secret arguments.

@@ -38,6 +38,8 @@ _EXITS: dict[Status, Exit] = {
 FIRING_STATUSES: dict[str, Status] = {
     "done": "done",
     "skipped": "done",
+    "eligible": "done",
+    "settled": "done",
     "failed": "failed",
     "partial": "failed",
     "blocked": "stale",

@@ -45,6 +45,7 @@ class Build:
     address: str  # The release's.
     version: str
     part: str  # The track or platform.
+    release: str  # As the fact of that name in `status`, which tells the releases of one part apart.
     number: str = ""  # As the fact `build` of `status` has it. Empty if neither a file nor the store tells.
     content: str = ""  # A checksum, where the store shows one too.
     shipped: bool = False  # The store has it in that place already.

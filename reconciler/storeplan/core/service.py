@@ -67,6 +67,10 @@ class Service(ABC):
     def fault(self, answer: Answer) -> Fault:
         """What an answer outside 2xx means, or one that hides an error."""
 
+    def companion(self, name: str) -> "Service":
+        """Another API of the same store, with its own address and token, and the same credentials."""
+        raise LookupError(name)
+
     def quotas(self, answer: Answer) -> list[Quota]:
         return []
 

@@ -60,14 +60,14 @@ class HaltRecord(NamedTuple):
 
 @dataclass(frozen=True)
 class Halts:
-    """How often one build has been seen halted on one track or platform.
+    """How often one release has been seen halted on one track or platform.
 
     A subject that includes the record changes with each halt and each resume, which starts its time again.
     """
 
     memory: Memory
     part: str
-    build: str
+    release: str  # The fact of that name in `status`.
 
     @property
     def record(self) -> HaltRecord:
@@ -80,7 +80,7 @@ class Halts:
 
     @property
     def _key(self) -> str:
-        return f"halts {self.part} {self.build}"
+        return f"halts {self.part} {self.release}"
 
 
 def duration(written: str) -> timedelta:

@@ -7,7 +7,13 @@ from storeplan.reports.ink import Ink, plain
 from storeplan.reports.outline import Remark
 
 _COLOURS = {"done": "green", "kept": "green", "failed": "red", "refused": "red", "partial": "red", "blocked": "red"}
-_WORDS = {"open": "no outcome", "kept": "not repeated", "later": "not sent"}
+_WORDS = {
+    "open": "no outcome",
+    "kept": "not repeated",
+    "later": "not sent",
+    "void": "no effect",
+    "eligible": "would run",
+}
 
 
 def firing_lines(firings: Sequence[Json], ink: Ink, run: str) -> list[str]:
@@ -42,7 +48,13 @@ def firing_remarks(firings: Sequence[Json]) -> list[Remark]:
 
 def retry_hint(firings: Sequence[Json], run: str) -> list[str]:
     unsent = any(each["status"] in ("refused", "later", "skipped") for own in firings for each in own["actions"])
-    return [f"`storeplan retry {run}` runs the actions that had no effect, and no others."] if unsent else []
+    unknown = any(each["status"] == "unknown" for own in firings for each in own["actions"])
+    hints = []
+    if run and unsent:
+        hints.append(f"`storeplan retry {run}` runs the actions that had no effect, and no others.")
+    if run and unknown:
+        hints.append(f"Once you know whether it arrived, run `storeplan settle {run} done`, or with `not-done`.")
+    return hints
 
 
 def fired_lines(firings: Sequence[Json], ink: Ink, run: str) -> list[str]:

@@ -15,6 +15,8 @@ def status_lines(entries: Sequence[tuple[str, str, Sequence[Standing]]], ink: In
     remarks = []
     for app, title, standings in entries:
         for each in standings:
+            if each.quiet:
+                continue
             if each.topic in _COLUMNS:
                 cells[app, f"{title} {each.part}".strip()][each.topic].append(each)
             else:

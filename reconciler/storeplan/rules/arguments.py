@@ -64,7 +64,7 @@ def _check_argument(name: str, arg: Arg, value: Json, at: Origin, context: Field
         and (fault := _misfit(arg, _fitted(arg, value)))
     ):
         found.error("bad-value", f"`{name}` {fault}.", at)
-    for leaf, where in _leaves(value, at):
+    for leaf, where in leaves(value, at):
         if _is_reference(leaf) and not secret:
             found.error("bad-value", f"`{name}` is not a secret, and cannot come from the environment.", where)
         elif is_template(leaf) and arg.literal:
@@ -73,13 +73,13 @@ def _check_argument(name: str, arg: Arg, value: Json, at: Origin, context: Field
             check_template(leaf, where, context, found)
 
 
-def _leaves(value: Json, at: Origin) -> Iterator[tuple[Json, Origin]]:
+def leaves(value: Json, at: Origin) -> Iterator[tuple[Json, Origin]]:
     if isinstance(value, Map) and not _is_reference(value):
         for key in value:
-            yield from _leaves(value[key], value.at[key])
+            yield from leaves(value[key], value.at[key])
     elif isinstance(value, Seq):
         for each, where in zip(value, value.at, strict=True):
-            yield from _leaves(each, where)
+            yield from leaves(each, where)
     else:
         yield value, at
 
@@ -111,7 +111,12 @@ def _placed_whole(value: Json, place: Place) -> Json:
         return {key: _placed_whole(each, place) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [_placed_whole(each, place) for each in value]
-    return place(value, "") if isinstance(value, str) else value
+    if isinstance(value, str):
+        return place(value, "")
+    # A number stays one, unless the argument would have to escape its digits, as a command does `-9`.
+    if Shape.NUMBER.holds(value) and (placed := place(str(value), "")) != str(value):
+        return placed
+    return value
 
 
 def render_arguments(

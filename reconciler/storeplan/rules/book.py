@@ -1,6 +1,5 @@
 """A manifest's rules and flows, with every fault that can be found offline."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -14,12 +13,13 @@ from storeplan.plugins import identify
 from storeplan.rules import events
 from storeplan.rules.arguments import check_arguments, check_template
 from storeplan.rules.fields import shape_at
+from storeplan.rules.states import check_rule_states, check_wait_states
 from storeplan.rules.templates import is_template, template
 
 MAX_DEPTH = 8
 MAX_ACTIONS = 200
 _STEP_SORTS = ("apply", "wait", "action", "ask")
-_SECONDS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+APPLY = "store.apply"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +46,11 @@ class Rule:
     stop_on_error: bool = False
     parallel: bool = False
 
+    @property
+    def is_guard(self) -> bool:
+        """Whether it may stop a rollout."""
+        return any(events.action(each.kind).guards for top in self.actions for each in top.walk())
+
     def wants(self, event: Json) -> bool:
         """Raises `TemplateFault`."""
         return event["name"] in self.on and (not self.when or bool(template(self.when).render({"event": event})))
@@ -62,14 +67,16 @@ class FlowStep:
     wait: Mapping[str, Json] = field(default_factory=dict)
 
     @property
-    def seconds(self) -> float:
-        return sum(int(number) * _SECONDS[unit] for number, unit in re.findall(r"(\d+)(.)", self.wait.get("for", "")))
+    def applies(self) -> list[Invocation]:
+        actions = self.rule.actions if self.rule else ()
+        return [each for top in actions for each in top.walk() if each.kind == APPLY]
 
 
 @dataclass(frozen=True, slots=True)
 class Book:
     rules: Mapping[str, Rule]
     flows: Mapping[str, Sequence[FlowStep]]
+    scheduled: Sequence[str] = ()  # The flows that start by themselves.
 
     def listens(self, *names: str) -> bool:
         return any(name in rule.on for rule in self.rules.values() for name in names)
@@ -83,7 +90,12 @@ def read_book(manifest: Manifest) -> Book:
     flows = {
         flow: [reader.step(flow, name, entry) for name, entry in reader.named(written.listed(flow))] for flow in written
     }
-    return Book(rules, flows)
+    scheduled = manifest.tree.listed("scheduled_flows")
+    for name, at in scheduled:
+        if name not in flows:
+            remedy = did_you_mean(name, flows, "Add it under `flows:`.")
+            manifest.found.error("unknown-flow", f"There is no flow `{name}`.", at, remedy)
+    return Book(rules, flows, [name for name, _ in scheduled])
 
 
 class _Reader:
@@ -113,10 +125,12 @@ class _Reader:
                 actions = self._invocations(entry.listed("actions"), "", context, {})
                 if when:
                     self._condition(when, entry.at["when"], context)
+        on = [each for each, _ in entry.listed("on")]
+        check_rule_states(self._manifest, entry, on, when)
         stop = entry.get("stop_on_error", False)
         # A stop means nothing once the later actions have started.
         parallel = entry.get("execution_mode") == "parallel" and not stop
-        return Rule(name, digest(entry), actions, [each for each, _ in entry.listed("on")], when, stop, parallel)
+        return Rule(name, digest(entry), actions, on, when, stop, parallel)
 
     def step(self, flow: str, name: str, entry: Map) -> FlowStep:
         if sum(sort in entry for sort in _STEP_SORTS) != 1:
@@ -126,7 +140,7 @@ class _Reader:
         action = entry.listed("action")
         if "apply" in entry:
             spelt = Map(entry.at["apply"])
-            spelt.put("kind", "store.apply", spelt.origin)
+            spelt.put("kind", APPLY, spelt.origin)
             spelt.put("args", entry["apply"], spelt.origin)
             action = [(spelt, spelt.origin)]
         actions = self._invocations(action, "", events.event_fields(events.FLOW_STEP), {})
@@ -136,8 +150,12 @@ class _Reader:
         return FlowStep(name, digest(entry), rule, entry.get("ask", ""), wait)
 
     def _awaited(self, wait: Map) -> None:
-        known = [each.address for each in identify(self._manifest)]
-        if self._has(wait, "at", "topic") and wait["at"] not in known:
+        known = {each.address: each for each in identify(self._manifest)}
+        if not self._has(wait, "at", "topic"):
+            return
+        if wait["at"] in known:
+            check_wait_states(self._manifest, wait, known[wait["at"]])
+        else:
             remedy = did_you_mean(wait["at"], known, f"Name one of {', '.join(known)}.")
             self._found.error("no-match", f"`{wait['at']}` is not an app on a store.", wait.at["at"], remedy)
 

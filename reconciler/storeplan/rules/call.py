@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import json
 import re
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Mapping
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import cache
@@ -19,10 +19,11 @@ from storeplan.core.service import Service
 from storeplan.core.step import Request
 from storeplan.core.want import Json
 from storeplan.manifest.load import Manifest
-from storeplan.rules import events
+from storeplan.rules import events, evidence
 from storeplan.rules.arguments import render_arguments, with_defaults
 from storeplan.rules.book import Invocation
 from storeplan.rules.fields import breaches
+from storeplan.rules.pins import Pins
 from storeplan.state.firings import ActionStatus, Attempt
 from storeplan.state.outbox import Outbox
 from storeplan.transport.client import Client
@@ -40,6 +41,7 @@ class Setting:
     outbox: Outbox
     environ: Mapping[str, str]
     sandbox: bool
+    first_time: Callable[[str], bool]  # `Watcher.first_time`.
 
 
 def terms(invocation: Invocation) -> Json:
@@ -62,16 +64,17 @@ class ActiveCall:
         self._wrote = False
         self.args: Mapping[str, Json] = {}
         self.event: Mapping[str, Json] = context["event"]
-        self.identity = hashlib.sha256(f"{self.event['id']} {lineage[-1]} {invocation.position}".encode()).hexdigest()[
-            :32
-        ]
+        place = f"{self.event['id']} {lineage[-1]} {invocation.position}"
+        self.identity = self._place = hashlib.sha256(place.encode()).hexdigest()[:32]
+        self.pins = Pins(setting.outbox.memory, f"effect {self._place}")
+        self._pinning = False
         self.environ = setting.environ
         self.sandbox = setting.sandbox
         self.folder = setting.run.folder
         self.lineage = lineage
         self.stores = stores
 
-    def prepare(self) -> Attempt:
+    def prepare(self, earlier: Attempt | None) -> Attempt:
         """The intent, or a refusal. Nothing has been sent either way."""
         attempt = Attempt(self._invocation.position, self._invocation.kind, "refused")
         try:
@@ -79,6 +82,11 @@ class ActiveCall:
             if faults := list(breaches(self._action.expects, self._context)):
                 raise Refused(f"It was not given what it expects: {'; '.join(faults)}.")
             self.args = render_arguments(self._action, self._invocation.args, self._context, self._reveal)
+            if (effect := self._action.effect(self)) is not None:
+                self._pinning = True
+                self.pins.load(ran_before=bool(earlier and earlier.identity))
+                for name, things in effect.items():
+                    self.pins.check(name, things)
             self.identity = self._action.identity(self)
             attempt = replace(attempt, identity=redact(self.identity))
             credentials = _fingerprint(self._action.authority(self), *sorted(self._secrets))
@@ -86,8 +94,28 @@ class ActiveCall:
         except Exception as error:
             return replace(attempt, message=_explained(error))
 
-    async def perform(self, intent: Attempt) -> Attempt:
+    @property
+    def blockers(self) -> evidence.Blockers:
+        return {evidence.Blocker.EFFECT_CHANGED: self.pins.objection} if self.pins.objection else {}
+
+    def record_effect(self) -> None:
+        """Goes with the intent, or with the refusal."""
+        if self._pinning:
+            self.pins.save()
+
+    async def preview(self) -> str:
+        """Lets the action check its pins against the outside world. Returns why it could not, if so."""
         try:
+            await self._action.preview(self)
+        except Exception as error:
+            return "" if self.blockers else _explained(error)
+        return ""
+
+    async def perform(self, intent: Attempt, tries: int) -> Attempt:
+        """`tries` counts the attempts that the journal has of this action, with this one."""
+        try:
+            if evidence.lasts_outside(intent):
+                self._claim(f"{self._place}-{tries}")
             result = await self._action.run(self)
             text = json.dumps(dict(result.outputs))
             if (
@@ -98,7 +126,17 @@ class ActiveCall:
                 raise Fault(f"It ran, but its result is not what it declares: {'; '.join(faults)}.")
             return replace(intent, status="done", message=redact(result.message), outputs=redact_json(json.loads(text)))
         except (Exception, SystemExit) as error:
+            if self.blockers and not isinstance(error, Partial):
+                return replace(intent, status="blocked", blockers=self.blockers)
             return replace(intent, status=self._meaning(error), message=_explained(error))
+
+    def _claim(self, token: str) -> None:
+        try:
+            new = self._setting.first_time(token)
+        except Fault as fault:
+            raise Later(f"It could not be recorded first, so it was not sent. {fault}") from None
+        if not new:
+            raise Unclear("An earlier job began it and left no state, so it is not sent again.")
 
     def _meaning(self, error: BaseException) -> ActionStatus:
         if isinstance(error, Unclear):
@@ -127,6 +165,9 @@ class ActiveCall:
             raise
         self._wrote |= writes
         return answer
+
+    def pin(self, name: str, things: Collection[str]) -> None:
+        self.pins.pin(name, things)
 
     def stoppable(self) -> AbstractAsyncContextManager[object]:
         return self._setting.run.network.stop.cutting_short()

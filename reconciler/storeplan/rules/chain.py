@@ -14,6 +14,7 @@ from storeplan.state.firings import NO_EFFECT, Attempt, Firings
 from storeplan.state.outbox import Posted
 
 _CUT_OFF = "The run ended before its outcome was known."
+_SETTLE = "Look at the destination, and say what you found with `storeplan settle`."
 
 
 class Mode(Enum):
@@ -23,6 +24,7 @@ class Mode(Enum):
     RETRY = auto()  # Only if it had no effect.
     REPLAY = auto()  # If nothing blocks it, however it ended.
     RESUME = auto()  # If it had no effect, or is unfinished and nothing blocks it.
+    SCHEDULED = auto()  # The same, for a rule. What may have had an effect and is not safe to repeat is left alone.
 
 
 class Chain:
@@ -51,9 +53,7 @@ class Chain:
     async def run(self) -> str:
         """How it ended. An interrupted one stays `open`."""
         rule = self._rule
-        self._firing = self._journal.start(
-            self._setting.run.id, self._event.id, self._name, rule.digest if rule else ""
-        )
+        self._begin()
         if rule is None or any(self._orphaned(each, rule) for each in self._earlier.values()):
             self._block_all()
         elif rule.parallel:
@@ -62,8 +62,27 @@ class Chain:
             await self._in_order(rule.actions, None, False, rule.stop_on_error)
         if self._setting.run.network.stop.asked:
             return "open"
-        self._journal.end(self._firing, status := self._status())
+        return self._end(self._status())
+
+    def _begin(self) -> None:
+        digest = self._rule.digest if self._rule else ""
+        self._firing = self._journal.start(self._setting.run.id, self._event.id, self._name, digest)
+
+    def _end(self, status: str) -> str:
+        self._journal.end(self._firing, status)
         return status
+
+    def _record(self, attempt: Attempt) -> None:
+        self._journal.add(self._firing, attempt)
+
+    async def _perform(self, call: ActiveCall, attempt: Attempt) -> Attempt:
+        with self._setting.run.database:
+            seq = self._journal.add(self._firing, attempt)
+            call.record_effect()
+        if attempt.status == "open":
+            attempt = await call.perform(attempt, self._journal.tries(self._event.id, self._name, attempt.position))
+            self._journal.conclude(seq, attempt)
+        return attempt
 
     def _orphaned(self, earlier: Attempt, rule: Rule) -> bool:
         return earlier.digest != rule.digest and (self._mode is not Mode.RESUME or bool(evidence.unsafe(earlier)))
@@ -76,7 +95,9 @@ class Chain:
             return "done"
         if "partial" in statuses or any(_had_effect(each) for each in self._ended):
             return "partial"
-        return "failed" if statuses & {"failed", "refused"} else "unknown" if "unknown" in statuses else "later"
+        if statuses & {"failed", "refused"}:
+            return "failed"
+        return "unknown" if "unknown" in statuses else "later"
 
     def _block_all(self) -> None:
         now = {each.position: each for top in self._rule.actions for each in top.walk()} if self._rule else {}
@@ -98,9 +119,7 @@ class Chain:
                 well &= await self._one(each, result, fresh)
             elif each.position not in self._earlier and not self._setting.run.network.stop.asked:
                 message = "Not started, because an earlier action failed."
-                self._journal.add(
-                    self._firing, Attempt(each.position, each.kind, "skipped", terms(each), message=message)
-                )
+                self._record(Attempt(each.position, each.kind, "skipped", terms(each), message=message))
         return well
 
     async def _one(self, invocation: Invocation, result: Json, fresh: bool) -> bool:
@@ -110,50 +129,56 @@ class Chain:
             return False
         context = {"event": self._event.body} | ({"result": result} if result else {})
         call = ActiveCall(self._setting, invocation, context, (*self._event.lineage, self._name), self._stores)
-        attempt = call.prepare()
-        if earlier and (standing := self._instead(earlier, attempt)):
+        call.pins.binding = self._mode is not Mode.RESUME
+        call.pins.complete = self._mode is Mode.REPLAY and bool(earlier)
+        attempt = call.prepare(earlier)
+        if earlier and (standing := self._instead(earlier, attempt, call.blockers)):
             attempt, fresh = standing, False
         else:
-            seq, fresh = self._journal.add(self._firing, attempt), True
-            if attempt.status == "open":
-                attempt = await call.perform(attempt)
-                self._journal.conclude(seq, attempt)
+            attempt, fresh = await self._perform(call, attempt), True
+            if attempt.status == "blocked":
+                self._blocked = True
+                return False
             self._ended.append(attempt)
         done = attempt.status == "done"
         own = {"kind": attempt.kind, "status": attempt.status, "message": attempt.message, "outputs": attempt.outputs}
         follow_ups = invocation.on_success if done else invocation.on_error
         return await self._in_order(follow_ups, own, fresh, stop=False) and done
 
-    def _instead(self, earlier: Attempt, now: Attempt) -> Attempt | None:
+    def _instead(self, earlier: Attempt, now: Attempt, other_effect: evidence.Blockers) -> Attempt | None:
         """The earlier outcome if it stands, or None if the action is to run again."""
         mode, status = self._mode, earlier.status
-        found = evidence.blockers(earlier, now)
+        found = evidence.blockers(earlier, now) | other_effect
         if mode is Mode.REPLAY or (self._rule and earlier.digest != self._rule.digest):
             return self._block(earlier, found) if found else None
         if status == "done":
             return self._keep(earlier)
-        if mode is Mode.DELIVER:
-            return None if status == "later" or (status == "open" and not found) else self._keep(earlier)
-        if status in NO_EFFECT or (mode is Mode.RESUME and not found):
+        if mode is Mode.DELIVER and status != "later":
+            return None if status == "open" and not found else self._keep(earlier)
+        if status in NO_EFFECT:
+            return self._block(earlier, other_effect) if other_effect else None
+        if mode in (Mode.RESUME, Mode.SCHEDULED) and not found:
             return None
+        if mode is Mode.SCHEDULED:
+            return self._keep(earlier)
         if mode is Mode.RETRY:
             why = f"The journal has it as {_settled(earlier).status}, which does not show that it had no effect."
-            found = {"may-have-had-effect": why + ("" if found else " `replay` can repeat it.")}
+            found = {"may-have-had-effect": f"{why} {_SETTLE if found else '`replay` can repeat it.'}"}
         return self._block(earlier, found)
 
     def _keep(self, earlier: Attempt) -> Attempt:
         settled = _settled(earlier)
         if earlier.status == "open":
-            self._journal.add(self._firing, settled)
+            self._record(settled)
         else:
             message = "" if earlier.status == "done" else f"It ended as {earlier.status}. {earlier.message}"
-            self._journal.add(self._firing, replace(earlier, status="kept", message=message))
+            self._record(replace(earlier, status="kept", message=message))
         self._ended.append(settled)
         return settled
 
     def _block(self, earlier: Attempt, found: evidence.Blockers) -> Attempt:
         self._blocked = True
-        self._journal.add(self._firing, replace(earlier, status="blocked", message="", blockers=found))
+        self._record(replace(earlier, status="blocked", message="", blockers=found))
         return _settled(earlier)
 
 

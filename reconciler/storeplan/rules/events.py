@@ -16,14 +16,9 @@ T = TypeVar("T", Action, Event)
 _TEXT, _NUMBER, _LIST = Shape.TEXT, Shape.NUMBER, Shape.LIST
 _WHERE = {"app": _TEXT, "store": _TEXT}
 _APPLY = {"app": _TEXT, "changes": _LIST, "blocked": _LIST}
-_STANDING = _WHERE | {
-    "part": _TEXT,
-    "version?": _TEXT,
-    "state": _TEXT,
-    "previous?": _TEXT,
-    "text": _TEXT,
-    "attention": Shape.FLAG,
-}
+_RELEASE = _WHERE | {"channel": _TEXT, "part": _TEXT, "version?": _TEXT, "build?": _TEXT, "text": _TEXT}
+_STANDING = _RELEASE | {"state": _TEXT, "store_state": _TEXT, "previous?": _TEXT, "attention": Shape.FLAG}
+_FIGURES = {"reason?": _TEXT, "crash_rate?": _NUMBER, "anr_rate?": _NUMBER, "users?": _NUMBER}
 
 FLOW_STEP = "flow.step"
 BUILT_IN: dict[str, Fields] = {
@@ -31,6 +26,10 @@ BUILT_IN: dict[str, Fields] = {
     "apply.failed": _APPLY | {"failures": _LIST, "message": _TEXT},
     "change.applied": _WHERE | {"address": _TEXT, "kind": _TEXT, "action": _TEXT, "fields": _LIST, "prices?": _LIST},
     "drift.found": _WHERE | {"address": _TEXT, "kind": _TEXT, "fields": _LIST, "live": Shape.MAPPING, "prices?": _LIST},
+    "release.rejected": _RELEASE,
+    "release.approved": _RELEASE,
+    "release.live": _RELEASE,
+    "release.halted": _RELEASE | _FIGURES,
     "review.changed": _STANDING,
     "rollout.changed": _STANDING | {"percent": _NUMBER},
     "customer_review.received": _WHERE

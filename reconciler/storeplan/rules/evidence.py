@@ -13,6 +13,7 @@ class Blocker(StrEnum):
     UNATTRIBUTED = "unattributed"
     CHAIN_CHANGED = "chain-changed"
     CONTRACT_CHANGED = "contract-changed"
+    EFFECT_CHANGED = "effect-changed"
     NO_IDENTITY = "no-identity"
     AUTHORIZATION_CHANGED = "authorization-changed"
     UNSAFE_CONTRACT = "unsafe-contract"
@@ -43,6 +44,11 @@ def may_have_acted(recorded: Attempt) -> bool:
     return recorded.status not in NO_EFFECT and (recorded.contract or {}).get("effect") != Effect.NONE
 
 
+def lasts_outside(attempt: Attempt) -> bool:
+    """Whether a second run could do something twice that cannot be taken back, such as sending a message."""
+    return bool(unsafe(attempt)) and attempt.contract["effect"] not in (Effect.NONE, Effect.LOCAL)
+
+
 def unsafe(recorded: Attempt) -> Blockers:
     contract = recorded.contract or {}
     effect, idempotency, retry = (contract.get(name, "unknown") for name in ("effect", "idempotency", "retry"))
@@ -57,7 +63,7 @@ def unsafe(recorded: Attempt) -> Blockers:
     if recorded.status in NO_EFFECT:
         why += " It had no effect, so `retry` can run it."
     elif recorded.status in ("open", "unknown"):
-        why += " Its outcome is unknown: look at the destination."
+        why += " Its outcome is unknown: look at the destination, and say what you found with `storeplan settle`."
     return {Blocker.UNSAFE_CONTRACT: why}
 
 

@@ -2,20 +2,24 @@
 
 import os
 from collections.abc import Callable
+from datetime import datetime, timedelta
 
+from storeplan.core import clock
 from storeplan.core.action import LINEAGE_VARIABLE, Occurrence, Stores
 from storeplan.core.diagnostic import bad_input
 from storeplan.core.faults import Later
 from storeplan.core.want import Json
+from storeplan.rules import evidence
 from storeplan.rules.book import Book, Rule
 from storeplan.rules.call import Setting
 from storeplan.rules.chain import Chain, Mode
 from storeplan.rules.events import event_body
 from storeplan.rules.templates import TemplateFault
-from storeplan.state.firings import Firings
+from storeplan.state.firings import IN_DOUBT, NO_EFFECT, Attempt, Firings
 from storeplan.state.outbox import Posted
 
 MAX_LINEAGE = 5
+RETRY_FOR = timedelta(days=3)  # After that an event is old news, and only `retry` sends it.
 
 
 class Runtime:
@@ -28,6 +32,8 @@ class Runtime:
         self.lineage = _inherited()
         self._stores = stores
         self._journal = Firings(setting.run.database)
+        self._at_work: set[str] = set()  # Events whose rules are running. One of their actions may deliver others.
+        self._delivered: set[str] = set()
 
     def body(self, name: str, occurrence: Occurrence) -> Json:
         body = event_body(name, occurrence, self.setting.run.id, self.setting.sandbox)
@@ -43,17 +49,43 @@ class Runtime:
     async def deliver(self, admit: Callable[[Posted], bool] = lambda _: True) -> None:
         """This run's events, those that a dead run left, and those that their actions cause in turn."""
         stop = self.setting.run.network.stop
-        while not stop.asked and (
-            due := [each for each in self.outbox.due() if admit(each) and self.outbox.claim(each)]
-        ):
-            for event in due:
-                await self._deliver(event, Mode.DELIVER)
+        while not stop.asked:
+            waiting = [each for each in self.outbox.due() if each.id not in self._at_work and admit(each)]
+            if not (claimed := list(filter(self.outbox.claim, waiting))):
+                return
+            for event in claimed:
+                if event.id not in self._delivered:
+                    await self._deliver(event, Mode.DELIVER)
 
-    def claim(self, run: str) -> list[Posted]:
+    def loose_ends(self) -> list[tuple[Posted, Rule, list[Attempt]]]:
+        """The recent events whose rules have not ended well, with those of their actions that are not done."""
+        found = []
+        for event_id, name in self._journal.unfinished():
+            event, rule = self.outbox.get(event_id), self.book.rules.get(name)
+            recent = clock.now() - datetime.fromisoformat(event.body["at"]) < RETRY_FOR
+            if rule and recent and self.outbox.is_ours(event.id) and event.id not in self._at_work:
+                attempts = self._journal.evidence(event.id, name).values()
+                found.append((event, rule, [each for each in attempts if each.status != "done"]))
+        return found
+
+    async def retry_recent(self, wanted: Callable[[Rule], bool] = lambda _: True) -> None:
+        """Runs again what had no effect in an earlier run, and what is unfinished and safe to repeat."""
+        tried = {(each["event"]["id"], each["rule"]) for each in self.fired()}
+        for event, rule, attempts in self.loose_ends():
+            unchanged = all(each.digest == rule.digest for each in attempts)
+            worth_it = unchanged and any(map(_can_run_again, attempts)) and (event.id, rule.name) not in tried
+            if wanted(rule) and worth_it and self.outbox.claim(event):
+                await self.chain(event, rule.name, rule, Mode.SCHEDULED)
+
+    def events_of(self, run: str) -> list[Posted]:
         events = self.outbox.of_run(run)
         if not all(self.outbox.is_ours(event.id) for event in events):
             message = f"Of run {run} and this one, only one goes to stand-ins on this machine."
             raise bad_input("other-addresses", message, remedy="Set the STOREPLAN_…_URL variables as they were then.")
+        return events
+
+    def claim(self, run: str) -> list[Posted]:
+        events = self.events_of(run)
         if not all(map(self.outbox.claim, events)):
             raise Later(f"Another run is still at work on the rules of {run}. Run this again when it has ended.")
         return events
@@ -77,7 +109,14 @@ class Runtime:
         await self.deliver(lambda event: event.body["run"] == self.outbox.run)
 
     async def chain(self, event: Posted, name: str, rule: Rule | None, mode: Mode) -> str:
-        return await Chain(self.setting, self._stores(self, (*event.lineage, name)), event, name, rule, mode).run()
+        self._at_work.add(event.id)
+        try:
+            return await Chain(self.setting, self.stores_for(event, name), event, name, rule, mode).run()
+        finally:
+            self._at_work.discard(event.id)
+
+    def stores_for(self, event: Posted, name: str) -> Stores:
+        return self._stores(self, (*event.lineage, name))
 
     async def _deliver(self, event: Posted, mode: Mode) -> None:
         stop, ended = self.setting.run.network.stop, self._journal.rules_of(event.id)
@@ -89,6 +128,7 @@ class Runtime:
                 await self._offer(event, rule, mode)
         if not stop.asked:
             self.outbox.delivered(event)
+            self._delivered.add(event.id)
 
     async def _offer(self, event: Posted, rule: Rule, mode: Mode) -> None:
         try:
@@ -106,6 +146,10 @@ class Runtime:
 
     def _remark(self, event: Posted, rule: Rule, status: str, message: str) -> None:
         self._journal.end(self._journal.start(self.setting.run.id, event.id, rule.name, rule.digest), status, message)
+
+
+def _can_run_again(attempt: Attempt) -> bool:
+    return attempt.status in NO_EFFECT or (attempt.status in IN_DOUBT and not evidence.unsafe(attempt))
 
 
 def _inherited() -> tuple[str, ...]:

@@ -226,7 +226,10 @@ class _Metering(NodeTransformer):
 
 
 class Template:
-    """`lone` is a template that is one expression and nothing else. `paths` are the fields that it reads."""
+    """`lone` is a template that is one expression and nothing else. `paths` are the fields that it reads.
+
+    `compared` has each field that it tests for being equal to some text, or among some texts, with that text.
+    """
 
     def __init__(self, source: str) -> None:
         if len(source) > MAX_SOURCE:
@@ -235,6 +238,7 @@ class Template:
             tree = _ENVIRONMENT.parse(source)
             own = {each.name for each in tree.find_all(nodes.Name) if each.ctx != "load"} | {"loop"}
             self.paths = {path for each in tree.find_all(nodes.Expr) if (path := _path(each)) and path[0] not in own}
+            self.compared = {pair for each in tree.find_all(nodes.Compare) for pair in _compared(each)}
             match tree.body:
                 case [nodes.Output(nodes=[only])] if not isinstance(only, nodes.TemplateData):
                     self.lone = True
@@ -270,6 +274,18 @@ def _path(node: nodes.Node) -> tuple[str, ...]:
         case nodes.Getattr(node=inner, attr=name) | nodes.Getitem(node=inner, arg=nodes.Const(value=str(name))):
             return (*head, name) if (head := _path(inner)) else ()
     return ()
+
+
+def _compared(test: nodes.Compare) -> Iterator[tuple[tuple[str, ...], str]]:
+    for operand in test.ops:
+        left, right = test.expr, operand.expr
+        if operand.op in ("eq", "ne"):
+            pairs = [(left, right), (right, left)]
+        else:
+            pairs = [(left, each) for each in right.items] if isinstance(right, nodes.List | nodes.Tuple) else []
+        for field, other in pairs:
+            if isinstance(other, nodes.Const) and isinstance(other.value, str):
+                yield _path(field), other.value
 
 
 def is_template(value: Json) -> bool:

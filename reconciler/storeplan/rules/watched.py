@@ -1,127 +1,207 @@
-"""What `status` sees change. The first look only takes note, so that old news fires nothing."""
+"""The events about releases, from what one look at a store shows and the look before it did not.
+
+The first look only takes note, so that old news fires nothing and lost state announces nothing twice.
+"""
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from storeplan.applying.session import Session
 from storeplan.core.action import Occurrence
-from storeplan.core.kind import CustomerReview, Standing
-from storeplan.core.shared import together
+from storeplan.core.kind import Standing
+from storeplan.core.release import Alarm, Milestone, ReviewState, RolloutState
 from storeplan.core.want import Json
+from storeplan.plugins import providers
 from storeplan.rules.runtime import Runtime
-from storeplan.state.runs import Runs
 
-REVIEWED = "customer_review.received"
-_EVENTS = {"review": "review.changed", "rollout": "rollout.changed"}
-# A store lists a review only once it has moderated it, so one can appear behind newer ones.
-_LATE_SECONDS = 3 * 86400
-_MOST_REVIEWS = 5000
-
-
-async def watch(
-    runtime: Runtime, read: Sequence[tuple[Session, Sequence[Standing]]]
-) -> tuple[bool, list[tuple[Session, Exception]]]:
-    """Posts what has changed. Tells whether that began a run, and whose customer reviews could not be read."""
-    run = runtime.setting.run
-    sessions = [session for session, _ in read] if runtime.book.listens(REVIEWED) else []
-    reviews = list(zip(sessions, await together(_read_reviews(runtime, each) for each in sessions), strict=True))
-    with run.database:
-        # Of two looks at once, only one may find a change new.
-        run.database.take_turn()
-        for session, standings in read:
-            _standings_seen(runtime, session, standings)
-        for session, found in reviews:
-            if isinstance(found, list):
-                _reviews_seen(runtime, session, found)
-        if begun := bool(runtime.outbox.due()):
-            Runs(run.database).start(run.id, "status", run.checkout.commit)
-    return begun, [(session, found) for session, found in reviews if isinstance(found, Exception)]
+_BY_TOPIC = {"review": "review.changed", "beta_review": "review.changed", "rollout": "rollout.changed"}
+RELEASE_EVENTS = (*(f"release.{each}" for each in Milestone), *dict.fromkeys(_BY_TOPIC.values()))
+_VERDICTS = (ReviewState.APPROVED, ReviewState.REJECTED)
+_MOST_COUNTED = 2000  # Far more than the stores show of one app at a time.
+_SAID = {
+    Milestone.REJECTED: "was rejected",
+    Milestone.APPROVED: "was approved",
+    Milestone.LIVE: "is live",
+    Milestone.HALTED: "was halted",
+}
 
 
-def _standings_seen(runtime: Runtime, session: Session, standings: Sequence[Standing]) -> None:
-    where = {"app": session.target.app, "store": session.target.store}
-    for topic, name in _EVENTS.items():
-        if not runtime.book.listens(name):
-            continue
-        key = f"{topic} {session.scope.key}"
-        before = runtime.outbox.recall(key)
-        now = {_subject(each): _attrs(each) for each in standings if each.topic == topic and each.facts.get("state")}
-        changed = {subject: attrs for subject, attrs in now.items() if _differs((before or {}).get(subject), attrs)}
-        if any(each.topic == "unread" for each in standings):
-            now = (before or {}) | now  # What is missing may only be unread.
+def has_looked(runtime: Runtime, session: Session) -> bool:
+    return runtime.outbox.recall(_news_key(session)) is not None
+
+
+def post_news(runtime: Runtime, session: Session, standings: Sequence[Standing], alarms: Sequence[Alarm]) -> None:
+    """Joins the caller's transaction. `alarms` are the app's, from any store, and tell why a release was halted."""
+    if runtime.book.listens(*RELEASE_EVENTS):
+        _Look(runtime, session, standings, alarms).post()
+
+
+@dataclass(frozen=True)
+class _Reached:
+    milestone: Milestone
+    standing: Standing
+
+
+class _Look:
+    def __init__(
+        self, runtime: Runtime, session: Session, standings: Sequence[Standing], alarms: Sequence[Alarm]
+    ) -> None:
+        self._runtime = runtime
+        self._session = session
+        self._standings = standings
+        self._alarms = alarms
+        self._whole = not any(each.topic == "unread" for each in standings)
+        record = runtime.outbox.recall(_news_key(session))
+        self._first = record is None
+        # An event's id is made of `epoch`, what it says and how often that was said. So two runs that start from the
+        # same state give the same news the same id.
+        record = record or {"epoch": secrets.token_hex(8), "counts": {}, "rejected": []}
+        self._epoch: str = record["epoch"]
+        self._counts: dict[str, int] = record["counts"]
+        self._rejected: list[str] = record["rejected"]  # The rejections that stood at the last look.
+
+    def post(self) -> None:
+        newly_live = self._post_milestones()
+        for topic, name in _BY_TOPIC.items():
+            if self._runtime.book.listens(name):
+                self._post_changes(topic, name, newly_live)
+        # After a first look that missed something, the next one would take what it had missed for news.
+        if self._whole or not self._first:
+            counts = dict(list(self._counts.items())[-_MOST_COUNTED:])
+            record = {"epoch": self._epoch, "counts": counts, "rejected": self._rejected}
+            self._runtime.outbox.remember(_news_key(self._session), record)
+
+    def _post_milestones(self) -> list[Standing]:
+        """Returns the releases that have gone live since the last look."""
+        reached, newly_live = dict(self._reached()), []
+        for what, each in reached.items():
+            # A build is approved and goes live once, but it can be sent to review and rejected again.
+            rejected_again = each.milestone is Milestone.REJECTED and what not in self._rejected
+            if what in self._counts and not rejected_again:
+                self._counts[what] = self._counts.pop(what)  # What the store still shows is forgotten last.
+            elif self._first:
+                self._counts[what] = 1
+            else:
+                self._announce(f"release.{each.milestone}", what, self._milestone_attrs(each))
+                if each.milestone is Milestone.LIVE:
+                    newly_live.append(each.standing)
+        rejected = [what for what, each in reached.items() if each.milestone is Milestone.REJECTED]
+        self._rejected = rejected if self._whole else list(dict.fromkeys([*self._rejected, *rejected]))
+        return newly_live
+
+    def _reached(self) -> Iterator[tuple[str, _Reached]]:
+        """Each under a name that is the same at every look."""
+        for standing in (each for each in self._standings if each.facts.get("release")):
+            facts = standing.facts
+            release = f"{facts.get('channel')} {standing.part} {facts['release']} {facts.get('build')}"
+            for milestone in standing.reached:
+                if milestone is Milestone.REJECTED:
+                    yield f"{milestone} {release} {facts.get('submitted')}", _Reached(milestone, standing)
+                else:
+                    yield f"{milestone} {release}", _Reached(milestone, standing)
+            # The count also has a halt of ours that was resumed before anyone looked.
+            if facts.get("halts"):
+                yield f"{Milestone.HALTED} {release} {facts['halts']}", _Reached(Milestone.HALTED, standing)
+
+    def _milestone_attrs(self, reached: _Reached) -> Json:
+        attrs = self._release_attrs(reached.standing)
+        build = f" ({attrs['build']})" if attrs["build"] else ""
+        place = providers()[self._session.target.store].channels.get(attrs["channel"], self._session.service.title)
+        text = f"{self._session.target.app} {attrs['version']}{build} {_SAID[reached.milestone]}"
+        attrs["text"] = f"{text} on {place} ({attrs['part']})."
+        if reached.milestone is Milestone.HALTED:
+            attrs |= dict.fromkeys(("reason", "crash_rate", "anr_rate", "users"))
+            if alarm := next((each for each in self._alarms if _is_about(each, reached.standing)), None):
+                attrs |= {**alarm.figures, "reason": alarm.reason, "text": f"{attrs['text']} {alarm.reason}"}
+        return attrs
+
+    def _release_attrs(self, standing: Standing) -> Json:
+        facts = standing.facts
+        channel = facts.get("channel") or self._session.target.store
+        return {"channel": channel, "part": standing.part, "version": facts.get("version"), "build": facts.get("build")}
+
+    def _post_changes(self, topic: str, name: str, newly_live: Sequence[Standing]) -> None:
+        key = f"{topic} {self._session.scope.key}"
+        shared = providers()[self._session.target.store].states.get(topic, {})
+        recalled = self._runtime.outbox.recall(key)
+        before = {subject: _with_shared_state(was, shared) for subject, was in (recalled or {}).items()}
+        now = {
+            _subject(each): self._change_attrs(each, shared)
+            for each in self._standings
+            if each.topic == topic and each.facts.get("state")
+        }
+        changed = {subject: attrs for subject, attrs in now.items() if _differs(before.get(subject), attrs)}
+        if topic == "review":
+            # A review may have begun and ended between two looks.
+            stored = (each for each in newly_live if each.topic != "beta_review")
+            changed |= {_subject(each): _over(self._release_attrs(each), ReviewState.RELEASED) for each in stored}
+        if self._whole:
+            changed |= dict(self._ended(topic, {own: was for own, was in before.items() if own not in now}))
         else:
-            changed |= dict(
-                _ended(topic, {own: was for own, was in (before or {}).items() if own not in now}, standings)
-            )
-        for subject, attrs in changed.items() if before is not None else ():
+            now = before | now  # What is missing may only be unread.
+        for subject, attrs in changed.items() if recalled is not None else ():
             previous = {"previous": before.get(subject, {}).get("state")}
-            runtime.post(name, Occurrence(secrets.token_hex(8), session.target.address, where | attrs | previous))
-        runtime.outbox.remember(key, now)
+            self._announce(name, f"{topic} {subject} {attrs['state']} {attrs.get('percent')}", attrs | previous)
+        if self._whole or recalled is not None:
+            self._runtime.outbox.remember(key, now)
+
+    def _change_attrs(self, standing: Standing, shared: Mapping[str, str]) -> Json:
+        facts = standing.facts
+        attrs = _with_shared_state(self._release_attrs(standing) | {"state": facts["state"]}, shared)
+        if standing.topic == "rollout":
+            percent = float(round((facts.get("fraction") or 0) * 100, 6))
+            attrs["percent"] = int(percent) if percent.is_integer() else percent
+        elif attrs["state"] in _VERDICTS:
+            # Tells one verdict from the next, where no look fell between them.
+            judged = any(each.reached and _subject(each) == _subject(standing) for each in self._standings)
+            attrs["verdict_on"] = f"{facts.get('build')} {facts.get('submitted')}" if judged else None
+        return attrs | {"text": standing.text, "attention": standing.attention}
+
+    def _ended(self, topic: str, gone: Mapping[str, Json]) -> Iterator[tuple[str, Json]]:
+        """The stores show no review or rollout for a version that is through with it."""
+        live = {_subject(each) for each in self._standings if each.topic == "live"}
+        out = live | {_subject(each) for each in self._standings if each.topic == "rollout"}
+        for subject, was in gone.items():
+            if topic == "review":
+                yield subject, _over(was, ReviewState.RELEASED if subject in out else ReviewState.CLOSED)
+            elif topic == "beta_review" and was["state"] not in _VERDICTS:
+                yield subject, _over(was, ReviewState.CLOSED)
+            elif topic == "rollout" and subject in live and was["percent"] != 100:
+                yield subject, _over(was, RolloutState.COMPLETED) | {"percent": 100, "text": "100%"}
+
+    def _announce(self, name: str, what: str, attrs: Json) -> None:
+        self._counts[what] = count = self._counts.pop(what, 0) + 1
+        target = self._session.target
+        where = {"app": target.app, "store": target.store, "channel": target.store, "build": None}
+        shown = {key: value for key, value in attrs.items() if key != "verdict_on"}
+        self._runtime.post(name, Occurrence(f"{self._epoch} {what} {count}", target.address, where | shown))
+
+
+def _news_key(session: Session) -> str:
+    return f"news {session.scope.key}"
+
+
+def _is_about(alarm: Alarm, standing: Standing) -> bool:
+    facts = standing.facts
+    return alarm.version == facts.get("version") or (alarm.part, alarm.build) == (standing.part, facts.get("build"))
 
 
 def _subject(standing: Standing) -> str:
-    return f"{standing.part} {standing.facts.get('version') or standing.facts.get('items')}"
+    subject = f"{standing.part} {standing.facts.get('version') or standing.facts.get('items')}"
+    return f"{subject} {standing.facts.get('build')}" if standing.topic == "beta_review" else subject
 
 
-def _attrs(standing: Standing) -> Json:
-    facts = standing.facts
-    attrs = {"part": standing.part, "version": facts.get("version"), "state": facts["state"]}
-    if standing.topic == "rollout":
-        percent = float(round((facts.get("fraction") or 0) * 100, 6))
-        attrs["percent"] = int(percent) if percent.is_integer() else percent
-    return attrs | {"text": standing.text, "attention": standing.attention}
+def _with_shared_state(attrs: Json, shared: Mapping[str, str]) -> Json:
+    own = attrs.get("store_state", attrs["state"])
+    return attrs | {"state": str(shared.get(own, own)), "store_state": own}
 
 
 def _differs(was: Json, now: Json) -> bool:
-    return not was or any(was.get(name) != now.get(name) for name in ("state", "percent"))
+    if not was or any(was.get(name) != now.get(name) for name in ("state", "percent")):
+        return True
+    return bool("verdict_on" in was and now.get("verdict_on") and was["verdict_on"] != now["verdict_on"])
 
 
-def _ended(topic: str, gone: dict[str, Json], standings: Sequence[Standing]) -> Iterator[tuple[str, Json]]:
-    """The stores show no review or rollout for a version that is through with it."""
-    live = {_subject(each) for each in standings if each.topic == "live"}
-    out = live | {_subject(each) for each in standings if each.topic == "rollout"}
-    for subject, was in gone.items():
-        calm = was | {"attention": False}
-        if topic == "review":
-            state = "RELEASED" if subject in out else "CLOSED"
-            yield subject, calm | {"state": state, "text": state.lower()}
-        elif subject in live and was["percent"] != 100:
-            yield subject, calm | {"state": "completed", "percent": 100, "text": "100%"}
-
-
-async def _read_reviews(runtime: Runtime, session: Session) -> list[CustomerReview] | Exception | None:
-    """Back to what is known, or one page at the first look."""
-    if (pages := session.view.customer_reviews()) is None:
-        return None
-    known = runtime.outbox.recall(_reviews_key(session))
-    reviews: list[CustomerReview] = []
-    try:
-        async for page in pages:
-            reviews += page
-            if not known or not page or page[-1].at < known["since"] or len(reviews) >= _MOST_REVIEWS:
-                break
-    except Exception as error:
-        return error
-    return reviews
-
-
-def _reviews_seen(runtime: Runtime, session: Session, reviews: Sequence[CustomerReview]) -> None:
-    target, before = session.target, runtime.outbox.recall(_reviews_key(session))
-    floor = before["since"] if before else min((each.at for each in reviews), default=0)
-    seen = before["seen"] if before else {}
-    for each in sorted(reviews, key=lambda each: each.at) if before else ():
-        if each.at >= floor and each.id not in seen:
-            attrs = {"app": target.app, "store": target.store, **each._asdict()}
-            del attrs["reply"]  # The event is about what the customer did.
-            runtime.post(REVIEWED, Occurrence(f"{session.scope.key} {each.id}", target.address, attrs))
-    seen |= {each.id: each.at for each in reviews}
-    newest = max(seen.values(), default=0)
-    # After a first look that showed less than the whole span, older reviews are not known and must not count as new.
-    since = max(floor, newest - _LATE_SECONDS)
-    runtime.outbox.remember(
-        _reviews_key(session), {"since": since, "seen": {own: at for own, at in seen.items() if at >= since}}
-    )
-
-
-def _reviews_key(session: Session) -> str:
-    return f"customer reviews {session.scope.key}"
+def _over(was: Json, state: str) -> Json:
+    return was | {"state": str(state), "store_state": str(state), "text": state.lower(), "attention": False}

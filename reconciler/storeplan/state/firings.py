@@ -10,8 +10,12 @@ from storeplan.core.want import Json
 from storeplan.state.database import Database, Row
 
 # `kept` and `blocked` say what a later run made of an earlier entry, and are no evidence themselves.
-ActionStatus = Literal["open", "done", "refused", "later", "skipped", "partial", "failed", "unknown", "kept", "blocked"]
-NO_EFFECT = ("refused", "later", "skipped")
+# `void` is a person's word that the earlier attempts had no effect. `eligible` is for dry runs, and is never stored.
+ActionStatus = Literal[
+    "open", "done", "refused", "later", "skipped", "partial", "failed", "unknown", "kept", "blocked", "void", "eligible"
+]
+NO_EFFECT = ("refused", "later", "skipped", "void")
+IN_DOUBT = ("open", "unknown", "partial", "failed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +58,9 @@ class Firings:
         return int(row["seq"])
 
     def conclude(self, seq: int, attempt: Attempt) -> None:
-        query = "UPDATE actions SET status = ?, message = ?, outputs = ? WHERE seq = ?"
-        self._database.write(query, attempt.status, attempt.message, json.dumps(attempt.outputs), seq)
+        query = "UPDATE actions SET status = ?, message = ?, outputs = ?, blockers = ? WHERE seq = ?"
+        outputs, blockers = json.dumps(attempt.outputs), json.dumps(attempt.blockers)
+        self._database.write(query, attempt.status, attempt.message, outputs, blockers, seq)
 
     def rules_of(self, event: str) -> dict[str, str]:
         """The rules that an event has fired, each with how its latest firing ended."""
@@ -64,15 +69,35 @@ class Firings:
     def cut_off(self, event: str) -> set[str]:
         return {row["rule"] for row in self._of_event(event) if row["status"] == "open"}
 
+    def unfinished(self) -> list[tuple[str, str]]:
+        """The events and rules whose latest firing ended with something left to do, and was not blocked."""
+        rows = self._database.query(
+            "SELECT event, rule FROM firings AS own WHERE project = ? AND status NOT IN ('done', 'skipped', 'blocked')"
+            " AND NOT EXISTS (SELECT 1 FROM firings WHERE event = own.event AND rule = own.rule"
+            " AND project = own.project AND seq > own.seq) ORDER BY seq",
+            self._database.project,
+        )
+        return [(row["event"], row["rule"]) for row in rows]
+
+    def tries(self, event: str, rule: str, position: str) -> int:
+        return sum(1 for row in self._attempts(event, rule) if row["position"] == position)
+
     def evidence(self, event: str, rule: str) -> dict[str, Attempt]:
         """By position, the latest attempt in any run. One without effect does not hide an earlier one with."""
-        rows = self._database.query(
+        latest: dict[str, Attempt] = {}
+        for row in self._attempts(event, rule):
+            attempt, before = Attempt(**_action(row), digest=row["digest"]), latest.get(row["position"])
+            hidden = before and before.status not in NO_EFFECT and attempt.status in NO_EFFECT
+            if not hidden or attempt.status == "void":
+                latest[attempt.position] = attempt
+        return latest
+
+    def _attempts(self, event: str, rule: str) -> list[Row]:
+        return self._database.query(
             "SELECT actions.*, digest FROM firings JOIN actions ON firing = firings.seq WHERE project = ?"
             " AND event = ? AND rule = ? AND actions.status NOT IN ('kept', 'blocked') ORDER BY actions.seq",
             *(self._database.project, event, rule),
         )
-        ranked = sorted(rows, key=lambda row: row["status"] not in NO_EFFECT)
-        return {row["position"]: Attempt(**_action(row), digest=row["digest"]) for row in ranked}
 
     def of_run(self, run: str) -> list[Json]:
         """What the run fired, and what later runs did for its events."""
@@ -85,7 +110,7 @@ class Firings:
         return [
             {
                 **{name: row[name] for name in ("run", "rule", "status", "message")},
-                "event": _event(row),
+                "event": event_summary(json.loads(row["body"])),
                 "actions": sorted(actions[row["seq"]], key=lambda each: _order(each["position"])),
             }
             for row in firings
@@ -93,15 +118,14 @@ class Firings:
 
     def undelivered(self, run: str) -> list[Json]:
         rows = self._database.query("SELECT body FROM events WHERE run = ? AND due = 1 ORDER BY seq", run)
-        return [_event(row) for row in rows]
+        return [event_summary(json.loads(row["body"])) for row in rows]
 
     def _of_event(self, event: str) -> list[Row]:
         query = "SELECT rule, status FROM firings WHERE project = ? AND event = ? ORDER BY seq"
         return self._database.query(query, self._database.project, event)
 
 
-def _event(row: Row) -> Json:
-    body = json.loads(row["body"])
+def event_summary(body: Json) -> Json:
     return {name: body[name] for name in ("id", "name", "subject_ref")}
 
 

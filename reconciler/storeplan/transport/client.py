@@ -80,6 +80,9 @@ class Client:
             request = following
         raise Fault(f"{self.service.title} gave more than {MAX_PAGES:,} pages for {request}.")
 
+    def companion(self, name: str) -> "Client":
+        return Client(self.service.companion(name), self._network)
+
     async def download(self, url: str, to: Path) -> None:
         await self.send(Request("GET", url, presigned=True), READ, to)
 

@@ -16,6 +16,7 @@ from storeplan.core.shared import together
 from storeplan.core.want import Target
 from storeplan.manifest.load import Manifest
 from storeplan.planning.approvals import Grant
+from storeplan.plugins import has_watched
 from storeplan.state.database import StateFault
 from storeplan.state.runs import Runs
 from storeplan.transport.redaction import explain
@@ -76,13 +77,20 @@ class Applying:
         self._announcer: Announcer | None = None
 
     async def __call__(self, run: Run) -> Result:
-        if not self._manifest.has_rules:
+        if not self._manifest.has_rules and not has_watched(self._manifest):
             return await self.work(run, None)
         from storeplan.rules.applied import Announcer
         from storeplan.workflows.automation import automated
+        from storeplan.workflows.lookout import Outlook, look, worth_a_look
 
         with automated(self._project, self._manifest, run) as runtime:
-            result = await self.work(run, Announcer(runtime))
+            outlook = Outlook()
+            if self._consent.yes and (addresses := await worth_a_look(self._project, runtime)):
+                self._start(run)
+                outlook = await look(self._project, runtime, addresses)
+            result = await self.work(run, Announcer(runtime) if self._manifest.has_rules else None)
+            notes, problems = (*outlook.halts, *result.notes), (*outlook.failed_halts, *result.problems)
+            result = replace(result, notes=notes, problems=problems)
             if not self._started:
                 return result
             # Every lock has been given up by now.
@@ -114,6 +122,11 @@ class Applying:
         except StateFault as fault:
             return _unrecorded(result, fault)
         return result
+
+    def _start(self, run: Run) -> None:
+        if not self._started:
+            Runs(run.database).start(run.id, "apply", run.checkout.commit)
+            self._started = True
 
     async def _wait(self, run: Run, result: Result) -> Result:
         """Each further pass takes the locks anew, reads only what is left, and is bound by the first plan."""
@@ -167,9 +180,7 @@ class Applying:
             if self._asking and any(not change.blocked for change in consent.in_reach(plan.changes)):
                 return Result("", plan, problems=(Problem("", "unapproved", "Not approved. Nothing was sent."),))
             approved = gate.all_approved(changes, self._project.targets)
-            if not self._started:
-                Runs(run.database).start(run.id, "apply", run.checkout.commit)
-                self._started = True
+            self._start(run)
             going = [(apps[app], own) for app, own in approved.items() if not gate.refuses(app)]
             self._announce(run, going, whole=only is None)
             outcomes, notes = await self._send(run, going)

@@ -5,16 +5,18 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from storeplan.applying.session import Run
 from storeplan.core.change import Selection
 from storeplan.core.decision import Decision, Verdict
 from storeplan.core.outcome import Exit, Result, exit_for, firing_statuses
+from storeplan.core.release import Build
 from storeplan.core.want import Json, Target
 from storeplan.manifest.load import Manifest
 from storeplan.manifest.tree import Map
 from storeplan.planning.approvals import parse_grants
+from storeplan.planning.planfile import declared_digest
 from storeplan.planning.selection import selects
 from storeplan.plugins import identify
 from storeplan.rules.applied import Announcer
@@ -25,11 +27,13 @@ from storeplan.state.outbox import Outbox
 from storeplan.state.runs import Runs
 from storeplan.transport.routes import is_loopback
 from storeplan.workflows.apply import Applying
+from storeplan.workflows.builds import read_builds
 from storeplan.workflows.check import check
 from storeplan.workflows.consent import Consent
 from storeplan.workflows.decide import Deciding
+from storeplan.workflows.lookout import look, worth_a_look
 from storeplan.workflows.options import Options, Watcher
-from storeplan.workflows.project import Project
+from storeplan.workflows.project import Project, narrowed
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +57,7 @@ def automated(project: Project, manifest: Manifest, run: Run) -> Iterator[Runtim
     manifest.found.raise_errors()
     turn = asyncio.Lock()
     with Outbox(run.database, run.id, _is_rehearsal(project)) as outbox:
-        setting = Setting(run, manifest, outbox, project.environ, project.options.sandbox)
+        setting = Setting(run, manifest, outbox, project.environ, project.options.sandbox, project.watcher.first_time)
         yield Runtime(setting, book, lambda runtime, lineage: _Stores(project, runtime, lineage, turn))
 
 
@@ -68,14 +72,6 @@ def concluded(runtime: Runtime, remark: str = "") -> Fired:
     fired = Fired(run.id, runtime.fired(), run.network.stop.asked, remark)
     Runs(run.database).end(run.id, fired.exit, Counter(firing_statuses(fired.firings)))
     return fired
-
-
-def narrowed(project: Project, selection: Selection, targets: Sequence[Target]) -> Project:
-    """Nothing of the command's own options carries over: no selection, no `--base`, no `--force-unlock`."""
-    options = Options(project.options.location, selection, project.options.sandbox)
-    return replace(
-        project, options=options, targets=[replace(each, scope="") if options.sandbox else each for each in targets]
-    )
 
 
 @dataclass(frozen=True)
@@ -94,15 +90,26 @@ class _Stores:
     def selected(self, selection: Selection) -> Sequence[Target]:
         return self._checked(selection, None)[1].targets
 
+    def declared(self, selection: Selection) -> str:
+        wants = [want for target in self.selected(selection) for want in target.wants]
+        return declared_digest(want for want in wants if selects(selection, want.address))
+
+    async def builds(self, selection: Selection) -> Sequence[Build]:
+        async with self.turn:
+            return await read_builds(self._checked(selection, None)[1], self._fresh())
+
     async def apply(self, selection: Selection, allow: Sequence[str], edit: Callable[[Map], None] | None) -> Result:
         manifest, project = self._checked(selection, edit)
         consent = Consent(True, parse_grants(allow, sandbox=False))
+        is_step = "/" in self.lineage[-1]  # A flow has just looked by itself.
+        if not is_step and (addresses := await worth_a_look(project, self.runtime)):
+            await look(project, self.runtime, addresses)
         async with self.turn:
             applying = Applying(project, manifest, consent, asking=False, nested=True)
             return await applying.work(self._fresh(), Announcer(self.runtime, self.lineage))
 
-    async def decide(self, targets: Sequence[Target], decision: Decision) -> Sequence[Verdict]:
-        deciding = Deciding(narrowed(self.project, Selection(), targets), decision, acting=True, nested=True)
+    async def decide(self, targets: Sequence[Target], decision: Decision, acting: bool = True) -> Sequence[Verdict]:
+        deciding = Deciding(narrowed(self.project, Selection(), targets), decision, acting, nested=True)
         async with self.turn:
             return (await deciding(self._fresh())).verdicts
 

@@ -36,7 +36,7 @@ def check(
     manifest, targets = read()
     chosen = options.selection
     excused = bool(manifest.found.errors) and not edit and _excuse_others(manifest, targets, chosen, read)
-    if manifest.has_rules or "flows" in manifest.tree:
+    if manifest.has_rules or "flows" in manifest.tree or "scheduled_flows" in manifest.tree:
         from storeplan.rules.book import read_book
 
         read_book(manifest)

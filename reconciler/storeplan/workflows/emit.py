@@ -1,13 +1,13 @@
-"""Commands that run nothing but rules: for an outside event, or again for an earlier run."""
+"""Brings in an outside event, and runs its rules."""
 
 import json
 
 from storeplan.applying.session import Run
-from storeplan.core.diagnostic import bad_input, did_you_mean
+from storeplan.core.action import Occurrence
+from storeplan.core.diagnostic import BadInput, bad_input, did_you_mean
 from storeplan.core.nesting import check_nesting
 from storeplan.core.want import Json
 from storeplan.rules import events
-from storeplan.rules.chain import Mode
 from storeplan.state.runs import Runs
 from storeplan.workflows.automation import Fired, automated, concluded
 from storeplan.workflows.check import check
@@ -21,7 +21,7 @@ def emit(options: Options, watcher: Watcher, name: str, payload: bytes) -> Fired
     if name not in (known := events.outside_names()):
         remedy = did_you_mean(name, known, f"The outside events are {', '.join(known)}.")
         raise bad_input("unknown-event", f"`{name}` is not an event that can be brought in.", remedy=remedy)
-    occurrence = events.outside(name).receive(_parsed(payload))
+    occurrence = _received(name, _parsed(payload))
     manifest, targets = check(options, watcher)
     with opened(manifest.files.folder, targets, options, watcher) as project:
 
@@ -37,22 +37,18 @@ def emit(options: Options, watcher: Watcher, name: str, payload: bytes) -> Fired
         return project.execute(work)
 
 
-def repeat(options: Options, watcher: Watcher, earlier: str, replay: bool) -> Fired:
-    """Raises `Later` while another run works on the same events."""
-    manifest, targets = check(options, watcher)
-    with opened(manifest.files.folder, targets, options, watcher) as project:
-
-        async def work(run: Run) -> Fired:
-            runs = Runs(run.database)
-            runs.one(earlier)
-            with automated(project, manifest, run) as runtime:
-                if not (claimed := runtime.claim(earlier)):
-                    return Fired("", remark=f"{earlier} fired no rule. To repeat a store write, run `apply` again.")
-                runs.start(run.id, "replay" if replay else "retry", run.checkout.commit)
-                await runtime.repeat(claimed, Mode.REPLAY if replay else Mode.RETRY)
-                return concluded(runtime, "" if runtime.fired() else f"No action of {earlier} is left to run again.")
-
-        return project.execute(work)
+def _received(name: str, payload: Json) -> Occurrence:
+    plugin = events.outside(name)
+    try:
+        if not isinstance(occurrence := plugin.receive(payload), Occurrence):
+            raise TypeError("it returned no `Occurrence`")
+    except BadInput:
+        raise
+    except Exception as error:
+        message = f"The plugin's `receive` for `{name}` failed with {type(error).__name__}: {error}."
+        remedy = "It has to return `Occurrence(key, subject_ref, attrs)`, or raise `BadInput`."
+        raise bad_input("bad-plugin", message, remedy=remedy) from None
+    return occurrence
 
 
 def _parsed(payload: bytes) -> Json:

@@ -1,4 +1,7 @@
-"""Runs a flow's steps in order, and remembers how far it has come, so that a schedule can advance it."""
+"""Runs a flow's steps in order, and remembers how far it has come, so that a schedule can advance it.
+
+Its progress belongs to the builds that it was begun for. A halt undoes the waits and answers since its last apply.
+"""
 
 import time
 from collections import Counter
@@ -8,81 +11,73 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from storeplan.applying.session import Run
-from storeplan.core import clock
 from storeplan.core.action import Occurrence
-from storeplan.core.change import Selection
+from storeplan.core.contract import Effect
 from storeplan.core.diagnostic import bad_input, did_you_mean
-from storeplan.core.faults import Interrupted, Later
-from storeplan.core.outcome import FIRING_STATUSES, Exit, Status, exit_for, firing_statuses
+from storeplan.core.faults import Fault, Interrupted, Later, Unclear
+from storeplan.core.outcome import FIRING_STATUSES, Status
+from storeplan.core.soak import Soak, duration, moment_in_words
 from storeplan.core.want import Json
-from storeplan.plugins import identify
-from storeplan.rules.book import FlowStep, Rule, read_book
+from storeplan.core.watching import FlowResult, StepReport
+from storeplan.planning.planfile import digest
+from storeplan.rules import events
+from storeplan.rules.book import APPLY, FlowStep, Invocation, Rule, read_book
+from storeplan.rules.call import terms
 from storeplan.rules.chain import Mode
 from storeplan.rules.events import FLOW_STEP
 from storeplan.rules.runtime import Runtime
 from storeplan.rules.templates import as_text
+from storeplan.state.firings import Firings
 from storeplan.state.runs import Runs
-from storeplan.transport.redaction import redact
-from storeplan.workflows.automation import automated, narrowed
+from storeplan.transport.redaction import explain, redact
+from storeplan.workflows.automation import automated
 from storeplan.workflows.check import check
+from storeplan.workflows.flow_progress import Progress
+from storeplan.workflows.flow_scope import Scope, fits
+from storeplan.workflows.lookout import Outlook, guarded_by_rules, look
 from storeplan.workflows.options import Options, Watcher
 from storeplan.workflows.project import Project, opened
-from storeplan.workflows.status import read_status
 
 _POLL_SECONDS = 180  # Play gives a dozen looks at review states in half an hour.
+# A release passes through these once. So a wait on one that does not hold yet shows that no pass has come further.
+_ONE_WAY_TOPICS = ("live", "review", "beta_review")
+
+Ending = tuple[Status, str]
 
 
 @dataclass(frozen=True, slots=True)
 class Orders:
-    """`passed` names steps that a person counts as finished. `wait` is how long to sit through waits."""
+    """`ask` puts a step's question to a person, and `confirm` a question that `--yes` does not cover."""
 
     apply: bool = False
     resume: bool = False
-    passed: Sequence[str] = ()
-    wait: float = 0
+    passed: Sequence[str] = ()  # Steps that a person counts as finished.
+    repeated: Sequence[str] = ()  # Steps that may run although they may have run before.
+    wait: float = 0  # How long to sit through each wait, in seconds.
     ask: Callable[[str], bool] | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class StepReport:
-    name: str
-    what: str
-    status: Status | None = None  # None if it was not reached.
-    message: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class FlowResult:
-    flow: str
-    steps: Sequence[StepReport]
-    run: str = ""  # Empty for a preview, and where nothing was left to do.
-    firings: Sequence[Json] = ()
-    interrupted: bool = False
-
-    @property
-    def exit(self) -> Exit:
-        statuses = [*(each.status for each in self.steps if each.status), *firing_statuses(self.firings)]
-        return Exit.INTERRUPTED if self.interrupted else exit_for(statuses)
+    confirm: Callable[[str], bool] | None = None
 
 
 def run_flow(options: Options, watcher: Watcher, name: str, orders: Orders) -> FlowResult:
     manifest, targets = check(options, watcher)
     flows = read_book(manifest).flows
     _known("flow", name, list(flows))
-    for passed in orders.passed:
-        _known("step", passed, [step.name for step in flows[name]])
+    for named in (*orders.passed, *orders.repeated):
+        _known("step", named, [step.name for step in flows[name]])
     with opened(manifest.files.folder, targets, options, watcher) as project:
 
         async def work(run: Run) -> FlowResult:
             with automated(project, manifest, run) as runtime:
-                if not orders.apply:
-                    return _Flow(project, runtime, name, orders).preview()
-                if not (lock := runtime.outbox.lock(f"flow {name}")).acquire():
-                    raise Later(f"Another run is at work on the flow `{name}`. Run this again later.")
-                try:
-                    return await _Flow(project, runtime, name, orders).run()
-                finally:
-                    lock.release()
+                flow = Flow(project, runtime, name, orders)
+                if not orders.apply or not (flow.has_work or runtime.outbox.due()):
+                    return flow.preview()
+                runs = Runs(run.database)
+                runs.start(run.id, f"flow {name}", run.checkout.commit)
+                await runtime.deliver()
+                result = await flow.advance()
+                result = replace(result, run=run.id, firings=runtime.fired(), interrupted=run.network.stop.asked)
+                runs.end(run.id, result.exit, Counter(status for status, _ in flow.endings.values()))
+                return result
 
         return project.execute(work)
 
@@ -93,124 +88,255 @@ def _known(sort: str, name: str, known: Sequence[str]) -> None:
         raise bad_input(f"unknown-{sort}", f"There is no {sort} `{name}`.", remedy=remedy)
 
 
-class _Flow:
+class _Stopped(Exception):
+    """The flow cannot take its next step."""
+
+    def __init__(self, status: Status, message: str) -> None:
+        super().__init__(message)
+        self.ending: Ending = status, message
+
+
+class Flow:
     def __init__(self, project: Project, runtime: Runtime, name: str, orders: Orders) -> None:
         self._project = project
         self._runtime = runtime
         self._run = runtime.setting.run
+        self._memory = runtime.outbox.memory
         self._name = name
         self._orders = orders
         self._steps = runtime.book.flows[name]
-        earlier = runtime.outbox.recall(f"flow {name}") if orders.resume else None
-        # `finished` has the name and digest of each step. `since` is when the current wait's state was first seen.
-        self._progress = earlier or {"begun": self._run.id, "finished": [], "since": None}
+        self._scope = Scope(project, self._steps)
+        self._restarts = orders.resume and name in runtime.book.scheduled
+        self._progress = self._recalled()
+        self._outlook: Outlook | None = None  # The latest look, until a step or a pause has outdated it.
+        self._outlooks: list[Outlook] = []
+        self._builds_checked = False
+        self.endings: dict[str, Ending] = {}  # Of the steps that this run has reached.
+
+    @property
+    def has_work(self) -> bool:
+        if self._restarts and self._scope.shipping:
+            return True  # Only the stores can tell whether there is a new build.
+        return not self._changed_step() and self._progress.next_step(self._steps) is not None
+
+    @property
+    def is_under_way(self) -> bool:
+        return self._progress.builds is not None and self._progress.next_step(self._steps) is not None
+
+    @property
+    def addresses(self) -> set[str]:
+        """The targets that it looks at before each step."""
+        own = self._scope.addresses
+        return own | guarded_by_rules(self._runtime, {address.partition("/")[0] for address in own})
 
     def preview(self) -> FlowResult:
-        reports = [StepReport(step.name, _describe(step)) for step in self._steps]
-        for index, (name, digest) in enumerate(self._progress["finished"]):
-            if index >= len(reports) or self._steps[index].digest != digest:
-                why = (
-                    f"The finished step `{name}` has been changed, moved or removed, so nothing was run. "
-                    "Put it back, or start again without `--resume`."
-                )
-                return FlowResult(self._name, [*reports[:index], StepReport(name, "", "stale", why)])
-            reports[index] = replace(reports[index], status="done", message="Finished earlier.")
-        return FlowResult(self._name, reports)
+        reports = []
+        changed = self._changed_step()
+        for index, step in enumerate(self._steps[: changed[0] if changed else None]):
+            status, message = self.endings.get(step.name, (None, ""))
+            if step.name in self._progress.void and not status:
+                message = "It was finished before a halt, which does not count."
+            elif self._progress.is_finished(index, step) and not status:
+                status, message = "done", "Finished earlier."
+            reports.append(StepReport(step.name, _describe(step), status, message))
+        if changed:
+            why = (
+                f"The finished step `{changed[1]}` has been changed, moved or removed, so nothing was run. "
+                "Put it back, or start again without `--resume`."
+            )
+            reports.append(StepReport(changed[1], "", "stale", why))
+        halts = [note for each in self._outlooks for note in each.halts]
+        failed = [problem for each in self._outlooks for problem in each.failed_halts]
+        return FlowResult(self._name, reports, halts=halts, failed_halts=list(dict.fromkeys(failed)))
 
-    async def run(self) -> FlowResult:
-        result, run = self.preview(), self._run
-        start = len(self._progress["finished"])
-        if result.exit or (start == len(self._steps) and not self._runtime.outbox.due()):
-            return result
-        runs, reports = Runs(run.database), list(result.steps)
-        runs.start(run.id, f"flow {self._name}", run.checkout.commit)
+    async def advance(self, outlook: Outlook | None = None) -> FlowResult:
+        """In a run that has begun. `outlook` is a look that has just been taken at all of its `addresses`."""
+        if not (lock := self._runtime.outbox.lock(f"flow {self._name}")).acquire():
+            raise Later(f"Another run is at work on the flow `{self._name}`. Run this again later.")
+        try:
+            self._progress, self._outlook = self._recalled(), outlook
+            with suppress(Interrupted):
+                while self.has_work and await self._take_step():
+                    pass
+        finally:
+            lock.release()
+        return self.preview()
+
+    def _recalled(self) -> Progress:
+        earlier = Progress.recall(self._memory, self._name)
+        if self._orders.resume:
+            return earlier or Progress(self._run.id)
+        return replace(earlier.following(self._run.id) if earlier else Progress(self._run.id), first_pass=True)
+
+    def _changed_step(self) -> tuple[int, str] | None:
+        for index, (name, own_digest) in enumerate(self._progress.finished):
+            if index >= len(self._steps) or self._steps[index].digest != own_digest:
+                return index, name
+        return None
+
+    async def _take_step(self) -> bool:
+        """Whether a step was finished, so that the next one can follow. A wait is sat through as ordered."""
+        deadline, pause = time.monotonic() + self._orders.wait, 0.25
+        while attempt := await self._try_next():
+            step, (status, message) = attempt
+            if status == "later" and step.wait and (left := deadline - time.monotonic()) > 0:
+                self._run.say(f"{step.name}: {message}")
+                await self._run.network.stop.sleep(min(pause, left))
+                pause = min(pause * 4, _POLL_SECONDS)
+                self._outdate()
+                continue
+            self.endings[step.name] = status, message
+            Runs(self._run.database).remark(self._run.id, f"step {step.name}", status, message)
+            if status == "done":
+                self._progress.finish(step)
+                self._save()
+            await self._runtime.deliver()
+            return status == "done"
+        return False
+
+    async def _try_next(self) -> tuple[FlowStep, Ending] | None:
+        """Which step is next is known only after the look, since a halt or a new build can send the flow back."""
+        self._run.network.stop.check()
+        try:
+            await self._catch_up()
+            if self._changed_step() or (index := self._progress.next_step(self._steps)) is None:
+                return None
+            return self._steps[index], await self._step(self._steps[index])
+        except _Stopped as stopped:
+            index = self._progress.next_step(self._steps)
+            return self._steps[0 if index is None else index], stopped.ending
+
+    async def _catch_up(self) -> None:
+        """Lets the guards do their work, and holds the progress to the builds and halts as they are now."""
+        if self._outlook is None:
+            addresses = self.addresses
+            self._outlook = await look(self._project, self._runtime, addresses) if addresses else Outlook()
+            self._outlooks.append(self._outlook)
+        if not self._builds_checked:
+            await self._check_builds()
+            self._builds_checked = True
+        self._progress.note_halts(self._scope.halts(self._outlook.reports), self._steps)
         self._save()
-        await self._runtime.deliver()
-        with suppress(Interrupted):
-            for index, step in enumerate(self._steps[start:], start):
-                run.network.stop.check()
-                status, message = await self._step(step)
-                reports[index] = replace(reports[index], status=status, message=message)
-                runs.remark(run.id, f"step {step.name}", status, message)
-                if status == "done":
-                    self._save(finished=[*self._progress["finished"], [step.name, step.digest]], since=None)
-                await self._runtime.deliver()
-                if status != "done":
-                    break
-        result = FlowResult(self._name, reports, run.id, self._runtime.fired(), run.network.stop.asked)
-        runs.end(run.id, result.exit, Counter(each.status for each in reports[start:] if each.status))
-        return result
+        if self._progress.open_to_halts(self._steps):
+            for address in self._scope.shipping:
+                self._stop_if_unread(address)
 
-    def _save(self, **changes: Json) -> None:
-        self._progress |= changes
-        with self._run.database:
-            self._runtime.outbox.remember(f"flow {self._name}", self._progress)
+    async def _check_builds(self) -> None:
+        try:
+            builds = await self._scope.read_builds(self._run)
+        except Interrupted:
+            raise
+        except Fault as fault:
+            raise _Stopped("later" if isinstance(fault, Later | Unclear) else "failed", explain(fault)) from None
+        other = self._progress.other_build(builds, self._steps)
+        unknown = [each.address for each in builds if not each.number]
+        if self._restarts and unknown and (other or self._progress.builds is None):
+            raise _Stopped("later", f"The flow starts once a file or the store shows the build of {unknown[0]}.")
+        if other and not self._restarts:
+            raise _Stopped("stale", f"{other} Nothing was run. Put that back, or start again without `--resume`.")
+        if other:
+            # Two runs that start from the same state name the new pass alike, and so its actions too.
+            names = [each.name for each in builds]
+            self._progress = self._progress.following(digest([self._progress.begun, names])[:16])
+            self._progress.first_pass = not set(names) <= set(self._progress.earlier_builds)
+            self.endings.clear()
+        self._progress.tie_to(builds)
 
-    async def _step(self, step: FlowStep) -> tuple[Status, str]:
-        by_hand = f"`--resume --pass {step.name}`"
+    def _stop_if_unread(self, address: str) -> None:
+        assert self._outlook
+        report = next((each for each in self._outlook.reports if each.address == address), None)
+        if report is None or report.problem:
+            problem = next(each for each in self._outlook.unread if each.address == address)
+            raise _Stopped(problem.status, problem.message)
+        if unread := [each.text for each in report.standings if each.topic == "unread"]:
+            raise _Stopped("later", unread[0])
+
+    def _outdate(self) -> None:
+        self._outlook, self._builds_checked = None, False
+
+    def _save(self) -> None:
+        self._progress.save(self._memory, self._name)
+
+    async def _step(self, step: FlowStep) -> Ending:
         if step.name in self._orders.passed:
             return "done", "Passed by hand."
         if step.rule:
-            status = FIRING_STATUSES[await self._act(step, step.rule)]
-            return status, f"If its work is done, go on with {by_hand}." if status == "stale" else ""
+            return await self._act(step, step.rule)
         if not step.question:
-            return await self._wait(step)
+            return self._wait(step)
         if self._orders.ask and self._orders.ask(step.question):
+            self._outdate()  # A person may have taken hours.
             return "done", "Answered yes."
-        return "unapproved", f"Answer at a terminal, or with {by_hand}."
+        return "unapproved", f"Answer at a terminal, or with `--resume --pass {step.name}`."
 
-    async def _act(self, step: FlowStep, rule: Rule) -> str:
+    async def _act(self, step: FlowStep, rule: Rule) -> Ending:
+        if not self._may_run(step, rule):
+            return "unapproved", (
+                "No record shows that this step has not run before, and it cannot be taken back. "
+                f"Add `--repeat {step.name}` to run it, or `--pass {step.name}` if it has run."
+            )
         outbox = self._runtime.outbox
-        attrs = {"flow": self._name, "step": step.name}
-        key = f"{self._progress['begun']} {rule.name}"
-        body = self._runtime.body(FLOW_STEP, Occurrence(key, rule.name, attrs))
+        occurrence = Occurrence(
+            f"{self._progress.begun} {rule.name}", rule.name, {"flow": self._name, "step": step.name}
+        )
+        body = self._runtime.body(FLOW_STEP, occurrence)
         with self._run.database:
             outbox.add(body, self._runtime.lineage, due=False)
-        return await self._runtime.chain(outbox.get(body["id"]), rule.name, rule, Mode.RESUME)
+        status = FIRING_STATUSES[await self._runtime.chain(outbox.get(body["id"]), rule.name, rule, Mode.RESUME)]
+        self._outdate()
+        if status == "done" and step.applies and (self._progress.unshipped or self._has_shipped(body["id"], rule)):
+            self._progress.first_pass = True
+        return status, f"If its work is done, go on with `--resume --pass {step.name}`." if status == "stale" else ""
 
-    async def _wait(self, step: FlowStep) -> tuple[Status, str]:
-        deadline, pause = time.monotonic() + self._orders.wait, 0.25
-        while True:
-            status, message = await self._look(step) if "topic" in step.wait else ("done", "")
-            if status == "done":
-                now = self._run.database.now() + clock.ahead().total_seconds()
-                self._save(since=self._progress["since"] or now)
-                if (ends := self._progress["since"] + step.seconds) <= now:
-                    return "done", message
-                status, message = (
-                    "later",
-                    f"{message} Waiting until {datetime.fromtimestamp(ends, UTC):%Y-%m-%d %H:%M} UTC.".strip(),
-                )
-            if status != "later" or (left := deadline - time.monotonic()) <= 0:
-                return status, message
-            self._run.say(f"{step.name}: {message}")
-            await self._run.network.stop.sleep(min(pause, left))
-            pause = min(pause * 4, _POLL_SECONDS)
+    def _may_run(self, step: FlowStep, rule: Rule) -> bool:
+        if self._progress.first_pass or not any(_lasts(each) for top in rule.actions for each in top.walk()):
+            return True
+        question = f"No record shows whether `{step.name}` has run before, and it cannot be taken back. Run it?"
+        if step.name in self._orders.repeated or (self._orders.confirm and self._orders.confirm(question)):
+            self._progress.first_pass = True
+            self._save()
+        return self._progress.first_pass
 
-    async def _look(self, step: FlowStep) -> tuple[Status, str]:
-        wait = step.wait
-        targets = [each for each in identify(self._runtime.setting.manifest) if each.address == wait["at"]]
-        (report,) = await read_status(narrowed(self._project, Selection(), targets), self._run)
-        if problem := report.problem:
-            return problem.status, problem.message
-        if unread := [each.text for each in report.standings if each.topic == "unread"]:
-            return "later", unread[0]
-        seen = [
-            each for each in report.standings if each.topic == wait["topic"] and wait.get("part") in (None, each.part)
-        ]
-        message = f"The store shows: {', '.join(each.text for each in seen) or 'nothing'}."
-        if any(_fits(each.facts, wait.get("facts", {})) for each in seen):
-            return "done", message
-        self._save(since=None)
-        return "later", message
+    def _has_shipped(self, event: str, rule: Rule) -> bool:
+        """Whether an apply step has changed what the flow is about, which an earlier pass would have done already."""
+        attempts = Firings(self._run.database).evidence(event, rule.name).values()
+        changed = {address for each in attempts for address in each.outputs.get("changed", ())}
+        releases = {address for own in self._scope.shipping.values() for address in own}
+        return bool(changed & releases if releases else changed)
+
+    def _wait(self, step: FlowStep) -> Ending:
+        wait, progress = step.wait, self._progress
+        soak = Soak(self._memory, f"flow {self._name}")
+        subject: list[Json] = [progress.begun, step.digest, progress.halts]
+        message = ""
+        if "topic" in wait:
+            assert self._outlook
+            self._stop_if_unread(wait["at"])
+            report = next(each for each in self._outlook.reports if each.address == wait["at"])
+            shipped = any(each.applies for each in self._steps[: len(progress.finished)])
+            seen = self._scope.candidates(wait, report, shipped)
+            message = f"The store shows: {', '.join(each.text.rstrip('.') for each in seen) or 'nothing'}."
+            if not (fitting := next((each for each in seen if fits(each, report.store, wait)), None)):
+                soak.interrupt()
+                progress.first_pass |= wait["topic"] in _ONE_WAY_TOPICS
+                progress.since = None
+                self._save()
+                return "later", message
+            subject += [fitting.part, fitting.facts.get("release"), fitting.facts.get("build")]
+        if progress.since:
+            soak.begin(subject, datetime.fromtimestamp(progress.since, UTC))
+            progress.since = None
+            self._save()
+        if (ends := soak.saw(subject) + duration(wait.get("for", ""))) > self._memory.now():
+            return "later", f"{message} Waiting until {moment_in_words(ends)}.".strip()
+        return "done", message
 
 
-def _fits(facts: Json, wanted: Json) -> bool:
-    """A list in the manifest is a choice."""
-    return all(
-        as_text(facts.get(name)) in map(as_text, value if isinstance(value, list) else [value])
-        for name, value in wanted.items()
-    )
+def _lasts(invocation: Invocation) -> bool:
+    """Whether it does something outside that a second pass would do again, under a new identity if it has one."""
+    reads_first = invocation.kind == APPLY or events.action(invocation.kind).guards
+    is_work = "on_error" not in invocation.position
+    return is_work and not reads_first and terms(invocation)["effect"] not in (Effect.NONE, Effect.LOCAL)
 
 
 def _describe(step: FlowStep) -> str:

@@ -105,6 +105,14 @@ class Project:
             await together(session.close() for session in sessions)
 
 
+def narrowed(project: Project, selection: Selection, targets: Sequence[Target]) -> Project:
+    """Nothing of the command's own options carries over: no selection, no `--base`, no `--force-unlock`."""
+    options = Options(project.options.location, selection, project.options.sandbox)
+    return replace(
+        project, options=options, targets=[replace(each, scope="") if options.sandbox else each for each in targets]
+    )
+
+
 @contextmanager
 def opened(folder: Path, targets: Sequence[Target], options: Options, watcher: Watcher) -> Iterator[Project]:
     with ExitStack() as stack:

@@ -13,12 +13,11 @@ from storeplan.core.drift import EXISTENCE, Drifted
 from storeplan.core.edit import Choice, Edit, Left, Rewrite
 from storeplan.core.evidence import Slot
 from storeplan.core.shared import together
-from storeplan.workflows.automation import narrowed
 from storeplan.workflows.check import check
 from storeplan.workflows.drift import drift_of
 from storeplan.workflows.options import Options, Watcher
 from storeplan.workflows.plan import Planner
-from storeplan.workflows.project import Project, opened
+from storeplan.workflows.project import Project, narrowed, opened
 from storeplan.workflows.rewriting import Drafter, rewrite
 
 _CONTESTED = {

@@ -159,7 +159,7 @@ def _read_time(written: Json, period: Period) -> datetime:
         raise errors.invalid(f"The only supported time zone for {period.name} is {period.zone_id}.")
     try:
         parts = (written.get(name, 0) for name in ("year", "month", "day", "hours", "minutes", "seconds"))
-        moment = datetime(*parts).replace(tzinfo=period.zone)  # type: ignore[arg-type]
+        moment = datetime(*parts).replace(tzinfo=period.zone)
     except ValueError as error:
         raise errors.invalid("The timeline needs a valid start and end.") from error
     if moment != period.start_of(moment):

@@ -1,10 +1,25 @@
 """One-time decisions on the App Store. They read no manifest, so they act on whatever each platform has under way."""
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 
-from storeplan.api import ONCE, SET, Block, Forbidden, Proposal, Refused, Request, Step, Steps, together
+from storeplan.api import (
+    ONCE,
+    SET,
+    Alarm,
+    Block,
+    Fault,
+    Forbidden,
+    Halts,
+    Proposal,
+    Refused,
+    Request,
+    Step,
+    Steps,
+    together,
+)
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.records import Home
@@ -14,6 +29,7 @@ from storeplan_providers.apple.release.status import percent, words
 from storeplan_providers.apple.release.terms import attached, phasing
 from storeplan_providers.apple.versions import EDITABLE, latest, platforms
 from storeplan_providers.apple.view import AppleView
+from storeplan_providers.apple.vocabulary import numbers
 
 _APPROVED = ("PENDING_DEVELOPER_RELEASE", "PENDING_APPLE_RELEASE")
 _Propose = Callable[[AppleView, str], Awaitable[list[Proposal]]]
@@ -21,6 +37,21 @@ _Propose = Callable[[AppleView, str], Awaitable[list[Proposal]]]
 
 async def halt(view: AppleView, platform: str | None = None, **_: object) -> list[Proposal]:
     return await _each(view, platform, _halt)
+
+
+async def halt_version(view: AppleView, alarm: Alarm) -> list[Proposal]:
+    """Pauses the alarm's version wherever it is being phased in.
+
+    Once the alarm's own store has halted, this pauses only what was never paused, so that a `resume` here holds.
+    """
+    proposals = []
+    for platform in await platforms(view):
+        _, live = await latest(view, platform)
+        if live and numbers(live["versionString"]) == numbers(alarm.version):
+            halts = Halts(view.memory, platform, live["versionString"]).record
+            if alarm.running or not halts.times:
+                proposals += await _each(view, platform, partial(_phase, "ACTIVE", "PAUSED", "Pause"))
+    return proposals
 
 
 async def resume(view: AppleView, platform: str | None = None, **_: object) -> list[Proposal]:
@@ -48,7 +79,7 @@ async def _each(view: AppleView, platform: str | None, propose: _Propose) -> lis
     if not chosen:
         raise Forbidden(Block(f"The app has no version for {platform or 'any platform'}.", "Check the platform."))
     found = zip(chosen, await together(propose(view, each) for each in chosen), strict=True)
-    return [Proposal(f"{name}: {each.text}", each.act) for name, own in found for each in own]
+    return [replace(each, text=f"{name}: {each.text}") for name, own in found for each in own]
 
 
 def _sending(step: Step) -> Callable[[Steps], Awaitable[None]]:
@@ -70,7 +101,7 @@ async def _halt(view: AppleView, platform: str) -> list[Proposal]:
         and pending["releaseType"] != "MANUAL"
     ):
         coming = f"{_stands(pending)} It goes out by itself, unless you `storeplan withdraw` it."
-        return [Proposal(f"{proposal.text} {coming}", proposal.act)]
+        return [replace(proposal, text=f"{proposal.text} {coming}")]
     return [proposal]
 
 
@@ -81,9 +112,13 @@ async def _phase(start: str, end: str, verb: str, view: AppleView, platform: str
     phased, name = await phasing(view, live).find(), live["versionString"]
     if phased is None or phased["phasedReleaseState"] not in (start, end):
         return [Proposal(f"Version {name} is out to everyone, with no phased release to {verb.lower()}.")]
+    with suppress(Fault):  # A halt goes ahead whatever is wrong with the state.
+        Halts(view.memory, platform, name).saw(phased["phasedReleaseState"] == "PAUSED")
     if phased["phasedReleaseState"] == start:
         act = partial(_set_phase, phasing(view, live), phased, end)
-        return [Proposal(f"{verb} the phased release of {name} at {percent(phased)}%.", act)]
+        return [
+            Proposal(f"{verb} the phased release of {name} at {percent(phased)}%.", act, (f"{name} on {platform}",))
+        ]
     if end == "ACTIVE":
         return [Proposal(f"The phased release of {name} is running at {percent(phased)}%.")]
     return [Proposal(f"The phased release of {name} is paused at {percent(phased)}%. People can still update by hand.")]

@@ -1,6 +1,8 @@
 """Where each platform's versions stand, and which products are not on sale yet."""
 
-from storeplan.api import Json, Standing, Unknown, together
+from datetime import datetime
+
+from storeplan.api import Json, Milestone, Standing, Unknown, together
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop
 from storeplan_providers.apple.release import reviews
@@ -20,6 +22,7 @@ _STATES = {
     "UNRESOLVED_ISSUES": "rejected",
 }
 _ON_US = (*REJECTED, "PENDING_DEVELOPER_RELEASE", "WAITING_FOR_EXPORT_COMPLIANCE", "UNRESOLVED_ISSUES")
+_APPROVED = ("ACCEPTED", "PENDING_DEVELOPER_RELEASE", "PENDING_APPLE_RELEASE", "PROCESSING_FOR_DISTRIBUTION")
 
 
 def words(state: str) -> str:
@@ -38,20 +41,17 @@ async def standings(view: AppleView) -> list[Standing]:
 
 async def _platform(view: AppleView, platform: str) -> list[Standing]:
     pending, released = await latest(view, platform)
-    found = [
-        await _version(view, topic, row, platform) for topic, row in (("live", released), ("in_flight", pending)) if row
-    ]
+    found = []
+    if released:
+        found.append(await _version(view, "live", released, platform, (Milestone.APPROVED, Milestone.LIVE)))
     if pending:
-        state, facts = pending["appVersionState"], {"version": pending["versionString"]}
-        scheduled = state == "PENDING_APPLE_RELEASE" and pending["releaseType"] == "SCHEDULED"
-        due = f", goes out at {release_time(pending)}" if scheduled else ""
-        found.append(Standing("review", words(state) + due, platform, state in _ON_US, facts | {"state": state}))
+        found += [await _version(view, "in_flight", pending, platform), await _review(view, pending, platform)]
     try:
         found += await _submissions(view, platform)
     except Unknown as unknown:
         found.append(Standing("unknown", str(unknown), platform, attention=True))
     if released and (phased := await phasing(view, released).find()):
-        found.append(_rollout(released, phased, platform))
+        found.append(await _rollout(view, released, phased, platform))
     return found
 
 
@@ -64,7 +64,7 @@ async def _submissions(view: AppleView, platform: str) -> list[Standing]:
                 entry.label(view) for entry in each.entries if entry.rejected or each.state != reviews.UNRESOLVED
             )
             labels.sort()
-            items: dict[str, Json] = {"state": each.state, "items": labels}
+            items: dict[str, Json] = {"channel": "app_store", "state": each.state, "items": labels}
             found.append(
                 Standing(
                     "review",
@@ -77,16 +77,44 @@ async def _submissions(view: AppleView, platform: str) -> list[Standing]:
     return found
 
 
-async def _version(view: AppleView, topic: str, row: Row, platform: str) -> Standing:
-    build = await attached(view, row)
-    facts = {"version": row["versionString"], "build": build and build["version"], "state": row["appVersionState"]}
-    return Standing(topic, row["versionString"] + (f" ({build['version']})" if build else ""), platform, facts=facts)
+async def _facts(view: AppleView, version: Row) -> dict[str, Json]:
+    build, name = await attached(view, version), version["versionString"]
+    identity = {"channel": "app_store", "version": name, "release": name, "build": build and build["version"]}
+    return identity | {"state": version["appVersionState"]}
 
 
-def _rollout(version: Row, phased: Row, platform: str) -> Standing:
+async def _version(
+    view: AppleView, topic: str, row: Row, platform: str, reached: tuple[Milestone, ...] = ()
+) -> Standing:
+    facts = await _facts(view, row)
+    text = facts["version"] + (f" ({facts['build']})" if facts["build"] else "")
+    return Standing(topic, text, platform, facts=facts, reached=reached)
+
+
+async def _review(view: AppleView, version: Row, platform: str) -> Standing:
+    state, submitted = version["appVersionState"], await reviews.last_sent(view, platform, version)
+    scheduled = state == "PENDING_APPLE_RELEASE" and version["releaseType"] == "SCHEDULED"
+    due = f", goes out at {release_time(version)}" if scheduled else ""
+    reached: tuple[Milestone, ...] = ()
+    if state in _APPROVED:
+        reached = (Milestone.APPROVED,)
+    elif state in REJECTED and not _came_after(await attached(view, version), submitted):
+        reached = (Milestone.REJECTED,)
+    facts = await _facts(view, version) | {"submitted": submitted}
+    return Standing("review", words(state) + due, platform, state in _ON_US, facts, reached)
+
+
+def _came_after(build: Row | None, submitted: str | None) -> bool:
+    """A rejected version can take a new build and stay rejected. The verdict was not on that build."""
+    if not (build and build["uploadedDate"] and submitted):
+        return False
+    return datetime.fromisoformat(build["uploadedDate"]) > datetime.fromisoformat(submitted)
+
+
+async def _rollout(view: AppleView, version: Row, phased: Row, platform: str) -> Standing:
     state, share, day = phased["phasedReleaseState"], percent(phased), phased["currentDayNumber"]
     text = {"PAUSED": f"paused at {share}%", "COMPLETE": "100%"}.get(state, f"{share}%, day {day or 1} of 7")
-    facts = {"version": version["versionString"], "state": state, "fraction": share / 100, "day": day}
+    facts = await _facts(view, version) | {"state": state, "fraction": share / 100, "day": day}
     return Standing("rollout", text, platform, state == "PAUSED", facts)
 
 

@@ -13,6 +13,7 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Milestone,
     Refused,
     Seen,
     Skip,
@@ -42,7 +43,13 @@ from storeplan_providers.apple.view import AppleView
 from storeplan_providers.apple.vocabulary import PLATFORMS, numbers
 
 _OPEN = ("WAITING_FOR_REVIEW", "IN_REVIEW")
-_SAID = {"WAITING_FOR_REVIEW": "is waiting for beta review", "IN_REVIEW": "is in beta review"}
+_SAID = {
+    "WAITING_FOR_REVIEW": "is waiting for beta review",
+    "IN_REVIEW": "is in beta review",
+    "APPROVED": "has passed beta review",
+    "REJECTED": "was rejected by beta review",
+}
+_MOST_WATCHED = 10  # Builds of one platform.
 _UNAPPROVED = Block(
     "Testers would be left without a build, since the new one has not passed beta review.",
     "Apply again once it has.",
@@ -74,18 +81,35 @@ class Testable:
         return numbers(self.version), numbers(self.row["version"])
 
 
-async def _testable(view: AppleView, want: Want | None = None) -> list[Testable]:
+async def _testable(view: AppleView, want: Want | None = None, also: str = "") -> list[Testable]:
     """Oldest first, and with a want only those of its platform."""
     params = {
         "filter[app]": (await view.app()).id,
         "filter[expired]": "false",
-        "include": "preReleaseVersion,betaAppReviewSubmission",
+        "include": ",".join(filter(None, ["preReleaseVersion", "betaAppReviewSubmission", also])),
     }
     rows = await view.filtered("/v1/builds", params).all()
     builds = sorted(
         (Testable.of(row) for row in rows if row.included("preReleaseVersion")), key=lambda each: each.order
     )
     return [each for each in builds if not want or each.platform == PLATFORMS[want.key["platform"]]]
+
+
+def _standing(build: Testable, platform: str, quiet: bool) -> Standing:
+    reached = []
+    if build.state == "REJECTED":
+        reached.append(Milestone.REJECTED)
+    if build.state == "APPROVED":
+        reached.append(Milestone.APPROVED)
+    if any(each["externalBuildState"] == "IN_BETA_TESTING" for each in build.row.included("buildBetaDetail") or ()):
+        reached.append(Milestone.LIVE)
+    identity = {"channel": "testflight", "version": build.version, "release": build.version}
+    facts = identity | {"build": build.row["version"], "state": build.state}
+    said = _SAID.get(build.state or "", f"is in the state {build.state}")
+    attention = build.state == "REJECTED" and not quiet
+    return Standing(
+        "beta_review", f"Build {build.name} {said}.", platform, attention, facts, tuple(reached), quiet=quiet
+    )
 
 
 def _occupied(which: str) -> Block:
@@ -132,18 +156,13 @@ class BetaReview(Kind[AppleView]):
         return job.values
 
     async def status(self, view: AppleView, may_open: bool) -> list[Standing]:
-        """A rejection is old news once a later build has been submitted."""
-        latest = {each.platform: each for each in await _testable(view) if each.state}
-        return [
-            Standing(
-                "beta_review",
-                f"Build {each.name} {_SAID.get(each.state or '', 'was rejected by beta review')}.",
-                attention=each.state not in _OPEN,
-                facts={"state": each.state, "version": each.version, "build": each.row["version"]},
-            )
-            for each in latest.values()
-            if each.state != "APPROVED"
-        ]
+        """People are shown each platform's newest submitted build, unless it is approved. Events need the others."""
+        submitted = [each for each in await _testable(view, also="buildBetaDetail") if each.state]
+        found = []
+        for name, platform in PLATFORMS.items():
+            own = [each for each in submitted if each.platform == platform][-_MOST_WATCHED:]
+            found += [_standing(each, name, quiet=each is not own[-1] or each.state == "APPROVED") for each in own]
+        return found
 
     async def _hindrance(self, view: AppleView, want: Want, beta: Beta) -> Block | None:
         if beta.row and beta.row["buildAudienceType"] == "INTERNAL_ONLY":

@@ -16,6 +16,7 @@ _ALWAYS = {
     "apple.build": _UPLOADED,
     "apple.accessibility_label": "A published declaration stays until another is published.",
     "apple.version version": "A version is never renamed downwards.",
+    "play.ladder": "Its rungs stay approved. To stop climbing, write the share that it is to stay at as `rollout`.",
     "play.release build": _RELEASED,
     "play.release rollout": _RELEASED,
     "play.product_price migration": _MIGRATED,

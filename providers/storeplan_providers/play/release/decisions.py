@@ -1,11 +1,13 @@
 """Halting and resuming a rollout, and sharing a build by link."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from storeplan.api import Block, Forbidden, Json, Proposal, Steps
+from storeplan.api import Block, Fault, Forbidden, Json, Proposal, Steps
 from storeplan_providers.play.release import countries as limits
 from storeplan_providers.play.release import tracks
 from storeplan_providers.play.release.binaries import Binary
+from storeplan_providers.play.release.climbing import halts_of
 from storeplan_providers.play.release.names import rollout_of
 from storeplan_providers.play.release.tracks import codes_of, having, top, version
 from storeplan_providers.play.release.upload import upload
@@ -14,14 +16,21 @@ from storeplan_providers.play.view import PlayView
 _Move = tuple[str, Json, Json]  # A track, one of its releases, and what that is to become.
 
 
-async def halt(view: PlayView, track: str | None = None, cancel_review: bool = False) -> list[Proposal]:
+async def halt(
+    view: PlayView, track: str | None = None, cancel_review: bool = False, build: str | None = None
+) -> list[Proposal]:
+    """With `build`, a rollout of any other version code is left alone."""
     moves = [
         (name, each, _without(each, "countryTargeting") | {"status": "halted"})
         for name, each in await _releases(view, track, "inProgress")
+        if build in (None, str(top(codes_of(each))))
     ]
     if moves:
         return [_proposal(view, "halt", moves, cancel_review)]
     if halted := await _releases(view, track, "halted"):
+        with suppress(Fault):  # The halt stands, whatever is wrong with the state.
+            for name, each in halted:
+                halts_of(view, name, each).saw(halted=True)
         return [Proposal(_halted(view, *each)) for each in halted]
     for each in await tracks.waiting(view, track or "production"):
         if each["state"] in ("IN_REVIEW", "APPROVED_NOT_PUBLISHED"):
@@ -36,6 +45,7 @@ async def resume(
     """`countries` is empty for all of them."""
     moves = []
     for name, each in await _releases(view, track, "halted"):
+        halts_of(view, name, each).saw(halted=True)
         out = having((await tracks.all_tracks(view))[name], "inProgress", "completed")
         if all(top(codes_of(other)) < top(codes_of(each)) for other in out):
             new = _without(each, "countryTargeting") | {
@@ -47,6 +57,8 @@ async def resume(
     if moves:
         return [_proposal(view, "resume", moves, cancel_review)]
     running = await _releases(view, track, "inProgress")
+    for name, each in running:
+        halts_of(view, name, each).saw(halted=False)
     said = [Proposal(f"{version(each)} on {name} is rolling out to {_reach(each)}.") for name, each in running]
     return said or [Proposal("No rollout is halted.")]
 
@@ -103,7 +115,8 @@ def _proposal(view: PlayView, verb: str, moves: list[_Move], cancel_review: bool
             limits.forget(view, track, old)
 
     parts = (f"{version(old)} on {track} at {_reach(old if verb == 'halt' else new)}" for track, old, new in moves)
-    return Proposal(f"Would {verb} {' and '.join(parts)}.", act)
+    builds = tuple(f"{version(old)} (version code {top(codes_of(old))}) on {track}" for track, old, _ in moves)
+    return Proposal(f"Would {verb} {' and '.join(parts)}.", act, builds)
 
 
 async def _stage(view: PlayView, steps: Steps, track: str, old: Json, new: Json) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from decimal import Decimal
 from typing import NamedTuple
 
 from storeplan.api import BadInput, Declared, Diagnostics, Files, Json, Map, Origin, Want, shown
@@ -12,7 +11,8 @@ from storeplan_providers.model.selling.places import known
 from storeplan_providers.model.versions import rank
 from storeplan_providers.play.notes import ReleaseNotes
 from storeplan_providers.play.release.binaries import binaries_of
-from storeplan_providers.play.release.names import DRAFT, EVERYONE, percent, stage
+from storeplan_providers.play.release.names import DRAFT, EVERYONE, stage
+from storeplan_providers.play.release.policy import policy_of, read_policy, read_rungs
 
 _SYMBOLS = ("mapping", "symbols")
 
@@ -20,7 +20,8 @@ _SYMBOLS = ("mapping", "symbols")
 class _Entry(NamedTuple):
     version: str
     block: Map
-    rollout: Declared
+    rollout: Declared  # Of a ladder, its first rung.
+    policy: Json
 
     @property
     def track(self) -> str:
@@ -44,11 +45,24 @@ def release_wants(files: Files, app: App, notes: ReleaseNotes) -> Iterator[Want]
             codes = _checked_codes(want, package, app.found) or codes
         if offered := notes.offered(entry.version, entry.block, codes, want.address):
             want = replace(want, fields={**want.fields, "notes": Declared(offered, offered.origin)})
+        if (policy := policy_of(want)) and policy.rungs:
+            fields = {name: Declared(text, entry.rollout.origin) for name, text in policy.terms.items()}
+            yield replace(
+                app.want("ladder", f"{entry.path}/ladder", fields, want.key), options={"release": want.address}
+            )
         yield want
         symbols = {key: Declared(entry.block[key], entry.block.at[key]) for key in _SYMBOLS if key in entry.block}
         if symbols:
             made = app.want("symbols", f"{entry.path}/symbols", symbols, want.key)
             yield replace(made, options={"release": want.address})
+
+
+def watched_wants(app: App) -> Iterator[Want]:
+    """The releases with a ladder or limits. An older entry's rollout may still be under way, so all of them count."""
+    entries = list(_entries(app))
+    for entry in entries:
+        if entry.policy:
+            yield _release(app, entry, None, latest=entry.version == entries[-1].version)
 
 
 def _entries(app: App) -> Iterator[_Entry]:
@@ -65,32 +79,23 @@ def _entries(app: App) -> Iterator[_Entry]:
                 elif block["track"] in tracks:
                     message = f"Release {version} names the track `{block['track']}` twice."
                     app.found.error("set-twice", message, block.at["track"], "Keep one of them.")
-                elif rollout := _rollout(block, app.found):
+                elif rungs := _rungs(block, app.found):
                     tracks.add(block["track"])
-                    yield _Entry(version, block, rollout)
+                    rollout = Declared(rungs[0], block.at.get("rollout") or block.at["track"])
+                    yield _Entry(version, block, rollout, read_policy(block, rungs, app.found))
 
 
-def _rollout(block: Map, found: Diagnostics) -> Declared | None:
-    if "rollout" not in block:
-        if stage(block["track"]) != "production":
-            return Declared(EVERYONE, block.at["track"])
-        remedy = "Add `rollout: 20%`, `rollout: 100%` or `rollout: draft`."
-        found.error("no-rollout", "A production release has to say whom it reaches.", block.at["track"], remedy)
-        return None
-    written, origin = str(block["rollout"]), block.at["rollout"]
-    if written == DRAFT:
-        return Declared(DRAFT, origin)
-    number = Decimal(written.rstrip(" %"))
-    if not written.endswith("%"):
-        meant = f"`{written}%`" + (f" or `{percent(number * 100)}`" if 0 < number <= 1 else "")
-        message = f"`rollout: {written}` has no unit, so it could be a percentage or a fraction."
-        found.error("ambiguous-rollout", message, origin, f"Write {meant}.")
-    elif not 0 < number <= 100:
-        remedy = "To save a release without starting it, write `draft`. To stop one, run `storeplan halt`."
-        found.error("bad-value", "A rollout is above 0% and at most 100%.", origin, remedy)
-    else:
-        return Declared(percent(number), origin)
-    return None
+def _rungs(block: Map, found: Diagnostics) -> list[str]:
+    """One share or `draft`, or the shares of a ladder. Empty after a fault."""
+    if block.get("rollout") == DRAFT:
+        return [DRAFT]
+    if "rollout" in block:
+        return read_rungs(block, found)
+    if stage(block["track"]) != "production":
+        return [EVERYONE]
+    remedy = "Add `rollout: 20%`, `rollout: 100%` or `rollout: draft`."
+    found.error("no-rollout", "A production release has to say whom it reaches.", block.at["track"], remedy)
+    return []
 
 
 def _current(entries: list[_Entry]) -> Iterator[tuple[_Entry, _Entry | None]]:
@@ -124,6 +129,8 @@ def _release(app: App, entry: _Entry, before: _Entry | None, latest: bool) -> Wa
         "latest": latest,
         "after": before and before.version,
     }
+    if entry.policy:
+        options["policy"] = entry.policy
     key = {"version": entry.version, "track": entry.track}
     return replace(app.want("release", entry.path, fields, key, origin), options=options)
 

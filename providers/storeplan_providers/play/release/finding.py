@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from storeplan.api import Block, Json, Skip, Want, bad_input, did_you_mean, known, shown
+from storeplan.api import Block, Build, Json, Skip, Want, bad_input, did_you_mean, known, shown
 from storeplan_providers.play.release import tracks
 from storeplan_providers.play.release.binaries import Binary, binaries_of, missing_files, sha256
 from storeplan_providers.play.release.names import DRAFT, form_factor, is_later
@@ -44,8 +44,8 @@ async def find(view: PlayView, want: Want) -> Found:
     ]
     found.codes = [each.code for each in found.binaries] or want.options["codes"]
     if not found.codes:
-        own = [codes_of(each) for each in found.releases if _is_named(want, each)]
-        builds = {tuple(codes_of(each)) for _, each in others if _is_named(want, each)}
+        own = [codes_of(each) for each in found.releases if is_named(want, each)]
+        builds = {tuple(codes_of(each)) for _, each in others if is_named(want, each)}
         found.codes = max(own, key=top) if own else list(builds.pop()) if len(builds) == 1 else []
     found.release = next((each for each in found.releases if holds(each, found.codes)), None)
     found.source = next(((name, each) for name, each in others if holds(each, found.codes)), None)
@@ -55,12 +55,20 @@ async def find(view: PlayView, want: Want) -> Found:
     return found
 
 
+async def build_of(view: PlayView, want: Want) -> Build:
+    found = await find(view, want)
+    code = str(top(found.codes)) if found.codes else ""
+    shipped = isinstance(found.stop, Skip) or bool(found.release and found.release["status"] != "draft")
+    checksum = found.checksums.get(code, "")[:16]
+    return Build(want.address, want.key["version"], want.key["track"], code, code, checksum, shipped)
+
+
 def holds(release: Json, codes: list[str]) -> bool:
     """A later release may retain these builds, so they must be its newest."""
     return bool(codes) and set(codes) <= set(codes_of(release)) and top(codes) == top(codes_of(release))
 
 
-def _is_named(want: Want, release: Json) -> bool:
+def is_named(want: Want, release: Json) -> bool:
     return bool(codes_of(release)) and version(release) in (want.key["version"], want.options["version_name"])
 
 
@@ -92,7 +100,7 @@ def _overtaken(want: Want, found: Found) -> Block | Skip | None:
     ahead: Json = max(_rivals(want, found), key=lambda each: top(codes_of(each)), default={})
     if not found.codes or top(codes_of(ahead)) <= top(found.codes):
         return None
-    if not found.uploads or _is_named(want, ahead):
+    if not found.uploads or is_named(want, ahead):
         return _superseded(want, ahead)
     reason = f"Version code {top(found.codes)} is below {top(codes_of(ahead))}, which {want.key['track']} has."
     return Block(reason, "Build it with a higher one.")
@@ -108,7 +116,7 @@ async def _obstacle(view: PlayView, want: Want, found: Found) -> Block | Skip | 
     # Nothing promises that an edit shows a release which is still on its way.
     is_new = found.uploads or view.uploaded.intersection(found.codes)
     for each in await tracks.waiting(view, track) if exists and not is_new and want.options["latest"] else ():
-        if holds(each, found.codes) or (not found.binaries and not want.options["codes"] and _is_named(want, each)):
+        if holds(each, found.codes) or (not found.binaries and not want.options["codes"] and is_named(want, each)):
             return Skip(f"{name} is on {track} already: {tracks.WAITING[each['state']]}.")
     missing = " and ".join(f"`{each}`" for each in missing_files(want))
     if not found.codes:
@@ -122,6 +130,6 @@ async def _obstacle(view: PlayView, want: Want, found: Found) -> Block | Skip | 
     if unknown := [code for code in (*found.codes, *want.options["retain"]) if code not in found.checksums]:
         return Block(f"Google Play has no build with version code {unknown[0]}.", "Upload it, or correct the number.")
     # A pipeline that builds on every merge must not get round a halt.
-    if any(_is_named(want, each) for each in tracks.having(found.releases, "halted")):
+    if any(is_named(want, each) for each in tracks.having(found.releases, "halted")):
         return Block(f"Another build of {name} is halted.", "Ship the fix as a new version, or run `storeplan resume`.")
     return None

@@ -34,6 +34,7 @@ from storeplan_providers.formats.archives import located
 from storeplan_providers.play.release import tracks
 from storeplan_providers.play.release.binaries import sha256
 from storeplan_providers.play.release.finding import Found, find
+from storeplan_providers.play.release.ladder import Ladder
 from storeplan_providers.play.release.names import form_factor, stage
 from storeplan_providers.play.release.release import Release
 from storeplan_providers.play.release.upload import upload
@@ -185,4 +186,4 @@ class DataSafety(Kind[PlayView]):
         return {}
 
 
-KINDS = (Track(), Release(), Symbols(), DataSafety())
+KINDS = (Track(), Release(), Ladder(), Symbols(), DataSafety())

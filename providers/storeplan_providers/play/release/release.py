@@ -1,7 +1,8 @@
 """One version on one track: its build, how far it is rolled out, and what goes with it."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from storeplan.api import (
     CREATE_UNIQUE,
@@ -25,9 +26,11 @@ from storeplan.api import (
     Want,
 )
 from storeplan_providers.play.release import tracks
+from storeplan_providers.play.release.climbing import Widening, widening
 from storeplan_providers.play.release.finding import Found, find, holds
 from storeplan_providers.play.release.names import DRAFT, EVERYONE, rollout_of, share, stage
 from storeplan_providers.play.release.notes import Notes, earlier_notes, notes_block, notes_of, wanted_notes
+from storeplan_providers.play.release.policy import policy_of
 from storeplan_providers.play.release.status import not_on_sale, standings
 from storeplan_providers.play.release.tracks import codes_of, having, version
 from storeplan_providers.play.release.upload import upload
@@ -78,7 +81,11 @@ class Release(Kind[PlayView]):
         found, track = await find(view, want), want.key["track"]
         if isinstance(found.stop, Skip):
             return Seen({}, found.stop)
-        live = _values(found, found.release)
+        live, step = _values(found, found.release), await widening(view, want, found)
+        has_ladder = bool((policy := policy_of(want)) and policy.rungs)
+        widens = live.get("rollout") != step.rollout
+        # From here on, a ladder is the one share that it calls for now.
+        want = replace(want, fields={**want.fields, "rollout": want.fields["rollout"]._replace(value=step.rollout)})
         started = (want.values["rollout"], live.get("rollout") or DRAFT) != (DRAFT, DRAFT)
         gate: Gate = Landing.DRAFT if not started else Landing.LIVE if stage(track) == "internal" else Landing.REVIEW
         codes = {*found.codes, *want.options["retain"], *codes_of(found.release or {})} if found.codes else set()
@@ -88,14 +95,18 @@ class Release(Kind[PlayView]):
             live,
             _gate(want, found, gate),
             exists=found.release is not None,
-            gates={} if found.stop else _gates(want, found),
+            gates={} if found.stop else _gates(want, found, step),
             depends_on=() if await tracks.track_exists(view, track) else (view.address(f"tracks/{track}"),),
             follows=(view.address(f"releases/{before}/{track}"),) if before else (),
             generation=f"version code {tracks.top(found.codes)}" if found.codes else unknown or "",
             resolved={
                 "build": _build(found, codes) or unknown,
                 "notes": wanted_notes(want, found),
+                "rollout": step.rollout,
             },
+            after=(f"{want.address}/ladder",) if has_ladder and widens else (),
+            preapproved=["rollout"] if step.preapproved else [],
+            notes=(step.note,) if step.note else (),
             recalled={"notes": earlier_notes(view, want, found)},
             needs={"build": [Approval.PUBLISH] * started + [Approval.DELETE] * bool(lost)},
             cautions=() if found.stop and not found.awaits_file else tuple(_cautions(want, found)),
@@ -109,6 +120,8 @@ class Release(Kind[PlayView]):
             return tracks.placed(releases, old, _written(job, found, old))
 
         stored = await tracks.write_track(view, job.steps, job.want.key["track"], change)
+        if "rollout" in job.values and (policy := policy_of(job.want)) and policy.rungs:
+            job.steps.report(job.want.address, partial(_look_again, view, job.want))
         return _values(found, next((each for each in stored if holds(each, found.codes)), None))
 
     async def status(self, view: PlayView, may_open: bool) -> list[Standing]:
@@ -116,6 +129,12 @@ class Release(Kind[PlayView]):
 
     def requests(self, change: Change) -> int:
         return 3 if change.action == "create" else 1
+
+
+async def _look_again(view: PlayView, want: Want) -> str:
+    """After the commit, so that a rung's time starts now and not with the next run."""
+    found = await find(view, want)
+    return (await widening(view, want, found)).note or f"{want.key['version']} has no rung left to wait for."
 
 
 def _build(found: Found, codes: Iterable[str]) -> list[str] | None:
@@ -143,7 +162,7 @@ def _gate(want: Want, found: Found, landing: Gate) -> Gate:
     return notes_block(want, found) or found.stop or landing
 
 
-def _gates(want: Want, found: Found) -> dict[str, Gate]:
+def _gates(want: Want, found: Found, step: Widening) -> dict[str, Gate]:
     wanted, name = want.values["rollout"], want.key["version"]
     if found.release is None or found.release["status"] == "draft":
         unstageable = wanted not in (DRAFT, EVERYONE) and not having(found.releases, "completed")
@@ -155,8 +174,10 @@ def _gates(want: Want, found: Found) -> dict[str, Gate]:
         gates["rollout"] = gates["countries"] = block if want.options["latest"] else Skip(block.reason)
     elif share(live) > share(wanted):
         gates["rollout"] = Skip(f"The rollout of {name} is at {live}, ahead of the manifest, and stays there.")
-        if live == EVERYONE:
-            gates["countries"] = gates["rollout"]
+    elif step.block:
+        gates["rollout"] = step.block
+    if live == EVERYONE and "countries" in want.fields and want.values["countries"]:
+        gates["countries"] = gates.get("rollout") or Skip(f"{name} has reached everyone, in all countries.")
     return gates
 
 

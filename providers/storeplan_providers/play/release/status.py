@@ -2,20 +2,28 @@
 
 from collections.abc import Iterator
 
-from storeplan.api import Json, Standing
+from storeplan.api import Json, Milestone, Standing, together
 from storeplan_providers.play.release import tracks
 from storeplan_providers.play.release.names import rollout_of
 from storeplan_providers.play.release.tracks import WAITING, codes_of, top, version
 from storeplan_providers.play.view import PlayView
 
+# Only the review state shows that users have a release.
+_REACHED = {
+    "NOT_APPROVED": (Milestone.REJECTED,),
+    "APPROVED_NOT_PUBLISHED": (Milestone.APPROVED,),
+    "PUBLISHED": (Milestone.APPROVED, Milestone.LIVE),
+}
+
 
 async def standings(view: PlayView, may_open: bool) -> list[Standing]:
-    """Review states have a tiny quota, so they are read for production alone."""
-    reviewed = await tracks.lifecycle(view, "production")
-    every = await tracks.all_tracks(view) if may_open else {}
-    found = list(_track("production", every.pop("production", []), reviewed or []))
-    if reviewed is None:
-        found.append(Standing("review", "unknown", "production", facts={"state": None}))
+    """Review states have a tiny quota, so they are read for production and for tracks with a rollout under way."""
+    every = {"production": [], **(await tracks.all_tracks(view) if may_open else {})}
+    asked = [name for name, own in every.items() if name == "production" or tracks.having(own, "inProgress")]
+    reviewed = dict(zip(asked, await together(tracks.lifecycle(view, name) for name in asked), strict=True))
+    found = list(_track("production", every.pop("production"), reviewed["production"] or []))
+    if unread := [name for name, states in reviewed.items() if states is None]:
+        found += [Standing("review", "unknown", name, facts={"state": None}) for name in unread]
         found.append(Standing("unread", "Play's quota for review states is spent, for up to 30 minutes."))
     if not may_open:
         found.append(
@@ -23,7 +31,16 @@ async def standings(view: PlayView, may_open: bool) -> list[Standing]:
         )
     elif not found:
         found.append(Standing("live", "not published", "production", facts={"version": None}))
-    return found + [each for track, releases in every.items() for each in _track(track, releases, [])]
+    for track, releases in every.items():
+        found += _track(track, releases, reviewed.get(track) or [])
+    return found
+
+
+def facts_of(release: Json) -> dict[str, Json]:
+    """A release's name can be edited, so its newest version code is what tells it from others."""
+    codes = [int(code) for code in codes_of(release)]
+    newest = str(max(codes, default=0))
+    return {"channel": "play", "version": version(release), "release": newest, "build": newest, "version_codes": codes}
 
 
 async def not_on_sale(view: PlayView) -> list[Standing]:
@@ -48,11 +65,11 @@ def _track(track: str, releases: list[Json], reviewed: list[Json]) -> Iterator[S
     live = None
     for _, release in sorted(merged.items()):
         state, status = release.get("state"), release.get("status")
-        facts = {"version": version(release), "version_codes": [int(code) for code in codes_of(release)]}
+        facts, reached = facts_of(release), _REACHED.get(state, ())
         if state not in (*WAITING, "DRAFT") and status in ("completed", None):
-            live = Standing("live", version(release), track, facts=facts)
+            live = Standing("live", version(release), track, facts=facts, reached=reached)
             continue
-        yield Standing("in_flight", version(release), track, facts=facts)
+        yield Standing("in_flight", version(release), track, facts=facts, reached=reached)
         if state in WAITING:
             yield Standing("review", WAITING[state], track, state != "IN_REVIEW", facts | {"state": state})
         if status or state == "DRAFT":

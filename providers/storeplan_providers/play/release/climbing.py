@@ -1,0 +1,124 @@
+"""Whether a staged release may widen now, and to which share."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from storeplan.api import Block, Halts, Json, Soak, Want, duration, moment_in_words
+from storeplan_providers.play.release import tracks
+from storeplan_providers.play.release.finding import Found
+from storeplan_providers.play.release.names import DRAFT, rollout_of, share
+from storeplan_providers.play.release.policy import Policy, policy_of
+from storeplan_providers.play.release.tracks import codes_of, top, version
+from storeplan_providers.play.release.vitals import Health, vitals_of
+from storeplan_providers.play.view import PlayView
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where a rollout that is under way stands on its ladder."""
+
+    text: str
+    next_rung: str | None = None
+    served_at: datetime | None = None  # None while its time is not running.
+    due: bool = False
+
+
+@dataclass(frozen=True)
+class Widening:
+    """What this run is to make of a release's share."""
+
+    rollout: str
+    block: Block | None = None
+    preapproved: bool = False
+    note: str = ""
+
+
+async def widening(view: PlayView, want: Want, found: Found) -> Widening:
+    declared, policy, release = want.values["rollout"], policy_of(want), found.release
+    if release is None or release["status"] == "draft" or declared == DRAFT:
+        return Widening(declared)
+    live = rollout_of(release | {"status": "inProgress"})
+    halts_of(view, want.key["track"], release).saw(release["status"] == "halted")
+    if share(declared) > share(live):
+        running = release["status"] == "inProgress"
+        return Widening(declared, await _guard_block(view, policy, release, want) if running else None)
+    if not policy or not policy.rungs:
+        return Widening(declared)
+    if release["status"] != "inProgress":
+        return Widening(live)
+    progress = await progress_of(view, want, policy, release)
+    if progress.due and progress.next_rung:
+        return Widening(progress.next_rung, None, await is_approved(view, want, release), progress.text)
+    return Widening(live, note=progress.text)
+
+
+async def progress_of(view: PlayView, want: Want, policy: Policy, release: Json) -> Progress:
+    """Records this look, which starts the time if users have the release."""
+    track, live = want.key["track"], rollout_of(release)
+    stands = f"{version(release)} is at {live} on {track}"
+    if not (rung := policy.rung_above(live)):
+        return Progress(f"{stands}, the top of its ladder.")
+    soak, memory = Soak(view.memory, track), view.memory
+    subject = [codes_of(release), live, release.get("countryTargeting"), list(halts_of(view, track, release).record)]
+    since = soak.since(subject)
+    # Review states have a tiny quota, so they are not read while the time is running.
+    if since is None or since + duration(policy.soak) <= memory.now():
+        if (states := await tracks.lifecycle(view, track)) is None:
+            return Progress(f"{stands}. {rung} waits, since Play's quota for review states is spent for now.", rung)
+        state = next((each["state"] for each in states if top(codes_of(each)) == top(codes_of(release))), None)
+        if state != "PUBLISHED":
+            soak.interrupt()
+            held = tracks.WAITING.get(state or "", "not shown as published")
+            return Progress(
+                f"{version(release)} is {held}. Its {policy.soak} at {live} starts when users have it.", rung
+            )
+    served_at = soak.saw(subject) + duration(policy.soak)
+    if served_at > memory.now():
+        return Progress(f"{stands}. It can go to {rung} from {moment_in_words(served_at)}.", rung, served_at)
+    if block := await _guard_block(view, policy, release, want):
+        return Progress(f"{stands}, and has served its time. {block}", rung, served_at)
+    return Progress(f"{stands}, and has served its {policy.soak}. The next rung is {rung}.", rung, served_at, due=True)
+
+
+async def _guard_block(view: PlayView, policy: Policy | None, release: Json, want: Want) -> Block | None:
+    if view.guard_block or not (policy and policy.limits):
+        return view.guard_block
+    vitals = await vitals_of(view, own_codes(want, release), policy.limits)
+    if vitals.health is Health.HEALTHY:
+        return None
+    reason = f"`halt_if` keeps {version(release)} from widening. {vitals.text}"
+    if vitals.health is Health.OVER_LIMIT:
+        return Block(reason, "`storeplan apply --yes` halts it, as does `storeplan halt`.")
+    return Block(reason, "It widens once the figures are there and within the limits.", waiting_helps=True)
+
+
+def halts_of(view: PlayView, track: str, release: Json) -> Halts:
+    return Halts(view.memory, track, str(top(codes_of(release))))
+
+
+def own_codes(want: Want, release: Json) -> list[str]:
+    """Without the older builds that the release retains."""
+    return [code for code in codes_of(release) if code not in want.options["retain"]] or codes_of(release)
+
+
+def build_name(codes: list[str], checksums: dict[str, str]) -> str:
+    code = str(top(codes))
+    return f"version code {code} (SHA-256 {checksums.get(code, '')[:16]})"
+
+
+def approved_ladder(view: PlayView, want: Want, build: str) -> Json:
+    """The policy that was approved for this build on the want's track, or None."""
+    return view.memory.recall(_approval_key(want, build))
+
+
+def approve(view: PlayView, want: Want, build: str) -> None:
+    view.memory.remember(_approval_key(want, build), want.options["policy"])
+
+
+async def is_approved(view: PlayView, want: Want, release: Json) -> bool:
+    build = build_name(codes_of(release), await tracks.checksums(view))
+    return bool(approved_ladder(view, want, build) == want.options["policy"])
+
+
+def _approval_key(want: Want, build: str) -> str:
+    return f"ladder {want.key['track']} {build}"
