@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo fuzz peers test test-slow test-faults test-crashes test-model test-bad-days test-readings test-novelties test-install kinds lint bench
+.PHONY: demo fuzz peers test test-slow test-faults test-crashes test-model test-bad-days test-readings test-novelties test-install kinds lock lint bench
 
 demo: .venv/.installed
 	$(BIN)/storeplan apply manifests/demo --sandbox --yes --allow all
@@ -51,6 +51,17 @@ test-install: .venv/.installed
 
 kinds: .venv/.installed
 	$(BIN)/python tests/convergence/conduct.py
+
+# Renews the hashed wheels that a pipeline's jobs install. Run it after changing a dependency.
+lock: .venv-lock/.installed
+	$(BIN)/python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['build-system']['requires'])" \
+		| .venv-lock/bin/uv pip compile --quiet --upgrade --universal --python-version 3.11 --generate-hashes \
+		--extra postgres --custom-compile-command "make lock" --output-file pipeline-requirements.txt pyproject.toml -
+
+.venv-lock/.installed:
+	$(PYTHON) -m venv .venv-lock
+	.venv-lock/bin/pip install --quiet uv
+	touch $@
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

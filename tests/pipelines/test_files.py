@@ -1,7 +1,9 @@
 """`init --ci`, the action and the pre-commit hook."""
 
 import json
+import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,9 +12,12 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from support.hosted import SOURCE
+from support.hosted import FIRST_RELEASE, SOURCE
+from support.programs import needs
 from support.runners import ROOT
 from support.world import APP
+
+ACTIONLINT = os.environ.get("ACTIONLINT") or shutil.which("actionlint")
 
 
 def init(world, forge="github", *more, code=0):
@@ -63,7 +68,8 @@ def test_each_job_gets_the_secrets_that_it_needs(world):
     world.git("init", "-b", "trunk")
     init(world, "github", "store")
     plan, apply = (step(world, job, "storeplan-store") for job in ("plan", "apply"))
-    assert list(plan["env"]) == ["ASC_ACME_KEY_ID", "ASC_ACME_ISSUER_ID", "ASC_ACME_PRIVATE_KEY", "REVIEW_WORD"]
+    keys = ["ASC_ACME_KEY_ID", "ASC_ACME_ISSUER_ID", "ASC_ACME_PRIVATE_KEY"]
+    assert list(plan["env"]) == [*keys, "REVIEW_WORD", "STOREPLAN_STATE_KEY"]
     assert list(apply["env"]) == [*plan["env"], "SLACK_NEWS_WEBHOOK_URL", "STOREPLAN_STATE"]
     assert apply["with"] == {"command": "apply", "manifest": "store", "name": "storeplan-store"}
     assert '["trunk"]' in (world.folder / ".github/workflows/storeplan-store-apply.yml").read_text()
@@ -102,3 +108,98 @@ def test_the_files_pass_their_schemas_and_zizmor(world):
         command = [Path(sys.executable).with_name(program), *words]
         done = subprocess.run(command, cwd=world.folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.slow
+@needs(ACTIONLINT, "actionlint")
+def test_the_workflows_pass_actionlint(world):
+    world.git("init", "-b", "main")
+    init(world, "github", "--source", SOURCE, "--package", APP, "--bundle-id", APP)
+    # GitHub added `concurrency.queue` after actionlint 1.7.12. The schema in the test above has it.
+    command = [*shlex.split(ACTIONLINT), "-verbose", "-ignore", 'unexpected key "queue" for "concurrency"']
+    done = subprocess.run(command, cwd=world.folder, capture_output=True, text=True)
+    assert done.returncode == 0 and "0 errors in 4 files" in done.stderr, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("forge", ["github", "gitlab"])
+def test_keys_that_write_are_kept_from_branches(world, forge):
+    signing = {"certificates": {"distribution": {"key": {"env": "SIGNING_KEY"}}}}
+    announce = {"name": "tell", "actions": [{"kind": "slack.send_message", "args": {"text": "Out"}}]}
+    world.write({"apple": {"bundle_id": APP, "signing": signing}}, flows={"ship": [announce]})
+    reading, writing, guarded = [each for each in init(world, forge).out.splitlines() if each.startswith("Add ")][:3]
+    assert "only READ" in reading and "any branch can read" in reading and "ASC_PRIVATE_KEY" in reading
+    assert "WRITE" in writing and "environment `storeplan`" in writing
+    assert guarded == "Add these only beside the keys that write: SIGNING_KEY, SLACK_WEBHOOK_URL."
+
+
+BUILD = "      - name: Build\n        run: ./gradlew bundleRelease\n"
+
+
+def test_an_upgrade_keeps_the_users_own_steps(world):
+    init(world)
+    apply = world.folder / ".github/workflows/storeplan-apply.yml"
+    apply.write_text(apply.read_text().replace("      # END your", f"{BUILD}      # END your"))
+    for _ in range(2):
+        init(world, "github", "--source", SOURCE)
+        steps = yaml.safe_load(apply.read_text())["jobs"]["apply"]["steps"]
+        assert [each.get("run") for each in steps].count("./gradlew bundleRelease") == 1
+        assert steps[-1]["uses"] == SOURCE
+
+
+def test_an_upgrade_takes_the_build_step_out_of_the_first_releases_workflow(world):
+    shutil.copytree(FIRST_RELEASE, world.folder / ".github/workflows")
+    apply, place = world.folder / ".github/workflows/storeplan-apply.yml", "the manifest names.\n"
+    apply.write_text(apply.read_text().replace(place, place + BUILD))
+    init(world, "github", "--source", SOURCE)
+    assert f"{BUILD}      # END your own steps" in apply.read_text()
+
+
+def test_every_job_has_a_timeout_and_apply_a_filter(world):
+    (world.folder / "text").mkdir()
+    (world.folder / "text/en.txt").write_text("Swell")
+    world.write({"play": {"package": APP}, "listing": {"locales": {"en-US": {"description": {"file": "text/en.txt"}}}}})
+    init(world)
+    workflows = {path.stem: yaml.safe_load(path.read_text()) for path in world.folder.glob(".github/workflows/*")}
+    assert all("timeout-minutes" in job for each in workflows.values() for job in each["jobs"].values())
+    paths = workflows["storeplan-apply"][True]["push"]["paths"]
+    assert {"storeplan.yaml", "text/**", ".github/workflows/storeplan-apply.yml"} <= set(paths)
+
+
+def test_a_large_fleet_gets_one_secret_for_each_account(world):
+    apps = {
+        f"app{each}": {
+            "apple": {"bundle_id": f"{APP}{each}", "account": f"A{each}"},
+            "play": {"package": f"{APP}{each}", "account": f"A{each}"},
+        }
+        for each in range(40)
+    }
+    (world.folder / "storeplan.yaml").write_text(json.dumps({"format": 1, "apps": apps}))
+    assert '"GOOGLE_A0_APPLICATION_CREDENTIALS": "..."' in init(world).out
+    accounts = [f"STOREPLAN_ACCOUNT_A{each}" for each in range(40)]
+    assert list(step(world, "apply")["env"]) == [*accounts, "STOREPLAN_STATE_KEY", "STOREPLAN_STATE"]
+
+
+GITLAB_JOBS = """\
+.quiet: {except: [schedules]}
+test: {script: [!reference [.setup, script], make test]}
+deploy: {script: make deploy, rules: [{if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH}]}
+lint: {extends: .quiet, script: make lint}
+tag: {script: make tag, rules: [{if: $CI_COMMIT_TAG}]}
+"""
+
+
+def test_no_schedule_is_advised_that_would_run_a_gitlab_projects_own_jobs(world):
+    (top := world.folder / ".gitlab-ci.yml").write_text(GITLAB_JOBS)
+    assert "nothing was written: `test`, `deploy`." in init(world, "gitlab", code=2).err
+    assert not (world.folder / ".gitlab").exists()
+    (world.folder / ".gitlab").mkdir()
+    top.rename(world.folder / ".gitlab/project.yml")
+    for _ in range(2):
+        said = init(world, "gitlab").out
+        assert "service account" in said and "`storeplan drift`" in said and "STOREPLAN_JOB" not in said
+    written = yaml.safe_load(top.read_text())
+    assert written["include"][1]["rules"][0] == {
+        "if": "$CI_PIPELINE_SCHEDULE_DESCRIPTION =~ /^storeplan /",
+        "when": "never",
+    }
+    assert written["workflow"]["rules"][0] == {"if": '$CI_PIPELINE_SOURCE == "merge_request_event"'}

@@ -85,7 +85,7 @@ def test_a_release_through_gitlabs_jobs(hosted):
     world.store.set_play_review(APP, "in_review")
     release(hosted, "2.0", "20%", apple={"non_exempt_encryption": False})
     hosted.merge(hosted.reviewed("publish", "overwrite"))
-    assert f"@ git+https://github.com/team/storeplan.git@{'1' * 40}" in hosted.job("apply").expect(0).text
+    assert f"--depth 1 https://github.com/team/storeplan.git {'1' * 40}" in hosted.job("apply").expect(0).text
     hosted.job("drift").expect(0)
     play_review(world.store, APP, "approve")
     hosted.job("apply").expect(0)

@@ -26,6 +26,10 @@ class Forge:
         self.labels, self.blobs = set(), []
         self.on_comment = None  # Runs once, just before a comment is changed.
         self.permissions = None  # Those of the running job, where its workflow names them.
+        self.private = True
+        self.started = []  # The jobs that a job has asked for.
+        self.cache = set()  # The keys in GitHub's cache.
+        self.other_jobs = []  # The names of a GitLab project's own jobs that run in every pipeline.
 
     def add(self, shelf, **values):
         shelf.append(made := SimpleNamespace(id=next(self.ids), **values))
@@ -102,7 +106,7 @@ class Forge:
             return {"role_name": user, "permission": {"triage": "read", "maintain": "write"}.get(user, user)}
 
         return {
-            "GET ": lambda: {"default_branch": "main"},
+            "GET ": lambda: {"default_branch": "main", "private": self.private},
             "GET /pulls/*": lambda number: request(self.requests[int(number)]),
             "GET /commits/*/pulls": lambda sha: [request(r) for r in self.requests.values() if sha in r.commits],
             "GET /git/ref/heads/main": lambda: {"object": {"sha": self._tip()}},
@@ -117,6 +121,8 @@ class Forge:
             "GET /issues/*/events": lambda number: list(map(event, self.requests[int(number)].events)),
             "DELETE /issues/*/labels/*": lambda number, name: self.label(int(number), name, BOT, False) or [],
             "POST /labels": lambda: self._offer(body["name"], 422),
+            "GET /labels/*": lambda name: {} if name in self.labels else 404,
+            "POST /actions/workflows/*.yml/dispatches": lambda name: self.started.append(name) or {},
             "GET /collaborators/*/permission": permission,
             "GET /issues": lambda: [
                 {"number": i.id, "body": i.body} for i in self.issues if (i.state, i.user) == ("open", query["creator"])
@@ -141,7 +147,8 @@ class Forge:
         def jobs(id):
             run = self.by_id(self.runs, id)
             kept = {"artifacts_file": {"size": 1}} if any(each.run is run for each in self.artifacts) else {}
-            return [{"id": run.id, "name": run.job, "tag": False, "finished_at": f"{run.id:09}", **kept}]
+            own = {"id": run.id, "name": run.job, "tag": False, "finished_at": f"{run.id:09}", **kept}
+            return [own, *({"id": 0, "name": name} for name in self.other_jobs)]
 
         def issue():
             return {"body": body["description"], "state": "closed" if body.get("state_event") == "close" else "open"}
@@ -162,6 +169,8 @@ class Forge:
             "PUT /merge_requests/*/notes/*": lambda _, id: self._edit(self.comments, id, **body),
             "GET /merge_requests/*/resource_label_events": lambda n: list(map(event, self.requests[int(n)].events)),
             "POST /labels": lambda: self._offer(body["name"], 409),
+            "GET /labels/*": lambda name: {} if name in self.labels else 404,
+            "POST /jobs/*/retry": lambda id: self.started.append(self.by_id(self.runs, id).job) or {},
             "GET /members/all/*": lambda id: {"access_level": _LEVELS[USERS[int(id)]]},
             "GET /issues": lambda: [
                 {"iid": i.id, "description": i.body}
@@ -171,7 +180,9 @@ class Forge:
             "POST /issues": lambda: self._new(self.issues, **issue()),
             "PUT /issues/*": lambda id: self._edit(self.issues, id, **issue()),
             "GET /pipelines": lambda: [
-                {"id": r.id, "source": r.event} for r in reversed(self.runs) if r.branch == query["ref"] and not r.fork
+                {"id": r.id, "source": r.event}
+                for r in reversed(self.runs)
+                if r.branch == query["ref"] and not r.fork and query.get("source") in (None, r.event)
             ],
             "GET /pipelines/*/jobs": jobs,
             "GET /jobs/*/artifacts": lambda id: self._zip({each.run.id: each for each in self.artifacts}[int(id)]),
@@ -211,6 +222,7 @@ class Forge:
             r"/actions/": "actions",
             r"/(compare|git)/": "contents",
             r"/issues(/\d+)?$": "issues",
+            r"/labels$": "issues",
             r"/(issues|pulls|commits|labels)": "pull-requests",
         }
         scope = next((name for pattern, name in scopes.items() if re.match(pattern, path)), None)

@@ -10,6 +10,8 @@ from support.forge import TOKEN
 from support.world import Ran
 
 SOURCE = f"team/storeplan@{'1' * 40}"
+# The GitHub workflows that the first release wrote for an app on both stores.
+FIRST_RELEASE = Path(__file__).parents[1] / "pipelines/first_release"
 _EVENTS = {
     "github": {"plan": "pull_request", "apply": "push", "finish": "schedule", "drift": "schedule"},
     "gitlab": {"plan": "merge_request_event", "apply": "push", "finish": "schedule", "drift": "schedule"},
@@ -23,6 +25,9 @@ class Hosted:
         self.world, self.forge, self.kind, self.real = world, forge, kind, False
         self.build = None  # Puts the binaries into an apply job's checkout.
         self.shared = {}  # Variables for the default branch's jobs.
+        self.everywhere = {}  # Variables for every job.
+        self.secrets = {}  # With `real`, those beside the stores' keys. None takes one away.
+        self.variables = {}  # With `real`, the repository's variables on GitHub.
         self._before = "0" * 40
 
     def start(self):
@@ -78,12 +83,13 @@ class Hosted:
         started = {"event": _EVENTS[self.kind][which], "branch": f"change-{number}" if request else "main"}
         run = self.forge.add(self.forge.runs, job=f"storeplan-{command}", commit=commit, fork=fork, **started)
         temp = Path(mkdtemp(dir=machine.folder.parent))
-        env = getattr(self, f"_{self.kind}_env")(run, request, temp) | ({} if request else self.shared)
+        env = getattr(self, f"_{self.kind}_env")(run, request, temp) | self.everywhere
+        env |= {} if request else self.shared
 
         def upload(name, files):
             self.forge.add(self.forge.artifacts, name=name, run=run, files=files)
 
-        runner = runners.Runner(machine.folder, temp, env, upload)
+        runner = runners.Runner(machine.folder, temp, env, upload, self.forge.cache)
         if self.real:
             self._interpret(runner, which, run, request)
             return Ran(runner.code, runner.log, "")
@@ -96,21 +102,24 @@ class Hosted:
         keys = {name: value for name, value in self.world.env.items() if not name.startswith("STOREPLAN_")}
         keys["ASC_PRIVATE_KEY"] = Path(keys.pop("ASC_PRIVATE_KEY_PATH")).read_text()
         keys["GOOGLE_APPLICATION_CREDENTIALS"] = Path(keys["GOOGLE_APPLICATION_CREDENTIALS"]).read_text()
+        keys = {name: value for name, value in (keys | self.secrets).items() if value is not None}
+        runner.federation = self.world.store.directory / "google-federation.json"
         runner.env |= {name: value for name, value in self.world.env.items() if name.startswith("STOREPLAN_")}
         token = runner.env.pop("GH_TOKEN", None) or runner.env.pop("STOREPLAN_GITLAB_TOKEN")
         if self.kind == "gitlab":
-            ((name, job),) = runners.gitlab_jobs(runner.workspace, runner.env | {"STOREPLAN_JOB": which}).items()
+            ((name, job),) = runners.gitlab_jobs(runner.workspace, runner.env).items()
             runner.env |= keys | {"STOREPLAN_GITLAB_TOKEN": token} if "environment" in job else {}
             assert (name, job.get("resource_group")) == (run.job, None if run.fork else "storeplan")
             runner.gitlab_job(name, job)
             return
         github = {"repository": "team/app", "token": token, "event": self._event(request)}
-        context = {"github": github, "secrets": keys}
+        github |= {"event_name": run.event, "sha": run.commit}
+        context = {"github": github, "secrets": keys, "vars": self.variables}
         (job,) = runners.github_jobs(runner.workspace, which, run.event, context).values()
         assert (
             ("secrets." not in str(job)) if run.fork else job["concurrency"] == {"group": "storeplan", "queue": "max"}
         )
-        self.forge.permissions = job["permissions"]
+        self.forge.permissions = runner.permissions = job["permissions"]
         runner.github_steps(job["steps"], context)
         self.forge.permissions = None
 
@@ -130,6 +139,7 @@ class Hosted:
             "GITHUB_EVENT_NAME": run.event,
             "GITHUB_EVENT_PATH": str(temp / "event.json"),
             "GITHUB_REF": f"refs/pull/{request.number}/merge" if request else "refs/heads/main",
+            "GITHUB_BASE_REF": "main" if request else "",
             "GITHUB_RUN_ID": str(run.id),
             "GITHUB_STEP_SUMMARY": str(self.summary),
             "RUNNER_TEMP": str(temp),
@@ -138,6 +148,8 @@ class Hosted:
 
     def _gitlab_env(self, run, request, temp):
         own = {"CI_COMMIT_BRANCH": "main", "CI_COMMIT_BEFORE_SHA": self._before}
+        if run.event == "schedule":
+            own["CI_PIPELINE_SCHEDULE_DESCRIPTION"] = run.job.replace("-", " ")
         if request:
             own = {
                 "CI_MERGE_REQUEST_IID": str(request.number),
@@ -153,6 +165,7 @@ class Hosted:
             "CI_DEFAULT_BRANCH": "main",
             "CI_PIPELINE_SOURCE": run.event,
             "CI_COMMIT_SHA": run.commit,
+            "CI_PIPELINE_ID": str(run.id),
             "CI_JOB_ID": str(run.id),
             "STOREPLAN_GITLAB_TOKEN": TOKEN,
         }

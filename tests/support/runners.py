@@ -17,17 +17,22 @@ ROOT = Path(__file__).parents[2]
 _PYTHON = """#!/bin/sh
 case "$*" in
 "-I -m venv "*) mkdir -p "$4/bin" && cp "$0" "$4/bin/python" ;;
-"-I -m pip install --quiet "*) echo "Installed $6" && ln -s "{program}" "$(dirname "$0")/storeplan" ;;
+"-I -m pip install "*" --require-hashes "*"/pipeline-requirements.txt") echo "Installed the locked wheels" ;;
+"-I -m pip install "*" --no-deps --no-build-isolation "*) ln -s "{program}" "$(dirname "$0")/storeplan" ;;
 *) exit 1 ;;
 esac
 """
+# GitLab's jobs get storeplan with `git -C FOLDER`, from a host that tests do not reach.
+_GIT = """git() { echo "git $*"; }"""
 
 
 class Runner:
     """One job's machine. `upload(name, files)` keeps an artifact."""
 
-    def __init__(self, workspace, temp, env, upload):
-        self.workspace, self.temp, self.upload = workspace, temp, upload
+    def __init__(self, workspace, temp, env, upload, cache):
+        self.workspace, self.temp, self.upload, self.cache = workspace, temp, upload, cache
+        self.exported = {}  # The variables that earlier steps have set.
+        self.permissions, self.federation = {}, None
         self.python = temp / "python"
         self.python.write_text(_PYTHON.format(program=Path(sys.executable).with_name("storeplan")))
         self.python.chmod(0o755)
@@ -45,22 +50,40 @@ class Runner:
             self.upload(name, files)
 
     def github_steps(self, steps, context, outer=None):
+        context = context | {"steps": {}, "env": self.exported}
         for step in steps:
-            if self.code and step.get("if") != "always()":
+            condition = step.get("if", "'yes'")
+            if condition != "always()" and (self.code or not _value(condition, context)):
                 continue
-            env = (outer or {}) | {name: _filled(value, context) for name, value in step.get("env", {}).items()}
-            given = {name: _filled(value, context) for name, value in step.get("with", {}).items()}
-            action = step.get("uses", "").partition("@")[0]
-            if "run" in step:
-                self.shell(_filled(step["run"], context), env)
-            elif action == "actions/checkout":
+            own = {name: _filled(value, context) for name, value in step.get("env", {}).items()}
+            outputs = self._github_step(step, context, self.exported | (outer or {}) | own)
+            context["steps"][step.get("id")] = {"outputs": outputs or {}}
+
+    def _github_step(self, step, context, env):
+        """Returns its outputs."""
+        given = {name: _filled(value, context) for name, value in step.get("with", {}).items()}
+        match step.get("uses", "").partition("@")[0]:
+            case "":
+                (outputs := self.temp / "outputs").write_text("")
+                self.shell(_filled(step["run"], context), env | {"GITHUB_OUTPUT": str(outputs)})
+                return dict(line.split("=", 1) for line in outputs.read_text().splitlines())
+            case "actions/checkout":
                 assert (given["fetch-depth"], given["persist-credentials"]) == ("0", "False")
-            elif action == "actions/setup-python":
-                context["steps"] = {step["id"]: {"outputs": {"python-path": self.python}}}
-            elif action == "actions/upload-artifact":
+            case "actions/setup-python":
+                return {"python-path": self.python}
+            case "actions/upload-artifact":
                 self.keep(given["name"], Path(given["path"]).glob("[!.]*"))
-            else:
+            case "actions/cache/restore":
+                return {"cache-hit": "true"} if given["key"] in self.cache else {}
+            case "actions/cache/save":
+                assert Path(given["path"]).exists()
+                self.cache.add(given["key"])
+            case "google-github-actions/auth":
+                assert self.permissions.get("id-token") == "write" and all(given.values())
+                self.exported["GOOGLE_APPLICATION_CREDENTIALS"] = str(self.federation)
+            case action:
                 self._own_action(action, given, context, env)
+        return None
 
     def _own_action(self, action, given, context, env):
         own = yaml.safe_load((ROOT / "action.yml").read_text())
@@ -71,7 +94,7 @@ class Runner:
 
     def gitlab_job(self, name, job):
         env = {key: str(value) for key, value in job["variables"].items()}
-        self.shell("\n".join(job["script"]), env | {"CI_JOB_NAME": name})
+        self.shell("\n".join([_GIT, *job["script"]]), env | {"CI_JOB_NAME": name})
         if not self.code or job["artifacts"]["when"] == "always":
             self.keep(name, (path for pattern in job["artifacts"]["paths"] for path in self.workspace.glob(pattern)))
 
@@ -85,7 +108,7 @@ def github_jobs(workspace, which, event, context):
 
 
 def gitlab_jobs(workspace, variables):
-    (included,) = yaml.safe_load((workspace / ".gitlab-ci.yml").read_text())["include"]
+    included, *_ = yaml.safe_load((workspace / ".gitlab-ci.yml").read_text())["include"]
     every = yaml.safe_load((workspace / included["local"]).read_text())
 
     def whole(job):
@@ -110,7 +133,7 @@ def _value(expression, context):
             return {"&&": "and", "||": "or"}.get(found[0], found[0])
         value = context
         for part in found[0].lstrip("$").split("."):
-            value = value.get(part, "")
+            value = value.get(part, "") if value else ""
         return json.dumps(str(value))
 
     return eval(re.sub(r"""'[^']*'|"[^"]*"|&&|\|\||\$?[A-Za-z_][\w.-]*""", translated, expression.strip()), {})

@@ -12,6 +12,7 @@ from storeplan.cli.terminal import Terminal, show
 from storeplan.core.diagnostic import BadInput, Diagnostic, bad_input
 from storeplan.core.outcome import Exit
 from storeplan.manifest.files import not_through_link
+from storeplan.pipelines.account_secrets import unpacked_accounts
 from storeplan.pipelines.delivering import deliver
 from storeplan.pipelines.forge import Forge, Role
 from storeplan.pipelines.github import GitHub
@@ -55,7 +56,10 @@ def run_job(which: str, location: Path | None, out: Path, name: str, approvers: 
         with forge.muted():
             try:
                 _prepare(out)
-                ending = _WORK[which](job)
+                with unpacked_accounts():
+                    ending = _WORK[which](job)
+                for fault in forge.scheduling_faults():
+                    ending.fail(fault)
                 show(map(plain, ending.lines))
             except Exception as error:
                 found = error.diagnostics if isinstance(error, BadInput) else [Diagnostic("failed", explain(error))]

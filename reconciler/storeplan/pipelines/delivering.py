@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from storeplan.core.diagnostic import Diagnostic, Severity
 from storeplan.core.faults import Fault
-from storeplan.core.outcome import Exit, Result, exit_for, firing_statuses
+from storeplan.core.outcome import Exit, Outcome, Result, exit_for, firing_statuses
 from storeplan.core.text import counted
-from storeplan.pipelines import approval
+from storeplan.pipelines import approval, binaries
 from storeplan.pipelines.approval import Item, Reviewed
 from storeplan.pipelines.job import SUMMARY_LIMIT, Ending, Job
 from storeplan.pipelines.ledger import Ledger, NoPlan, restore, save
@@ -32,6 +32,7 @@ def deliver(job: Job, merging: bool) -> Ending:
     if not merging and ledger.seen == head and not ledger.pending:
         if time.time() - ledger.saved > _RENEW_AFTER:
             save(job, ledger)
+        job.forge.report_idle()
         return Ending(lines=["Nothing is waiting."])
     news = merging or ledger.seen != head
     doubts = _take_up(job, ledger)
@@ -45,9 +46,12 @@ def deliver(job: Job, merging: bool) -> Ending:
         if not result.problems and not result.interrupted and not approval.unreviewed(result):
             ledger.doubtful, doubts = [], []
             ledger.base = ledger.base if left else head
+        lacking = _lacking_files(result, left)
+        faults = list(_faults(job, result, left, doubts if news else [], merging))
+        faults += binaries.after_apply(ledger, lacking) if merging else binaries.after_finish(job, ledger, lacking)
     finally:
         save(job, ledger)
-    ending = _ending(job, result, left, doubts if news else [], merging)
+    ending = _ending(result, faults)
     ending.found += _note(job, plans)
     return ending
 
@@ -89,8 +93,12 @@ def _take_up(job: Job, ledger: Ledger) -> list[str]:
     return doubts
 
 
-def _ending(job: Job, result: Result, left: Sequence[Item], doubts: Sequence[str], merging: bool) -> Ending:
-    faults = list(_faults(job, result, left, doubts, merging))
+def _lacking_files(result: Result, left: Sequence[Item]) -> list[Outcome]:
+    waiting = {each.change.address for each in left}
+    return [each for each in result.outcomes if each.block and each.block.lacks_file and each.change.address in waiting]
+
+
+def _ending(result: Result, faults: Sequence[Diagnostic]) -> Ending:
     code = result.exit
     # The finish job comes back for these. A problem of no app is the loss of the state, which is no waiting.
     if code in (Exit.DIFFERENCES, Exit.LATER) and all(each.address for each in result.problems):
@@ -141,9 +149,6 @@ def _faults(
         severity: Severity = "error" if doubts or merging else "warning"
         yield Diagnostic("unreviewed", " ".join([message, *doubts[-_MOST_NAMED:]]), None, anew, severity)
     waiting = {each.change.address for each in left}
-    blocks = [each.block for each in result.outcomes if each.block and each.change.address in waiting]
-    for block in dict.fromkeys(each for each in blocks if each.lacks_file):
-        remedy = "Build or download it in the apply job, before storeplan's step. The approval stands."
-        yield Diagnostic("no-binary", block.reason, None, remedy, "error" if merging else "warning")
-    if count := len(waiting) * (not result.problems):
-        yield Diagnostic("waiting", f"Left for the finish job: {counted(count, 'approved change')}.", severity="note")
+    if waiting and not result.problems:
+        message = f"Left for the finish job: {counted(len(waiting), 'approved change')}."
+        yield Diagnostic("waiting", message, severity="note")

@@ -135,6 +135,17 @@ class Forge(ABC):
         """While it lasts, nothing that is printed can steer the runner."""
         return nullcontext()
 
+    def report_idle(self) -> None:  # noqa: B027
+        """Tells the runner that scheduled jobs have nothing to do at this commit."""
+
+    def scheduling_faults(self) -> list[Diagnostic]:
+        """What is wrong with the schedule that started this job."""
+        return []
+
+    @property
+    def artifacts_are_public(self) -> bool:
+        return False
+
     @property
     @abstractmethod
     def default_branch(self) -> str: ...
@@ -183,8 +194,8 @@ class Forge(ABC):
     def labellings(self, number: int) -> list[Labelling]: ...
 
     @abstractmethod
-    def offer_label(self, label: str, description: str) -> None:
-        """Makes it in the repository, unless it is there."""
+    def offer_label(self, label: str, description: str) -> bool:
+        """Makes it in the repository, unless it is there. False if it is missing and the job may not make it."""
 
     @abstractmethod
     def remove_label(self, number: int, label: str) -> None: ...
@@ -198,6 +209,10 @@ class Forge(ABC):
     @abstractmethod
     def newest_state(self, name: str) -> Files | None:
         """The last artifact of state from a job that the forge itself says ran on the default branch."""
+
+    @abstractmethod
+    def start_apply(self, name: str) -> None:
+        """Has the apply job run again, with whatever builds its binaries."""
 
     @abstractmethod
     def publish(self, summary: str, found: Sequence[Diagnostic], out: Path) -> None:

@@ -39,9 +39,20 @@ class GitHub(Forge):
         finally:
             print(f"::{token}::", flush=True)
 
+    def report_idle(self) -> None:
+        _append("GITHUB_OUTPUT", "idle=true")
+
     @cached_property
+    def _repository(self) -> Json:
+        return self.call("GET", "").json()
+
+    @property
+    def artifacts_are_public(self) -> bool:
+        return not self._repository.get("private")
+
+    @property
     def default_branch(self) -> str:
-        return str(self.call("GET", "").json()["default_branch"])
+        return str(self._repository["default_branch"])
 
     @property
     def branch(self) -> str:
@@ -93,8 +104,9 @@ class GitHub(Forge):
             if each["event"] in ("labeled", "unlabeled")
         ]
 
-    def offer_label(self, label: str, description: str) -> None:
-        self.attempt("POST", "/labels", {"name": label, "color": "d93f0b", "description": description}, 403, 422)
+    def offer_label(self, label: str, description: str) -> bool:
+        made = self.attempt("POST", "/labels", {"name": label, "color": "d93f0b", "description": description}, 403, 422)
+        return bool(made or self.attempt("GET", f"/labels/{quote(label)}", None, 403, 404))
 
     def remove_label(self, number: int, label: str) -> None:
         self.attempt("DELETE", f"/issues/{number}/labels/{quote(label)}", None, 404)
@@ -128,12 +140,21 @@ class GitHub(Forge):
     def _files(self, artifact: Json) -> Files | None:
         return self.download(f"/actions/artifacts/{artifact['id']}/zip")
 
+    def start_apply(self, name: str) -> None:
+        self.call("POST", f"/actions/workflows/{name}-apply.yml/dispatches", {"ref": self.default_branch})
+
     def publish(self, summary: str, found: Sequence[Diagnostic], out: Path) -> None:
         for each in found:
             sys.stdout.write(f"{annotation(each)}\n")
-        if summary and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
-            with Path(path).open("a", encoding="utf-8", errors="replace") as file:
-                file.write(f"{summary}\n")
+        if summary:
+            _append("GITHUB_STEP_SUMMARY", summary)
+
+
+def _append(variable: str, line: str) -> None:
+    """To one of the files that the runner reads after the step."""
+    if path := os.environ.get(variable):
+        with Path(path).open("a", encoding="utf-8", errors="replace") as file:
+            file.write(f"{line}\n")
 
 
 def annotation(found: Diagnostic) -> str:

@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from urllib.parse import quote
 
 from storeplan.core.diagnostic import Diagnostic
+from storeplan.core.faults import Refused
 from storeplan.core.want import Json
 from storeplan.pipelines.forge import Files, Forge, Labelling, Post, Request, Role, variable
 from storeplan.planning.planfile import digest
@@ -30,9 +32,8 @@ class GitLab(Forge):
     @cached_property
     def default_branch(self) -> str:
         # Every job that calls the API asks for this first, and a fork's `validate` has no token.
-        variable(
-            "STOREPLAN_GITLAB_TOKEN", "Set it to a project access token with the scope `api` and the role Developer."
-        )
+        remedy = "Set it to a token with the scope `api`, of a service account that has the role Developer."
+        variable("STOREPLAN_GITLAB_TOKEN", remedy)
         return variable("CI_DEFAULT_BRANCH")
 
     @property
@@ -93,9 +94,10 @@ class GitLab(Forge):
             if each["label"]  # Null once the label itself is deleted.
         ]
 
-    def offer_label(self, label: str, description: str) -> None:
+    def offer_label(self, label: str, description: str) -> bool:
         fields = {"name": label, "color": "#d93f0b", "description": description}
-        self.attempt("POST", f"{self._project}/labels", fields, 403, 409)
+        made = self.attempt("POST", f"{self._project}/labels", fields, 403, 409)
+        return bool(made or self.attempt("GET", f"{self._project}/labels/{quote(label)}", None, 403, 404))
 
     def remove_label(self, number: int, label: str) -> None:
         self.call("PUT", self._about(number), {"remove_labels": label})
@@ -117,12 +119,34 @@ class GitLab(Forge):
         for pipeline in own:
             jobs += [
                 each
-                for each in self.pages(f"{self._project}/pipelines/{pipeline['id']}/jobs", include_retried=True)
+                for each in self._jobs(pipeline["id"], include_retried=True)
                 if each["name"] in names and not each["tag"] and each["finished_at"] and each.get("artifacts_file")
             ]
             if (beyond := beyond + bool(jobs)) > _OVERLAP:
                 break
         return self.artifact(max(jobs, key=lambda each: each["finished_at"])["id"], name) if jobs else None
+
+    def _jobs(self, pipeline: int | str, **query: Json) -> Iterator[Json]:
+        return self.pages(f"{self._project}/pipelines/{pipeline}/jobs", **query)
+
+    def start_apply(self, name: str) -> None:
+        """Only that one job of the last push is run again. It gets the artifacts of that pipeline's earlier stages."""
+        pushes = self.pages(f"{self._project}/pipelines", ref=self.default_branch, source="push")
+        for pipeline in islice(pushes, 1):
+            for job in (each for each in self._jobs(pipeline["id"]) if each["name"] == f"{name}-apply"):
+                self.call("POST", f"{self._project}/jobs/{job['id']}/retry")
+                return
+        raise Refused("The last push has no apply job.")
+
+    def scheduling_faults(self) -> list[Diagnostic]:
+        if not os.environ.get("CI_PIPELINE_SCHEDULE_DESCRIPTION", "").startswith("storeplan "):
+            return []
+        names = [each["name"] for each in self._jobs(variable("CI_PIPELINE_ID"))]
+        if others := [each for each in names if not each.startswith("storeplan")]:
+            message = f"storeplan's schedule also runs other jobs of the project: {', '.join(others)}."
+            remedy = "Move them to .gitlab/project.yml, or give them rules that leave out schedules."
+            return [Diagnostic("unguarded-jobs", message, remedy=remedy)]
+        return []
 
     def publish(self, summary: str, found: Sequence[Diagnostic], out: Path) -> None:
         """A job has no summary page here, and its log says the same."""

@@ -65,3 +65,10 @@ class Ending:
     summary: str = ""  # Markdown.
     lines: list[str] = field(default_factory=list)  # The same, for the log.
     found: list[Diagnostic] = field(default_factory=list)
+
+    def fail(self, fault: Diagnostic) -> None:
+        """Turns the job red, and says why in the log as well as in an annotation."""
+        self.found.append(fault)
+        self.lines.append(f"{fault.message} {fault.remedy}".strip())
+        if self.exit is Exit.DONE:
+            self.exit = Exit.REFUSED

@@ -1,23 +1,21 @@
 """What one job on the default branch leaves for the next, as files for an artifact."""
 
 import json
-import os
-import sqlite3
 import time
-from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from storeplan.core.change import Plan
 from storeplan.core.diagnostic import BadInput, bad_input
+from storeplan.pipelines import state_file
 from storeplan.pipelines.approval import Reviewed
 from storeplan.pipelines.job import Job
 from storeplan.planning import planfile
-from storeplan.state.database import state_folder
 
 FORMAT = 1
-_LEDGER, _DATABASE = "ledger.json", "state.db"
+_LEDGER = "ledger.json"
+_ADDED_LATER = ("apply_lacked_binary", "apply_started")  # A ledger of the first release has none of these.
 
 
 @dataclass
@@ -27,6 +25,8 @@ class Ledger:
     doubtful: list[str] = field(default_factory=list)  # Commits with no reviewed plan, while they may matter.
     pending: list[Reviewed] = field(default_factory=list)  # Oldest first.
     saved: float = 0
+    apply_lacked_binary: bool = False  # The last apply job did not have it either, so starting another would not help.
+    apply_started: float = 0  # When `finish` last started the apply job.
 
 
 class NoPlan(Exception):
@@ -43,8 +43,9 @@ def plan_from(content: bytes, whose: str = "a request") -> Plan:
 
 
 def restore(job: Job) -> Ledger:
-    """Puts the journal and the baselines in place too. A runner that is used again keeps none of its own."""
+    """Puts the journal and the baselines in place too."""
     files = job.forge.newest_state(f"{job.name}-state") or {}
+    state_file.put_back(job, files)
     if _LEDGER not in files:
         return Ledger()
     remedy = "Use the storeplan that wrote it, or delete that artifact."
@@ -57,17 +58,12 @@ def restore(job: Job) -> Ledger:
             Reviewed(number, since, plan_from(files[f"plan-{number}.json"]), int(spent, 16))
             for number, since, spent in body["pending"]
         ]
-        ledger = Ledger(body["base"], body["seen"], body["doubtful"], pending, body["saved"])
+        later = {name: body[name] for name in _ADDED_LATER if name in body}
+        return Ledger(body["base"], body["seen"], body["doubtful"], pending, body["saved"], **later)
     except (ValueError, LookupError, TypeError, NoPlan):
         raise bad_input(
             "bad-state", "The pipeline's state artifact is damaged, or from another version.", remedy=remedy
         ) from None
-    if _DATABASE in files:
-        folder = state_folder(job.folder, sandbox=False)
-        for old in folder.glob(f"{_DATABASE}*"):
-            old.unlink()
-        (folder / _DATABASE).write_bytes(files[_DATABASE])
-    return ledger
 
 
 def save(job: Job, ledger: Ledger) -> None:
@@ -76,10 +72,7 @@ def save(job: Job, ledger: Ledger) -> None:
         old.unlink()
     for each in ledger.pending:
         planfile.save(each.plan, job.out / f"plan-{each.number}.json")
-    database = state_folder(job.folder, sandbox=False) / _DATABASE
-    if database.exists() and not os.environ.get("STOREPLAN_STATE"):
-        with closing(sqlite3.connect(database)) as source, closing(sqlite3.connect(job.out / _DATABASE)) as copy:
-            source.backup(copy)
+    state_file.hand_on(job)
     pending = [(each.number, each.since, f"{each.spent:x}") for each in ledger.pending]
     body = {**vars(ledger), "format": FORMAT, "pending": pending, "saved": time.time()}
     (job.out / _LEDGER).write_text(json.dumps(body), encoding="utf-8")

@@ -1,5 +1,6 @@
 """The job for a request: plan it, and keep its one comment up to date."""
 
+import os
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +10,7 @@ from storeplan.core.diagnostic import BadInput, Diagnostic, bad_input
 from storeplan.core.faults import Fault
 from storeplan.core.outcome import exit_for
 from storeplan.core.text import counted
+from storeplan.manifest.places import places_read
 from storeplan.pipelines.approval import Item, Reviewed, in_force, plan_id
 from storeplan.pipelines.forge import Request
 from storeplan.pipelines.job import COMMENT_LIMIT, SUMMARY_LIMIT, Ending, Job
@@ -29,7 +31,9 @@ from storeplan.reports.markdown import plan_markdown
 from storeplan.reports.markup import table
 from storeplan.reports.outline import WHY_ASKED
 from storeplan.reports.plan import plan_lines
+from storeplan.workflows.check import check
 from storeplan.workflows.fleet import app_of
+from storeplan.workflows.options import Watcher
 from storeplan.workflows.plan import plan as make_plan
 
 _WHO = {"write": "write access", "maintain": "a maintainer's role", "admin": "an administrator's role"}
@@ -52,6 +56,10 @@ def propose(job: Job) -> Ending:
     ending = Ending(summary=plan_markdown(plan, SUMMARY_LIMIT), lines=plan_lines(plan, Ink()))
     ending.exit = exit_for(problem.status for problem in plan.problems)
     ending.found = [Diagnostic(each.status, f"{each.address}: {each.message}") for each in plan.problems]
+    if unwatched := _unwatched(job):
+        message = f"The manifest now reads {', '.join(unwatched)}, where a change alone would not be planned."
+        remedy = "Run `storeplan init --ci` again, and commit the result."
+        ending.found.append(Diagnostic("unwatched", message, None, remedy, "warning"))
     whole = _of_whole_apps(plan)
     if plan.problems and not whole.targets:
         _without_plan(job, request, f"**The plan is incomplete.** Run the job again.\n\n{_shown(plan)}")
@@ -61,6 +69,15 @@ def propose(job: Job) -> Ending:
         return _overtaken(job)
     _with_plan(job, request, whole, [as_it_stands(job, each) for each in ledger.pending])
     return ending
+
+
+def _unwatched(job: Job) -> list[str]:
+    """The places in git that the manifest reads, and that the workflow's list of paths lacks."""
+    if not (watched := os.environ.get("STOREPLAN_CI_PATHS", "").splitlines()):
+        return []
+    manifest, _ = check(job.options(None), Watcher())
+    unlisted = (each for each in places_read(manifest) if each not in watched)
+    return [f"`{each}`" for each in unlisted if job.checkout.tracks(manifest.files.root / each)]
 
 
 def _of_whole_apps(plan: Plan) -> Plan:
@@ -100,14 +117,19 @@ def _with_plan(job: Job, request: Request, plan: Plan, pending: list[Reviewed]) 
     planfile.save(plan, job.out / PLAN_FILE)
     own = Reviewed(number, 0, plan)
     items = [each for each in in_force([*pending, own]) if each.source is own]
-    for approval in sorted({need for each in items for need in each.needs}):
-        forge.offer_label(label_of(approval), f"Approves this class in the plan that the {forge.noun} shows")
+    label_notes = _offer_labels(job, items)
     post, old = comment_of(job, number)
     labellings = forge.labellings(number)
     since = old.since if old.plan == plan_id(plan) else max((each.id for each in labellings), default=0)
     void = [approval for approval, each in present(labellings).items() if each.id <= since]
     receipt = Receipt(request.head, plan_id(plan), since, forge.run, checksum((job.out / PLAN_FILE).read_bytes()))
-    parts = [receipt_line(job, receipt), *_asked(job, items, void), _shown(plan), *_footing(items, request)]
+    parts = [
+        receipt_line(job, receipt),
+        *_asked(job, items, void),
+        *label_notes,
+        _shown(plan),
+        *_footing(items, request),
+    ]
     if plan.problems:
         parts.insert(1, "**Merging sends nothing to the apps under Problems.** The others are planned in full.")
     forge.put_comment(number, post, "\n\n".join(parts))
@@ -118,6 +140,16 @@ def _with_plan(job: Job, request: Request, plan: Plan, pending: list[Reviewed]) 
         void = list(present(late))
     for approval in void:
         forge.remove_label(number, label_of(approval))
+
+
+def _offer_labels(job: Job, items: list[Item]) -> list[str]:
+    """Makes the labels that the plan needs. Returns what the comment has to say if that was refused."""
+    description = f"Approves this class in the plan that the {job.forge.noun} shows"
+    labels = sorted({label_of(need) for each in items for need in each.needs})
+    if missing := [f"`{each}`" for each in labels if not job.forge.offer_label(each, description)]:
+        way_out = "Make them by hand, or run `storeplan init --ci` again, which gives the job that right."
+        return [f"**The repository lacks {', '.join(missing)}, and this job may not make labels.** {way_out}"]
+    return []
 
 
 def _asked(job: Job, items: list[Item], void: list[Approval]) -> list[str]:
@@ -142,7 +174,7 @@ def _footing(items: list[Item], request: Request) -> list[str]:
     }
     files = sum(block.lacks_file for block in blocks.values())
     later = [
-        f"{counted(files, 'change')} once the job has the binary" * bool(files),
+        f"{counted(files, 'change')} once the job has the binary or key" * bool(files),
         f"{counted(len(blocks) - files, 'change')} once the store is ready" * (len(blocks) > files),
     ]
     ahead = [f"**Merging also approves what is blocked only for now:** {', and '.join(filter(None, later))}."]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from cryptography.hazmat.primitives.serialization import Encoding
@@ -52,7 +52,8 @@ class Choice:
 
     @property
     def due(self) -> bool:
-        return self.condition != VALID and not self.block
+        """Also where only the key is missing, which the run that applies may have."""
+        return self.condition != VALID and (not self.block or self.block.lacks_file)
 
 
 def _folder(view: AppleView) -> Path:
@@ -78,15 +79,33 @@ async def choose(view: AppleView, want: Want) -> Choice:
         if key := next((each for each in held if each.opens(row)), None):
             due = expiry(row) < now + timedelta(options["renew_days"])
             return Choice(lapse(row, now) if due else VALID, [row], key)
+    if options["variable"] and not given:
+        return _without_the_key(want, live, now)
     if live:
         return Choice("its key is not here", live, block=_keyless(view, want, live))
-    if options["variable"] and not given:
-        reason = f"The team has no {want.key['type']} certificate, and {options['variable']} holds no key for one."
-        return Choice(None, block=Block(reason, "Set that variable to a key from `openssl genrsa 2048`."))
     if given and any(given.opens(row) for row in rows if serial(row["serialNumber"]) in options["revoked"]):
         reason = f"{options['variable']} holds the key of a certificate that is to be revoked."
         return Choice(None, block=Block(reason, "Put a new key in it."))
     return Choice(None, key=given or _pending(held, want.key["type"], rows))
+
+
+def _without_the_key(want: Want, live: Sequence[Row], now: datetime) -> Choice:
+    """For a run that lacks the manifest's key, such as a pull request's plan. `live` has the newest first.
+
+    Any of the certificates may be ours. So a renewal is planned if one is due that has no successor with its key.
+    """
+    type, variable = want.key["type"], want.options["variable"]
+    if not live:
+        reason = f"The team has no {type} certificate, and {variable} holds no key for one."
+        return Choice(None, block=Block(reason, "Set it to a key from `openssl genrsa 2048`.", lacks_file=True))
+    block = Block(
+        f"This takes the private key of the {type} certificate, and {variable} is not set.",
+        "Apply it where that variable is set.",
+        lacks_file=True,
+    )
+    newest = {keys.key_id(row): row for row in reversed(live)}.values()
+    due = [row for row in newest if expiry(row) < now + timedelta(want.options["renew_days"])]
+    return Choice(lapse(due[0], now) if due else VALID, live, block=block)
 
 
 def _pinned(number: str, live: Sequence[Row], held: Sequence[Key]) -> Choice:
@@ -126,13 +145,14 @@ class Certificate(TeamKind):
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         choice = await choose(view, want)
+        has_lasting_key = choice.key and (choice.usable or not choice.key.path)
         return Seen(
             {"certificate": choice.condition},
             choice.block or Landing.LIVE,
             exists=choice.condition is not None,
             # A team may hold only a few, so a revocation makes room first.
             follows=(view.address("signing/revoke"),),
-            cautions=(_NEW_KEY,) if choice.due and not (choice.key and (choice.usable or not choice.key.path)) else (),
+            cautions=(_NEW_KEY,) if choice.due and not choice.block and not has_lasting_key else (),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:

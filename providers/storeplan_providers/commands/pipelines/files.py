@@ -1,7 +1,5 @@
-"""Writes the workflow files, and replaces none that someone has edited."""
+"""The files of a pipeline for each forge, and what is left to do by hand."""
 
-import hashlib
-import os
 import re
 from importlib.resources import files as package_files
 from pathlib import Path
@@ -9,14 +7,16 @@ from typing import NamedTuple
 
 import jinja2
 
-from storeplan.api import Checkout, Diagnostics, Origin, bad_input, declare, load, not_through_link, shown
-from storeplan_providers.commands.pipelines.secrets import secrets_of
+from storeplan.api import Checkout, Manifest, bad_input, declare, load, places_read
+from storeplan_providers.commands.pipelines import gitlab_project
+from storeplan_providers.commands.pipelines.secrets import Secrets, bundled_if_many, secrets_of, steps_to_add
 from storeplan_providers.commands.pipelines.source import Source
+from storeplan_providers.commands.pipelines.stamped import NO_OWN_STEPS, write_workflows
 
 _JOBS = ("plan", "apply", "finish", "drift")
-_STAMP = "# Written by `storeplan init --ci`, which leaves it alone once it is edited ({}).\n"
 # These stand in YAML, a shell line and GitHub's expressions at once.
 _PLAIN = re.compile(r"[\w./ @+-]+")
+_PLAIN_IN_A_FILTER = re.compile(r"[\w./@-]([\w./ @-]*[\w@-])?")
 
 
 class Written(NamedTuple):
@@ -28,30 +28,49 @@ def write_pipeline(folder: Path, forge: str, source: Source, force: bool) -> Wri
     manifest = load(folder)
     targets = declare(manifest)
     manifest.found.raise_errors()
-    root, secrets = manifest.files.root, secrets_of(manifest, targets)
-    place = folder.relative_to(root).as_posix()
+    place = _plain(folder.relative_to(manifest.files.root).as_posix())
     name = "-".join(["storeplan", *re.findall(r"[a-z0-9]+", place.lower())])
-    values = {"name": name, "manifest": _plain(place), "source": source, "secrets": secrets}
-    needed = ", ".join(each for each in secrets.applying if "_READER_" not in each and each != "STOREPLAN_STATE")
-    if forge == "github":
-        branch = _plain(Checkout(root).default_branch)
-        texts = {
-            root / f".github/workflows/{name}-{job}.yml": _render(forge, job=job, branch=branch, **values)
-            for job in _JOBS
-        }
-        return Written(_write(texts, force), [f"Add these secrets to the repository: {needed}."])
-    own, top = f".gitlab/{name}.yml", root / ".gitlab-ci.yml"
-    written = _write({root / own: _render(forge, **values)}, force)
-    steps = [
-        f"Add these CI/CD variables: STOREPLAN_GITLAB_TOKEN (a project access token with the scope `api`), {needed}.",
-        "Add two pipeline schedules: an hourly one, and a nightly one with STOREPLAN_JOB=drift.",
+    write = _for_github if forge == "github" else _for_gitlab
+    return write(manifest, name, secrets_of(manifest, targets), force, {"manifest": place, "source": source})
+
+
+def _for_github(manifest: Manifest, name: str, secrets: Secrets, force: bool, values: dict[str, object]) -> Written:
+    root, secrets = manifest.files.root, bundled_if_many(secrets)
+    branch = _plain(Checkout(root).default_branch)
+    files = {job: f".github/workflows/{name}-{job}.yml" for job in _JOBS}
+    places = places_read(manifest)
+    has_filter = all(map(_PLAIN_IN_A_FILTER.fullmatch, places))
+    values |= {
+        "name": name,
+        "branch": branch,
+        "secrets": secrets,
+        "own_steps": NO_OWN_STEPS,
+        "signs_in_to_google": any(each.startswith("GOOGLE_") for each in secrets.variables),
+        "keyless": "GOOGLE_APPLICATION_CREDENTIALS" in secrets.planning,
+    }
+    bodies = {
+        root / file: _render("github", job=job, paths=[*places, file] if has_filter else [], **values)
+        for job, file in files.items()
+    }
+    reading = "as repository secrets, which any branch can read"
+    writing = f"as secrets of the environment `{name}`, and limit that environment to {branch}"
+    return Written(write_workflows(bodies, force), steps_to_add(secrets, reading, writing))
+
+
+def _for_gitlab(manifest: Manifest, name: str, secrets: Secrets, force: bool, values: dict[str, object]) -> Written:
+    root, own = manifest.files.root, f".gitlab/{name}.yml"
+    gitlab_project.check_schedules_are_safe(root)
+    written = write_workflows({root / own: _render("gitlab", name=name, **values)}, force)
+    top, steps = gitlab_project.include(root, own)
+    reading = f"as variables scoped to the environment `{name}-plan`, which any branch can read"
+    writing = f"as protected variables scoped to the environment `{name}`"
+    steps += [
+        *steps_to_add(secrets, reading, writing),
+        "Add STOREPLAN_GITLAB_TOKEN to both scopes: a service account's token with the scope `api`. "
+        "Give that account the role Developer in the project.",
+        "Add two pipeline schedules with these descriptions: `storeplan finish` hourly, and `storeplan drift` nightly.",
     ]
-    if not os.path.lexists(top):
-        not_through_link(top).write_text(f"include:\n  - local: {own}\n", encoding="utf-8")
-        written.append(top)
-    elif own.encode() not in top.read_bytes():
-        steps.insert(0, f"In {shown(top)}, add `- local: {own}` under `include`. The jobs use the stage `deploy`.")
-    return Written(written, steps)
+    return Written([*written, *top], steps)
 
 
 def _plain(text: str) -> str:
@@ -65,25 +84,4 @@ def _render(forge: str, **values: object) -> str:
     text = package_files(__package__).joinpath(f"{forge}.yml.j2").read_text(encoding="utf-8")
     # The usual braces are GitHub's.
     environment = jinja2.Environment("<%", "%>", "<<", ">>", "<#", "#>", trim_blocks=True, keep_trailing_newline=True)
-    return _stamped(environment.from_string(text).render(values))
-
-
-def _stamped(body: str) -> str:
-    return _STAMP.format(hashlib.sha256(body.encode()).hexdigest()[:8]) + body
-
-
-def _write(texts: dict[Path, str], force: bool) -> list[Path]:
-    found = Diagnostics()
-    try:
-        for path in (each for each in texts if each.exists() and not force):
-            old = path.read_text(encoding="utf-8-sig", errors="replace")
-            if old != _stamped(old.partition("\n")[2]):
-                remedy = "Replace it with `--force`, and let `git diff` show which edits to bring back."
-                found.error("edited", "This file has edits, so no workflow was written.", Origin(shown(path)), remedy)
-        found.raise_errors()
-        for path, text in texts.items():
-            not_through_link(path).parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise bad_input("unwritable-file", f"`{error.filename}` cannot be written: {error.strerror}.") from None
-    return list(texts)
+    return environment.from_string(text).render(values)

@@ -1,0 +1,42 @@
+# Written by `storeplan init --ci`, which leaves it alone once it is edited (6137a007).
+name: storeplan drift
+
+on:
+  schedule:
+    - cron: "43 3 * * *"
+  workflow_dispatch:
+
+permissions: {}
+
+jobs:
+  drift:
+    name: drift
+    # Keep the keys that can write in this environment, and limit it to main.
+    environment: storeplan
+    runs-on: ubuntu-latest
+    # One job at a time across all of storeplan's workflows, since reading Google Play ends an open edit.
+    concurrency:
+      group: storeplan
+      queue: max
+    permissions:
+      actions: read # For the saved plans and state.
+      contents: read
+      pull-requests: read # For the comment and the labels.
+      issues: write # For the one issue.
+    steps:
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: team/storeplan@1111111111111111111111111111111111111111
+        with:
+          command: drift
+          manifest: "."
+          name: storeplan
+        env:
+          ASC_KEY_ID: ${{ secrets.ASC_KEY_ID }}
+          ASC_ISSUER_ID: ${{ secrets.ASC_ISSUER_ID }}
+          ASC_PRIVATE_KEY: ${{ secrets.ASC_PRIVATE_KEY }}
+          GOOGLE_APPLICATION_CREDENTIALS: ${{ secrets.GOOGLE_APPLICATION_CREDENTIALS }}
+          GOOGLE_READER_APPLICATION_CREDENTIALS: ${{ secrets.GOOGLE_READER_APPLICATION_CREDENTIALS }}
+          STOREPLAN_STATE: ${{ secrets.STOREPLAN_STATE }}
