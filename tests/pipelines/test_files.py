@@ -124,7 +124,7 @@ def test_the_workflows_pass_actionlint(world):
 @pytest.mark.parametrize("forge", ["github", "gitlab"])
 def test_keys_that_write_are_kept_from_branches(world, forge):
     signing = {"certificates": {"distribution": {"key": {"env": "SIGNING_KEY"}}}}
-    announce = {"name": "tell", "actions": [{"kind": "slack.send_message", "args": {"text": "Out"}}]}
+    announce = {"name": "tell", "action": {"kind": "slack.send_message", "args": {"text": "Out"}}}
     world.write({"apple": {"bundle_id": APP, "signing": signing}}, flows={"ship": [announce]})
     reading, writing, guarded = [each for each in init(world, forge).out.splitlines() if each.startswith("Add ")][:3]
     assert "only READ" in reading and "any branch can read" in reading and "ASC_PRIVATE_KEY" in reading

@@ -64,7 +64,8 @@ class X(Destination):
             return None  # X reports some refusals in a 200.
         posts = answer.get("data", [])
         included = mapping(answer.get("includes"))
-        texts = {each["id"]: each["text"] for each in (*posts, *included.get("posts", included.get("tweets", [])))}
+        earlier = included.get("posts") or included.get("tweets") or []
+        texts = {each["id"]: each["text"] for each in (*posts, *earlier)}
         return [Post(post["id"], post["text"], {id: texts.get(id, "") for id in _versions(post)}) for post in posts]
 
     async def _timeline_from(self, start: str) -> dict[str, Json]:

@@ -39,8 +39,8 @@ def secrets_of(manifest: Manifest, targets: Sequence[Target]) -> Secrets:
     """A request's job gets no signing key, nothing that rules post with, and not the shared state."""
     store_keys = _usable([name for each in targets for name in _names(each.store, each.account)])
     accounts: dict[str, list[str]] = {}
-    for each in (each for each in targets if each.account):
-        accounts[each.account] = _usable([*accounts.get(each.account, ()), *_names(each.store, each.account)])
+    for target in (each for each in targets if each.account):
+        accounts[target.account] = _usable([*accounts.get(target.account, ()), *_names(target.store, target.account)])
     of_apps = _usable([each["env"] for each in _mappings(manifest.tree.get("apps")) if each.keys() == {"env"}])
     of_rules = []
     for each in _mappings([manifest.tree.get("rules"), manifest.tree.get("flows")]):
