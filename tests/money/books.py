@@ -110,7 +110,8 @@ class PlaySubscription(Book):
     def offers(self, place, when):
         found = []
         for offer in self._offers:
-            if offer["state"] == "ACTIVE" and offer["regionalConfigs"].get(place, {}).get("newSubscriberAvailability"):
+            running = offer["state"] == "ACTIVE" and _covers(offer.get("startTime"), offer.get("endTime"), when)
+            if running and offer["regionalConfigs"].get(place, {}).get("newSubscriberAvailability"):
                 terms = offer["phases"][0]["regionalConfigs"][place]
                 found.append(TRIAL if "free" in terms else _lowered(self.regular(place, when), terms))
         return found

@@ -17,6 +17,7 @@ _PLAIN = re.compile(r"[0-9]+(\.(?P<fraction>[0-9]+))?")
 # In US dollars. Apple's price points end at 10,000 and Play's start at 0.05. Other currencies get room for their rate.
 _RANGE = (Decimal("0.05"), Decimal(10_000))
 _LEEWAY = 3
+SLIP = 20  # No price level explains this factor between two prices, but a lost decimal point does.
 
 
 class NotMoney(ValueError):

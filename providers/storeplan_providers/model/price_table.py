@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from storeplan.api import Approval, Block, Json, Table, Want
 from storeplan_providers.model.paying.moves import Move, detail
+from storeplan_providers.model.paying.repricing import out_of_step
 
 Amounts = Mapping[str, str]  # From a two-letter territory to canonical money, such as "39.99 USD".
 
@@ -36,6 +37,12 @@ class Prices(Table):
     def derives_rest(self, want: Want) -> bool:
         """Without a base price, only the territories under `prices` are managed."""
         return self.name == "prices" and bool(want.options.get("base") or any(want.options.get("bases", ())[:1]))
+
+    def unlike_derived(self, want: Want, live: Json, wanted: Json) -> Json:
+        if self.name != "prices" or not (base := want.options.get("base")):
+            return {}
+        converted = {each: amount for each, amount in wanted.items() if each not in want.values["prices"]}
+        return {each: live[each] for each in out_of_step(live, converted, base, wanted.get(base))}
 
     def rows(self, live: Json, wanted: Json) -> Json:
         return detail(Move(each, amount, wanted.get(each, "converted from the base")) for each, amount in live.items())

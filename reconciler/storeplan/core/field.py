@@ -77,6 +77,10 @@ class Field:
         """Whether the entries that are not declared follow from those that are, so that an edit of one is drift."""
         return False
 
+    def unlike_derived(self, want: Want, live: Json, wanted: Json) -> Json:
+        """The undeclared entries that would be replaced, and do not look as if they followed from the declared ones."""
+        return {}
+
     def rows(self, live: Json, wanted: Json) -> Json:
         """The detail for a difference that no kind has described."""
         return None

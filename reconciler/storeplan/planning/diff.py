@@ -120,7 +120,7 @@ def _readable_change(each: Observed, spec: Field, gate: Landing | Block, found: 
     live, wanted = spec.canon(seen.values.get(spec.name)), spec.canon(seen.wanted(want, spec.name))
     replacement = Replacement(spec, (want.address, spec.name), seen, wanted, found.evidence)
     needs, doubt = spec.approvals(live, wanted) - replacement.excused(), None
-    if not want.reconvert and replacement.replaces_others():
+    if not want.reconvert and (replacement.replaces_others() or replacement.replaces_unexplained(want)):
         needs.add(Approval.OVERWRITE)
     elif not replacement.is_ordinary():
         needs.add(Approval.OVERWRITE)

@@ -17,7 +17,7 @@ An example. Commit A declares 29.99 USD. Its apply converts that to 799 INR for 
 prices. Someone then sets 599 INR in the console. Commit B declares 39.99 USD, which would move India too.
 
 - With `--base A` and no state, git shows that 29.99 USD is ours. India was never declared, so it is taken to follow
-  from that price, and B needs no `overwrite`.
+  from that price, and B needs no `overwrite`, unless India is far out of step with it.
 - With the state, the baseline shows that we left 799 INR there. So 599 INR is someone else's, and B needs `overwrite`.
 - With both, A is not after the baseline and adds nothing. B still needs `overwrite`.
 
@@ -31,7 +31,7 @@ from storeplan.core.change import Approval
 from storeplan.core.evidence import Evidence, Mark, Slot
 from storeplan.core.field import Field
 from storeplan.core.kind import Seen
-from storeplan.core.want import Json
+from storeplan.core.want import Json, Want
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,19 @@ class Replacement:
         """Whether it replaces an entry that `by_others` has noted as someone else's."""
         known = _known_as_others(self.slot, self.evidence)
         return bool(known and known.items() & self._replaced.items())
+
+    def replaces_unexplained(self, want: Want) -> bool:
+        """Whether it replaces an entry that does not look derived, and that neither the state nor git has."""
+        declared_once = {
+            key
+            for each in self.evidence.history.get(self.slot, ())
+            if isinstance(each.value, dict)
+            for key in each.value
+        }
+        return any(
+            key not in declared_once and all(mark.value.get(key) != value for mark in self._marks)
+            for key, value in self.field.unlike_derived(want, self._live, self.wanted).items()
+        )
 
     def excused(self) -> set[Approval]:
         """Finishing a write of ours needs no class that starting it did not."""

@@ -1,11 +1,12 @@
 """What a change does to the prices that people pay. Plans, approvals, the journal and events all read these rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from decimal import Decimal
+from statistics import median
 
 from storeplan.api import Approval, Json
-from storeplan_providers.model.money import Money
+from storeplan_providers.model.money import SLIP, Money
 from storeplan_providers.model.paying.calendar import Existing
 
 _JUMP = Decimal("0.5")  # A move of more than this share of the old price needs `price-jump`.
@@ -71,7 +72,8 @@ def detail(moves: Iterable[Move]) -> list[Json]:
 
 def approvals(moves: Iterable[Move]) -> set[Approval]:
     """`price-jump` goes by the largest move that anybody feels, which may be that of the oldest subscribers."""
-    needed: set[Approval] = set()
+    moves = list(moves)
+    needed = {Approval.PRICE_JUMP} if _has_slip(moves) else set()
     for move in moves:
         needed.add(Approval.PRICE)
         if move.reaches_subscribers:
@@ -79,6 +81,14 @@ def approvals(moves: Iterable[Move]) -> set[Approval]:
         if any(is_jump(paid, move.new) for paid in (move.old, *move.older)):
             needed.add(Approval.PRICE_JUMP)
     return needed
+
+
+def _has_slip(moves: Sequence[Move]) -> bool:
+    """A first price has nothing to jump from, so it is held against the others that come with it."""
+    first = [move.new for move in moves if move.old is None and move.new and move.territory != "*"]
+    worth = [dollars for amount in first if (dollars := Money.of(amount).dollars)]
+    usual = median(worth) if worth else Decimal(0)
+    return any(not usual / SLIP < each < usual * SLIP for each in worth)
 
 
 def described(amount: str, start: str | None, existing: Existing | None = None) -> str:

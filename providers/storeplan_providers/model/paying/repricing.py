@@ -3,15 +3,18 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 
 from storeplan.api import Diagnostic, Want, counted
 from storeplan_providers.model.catalogue import Pricing
 from storeplan_providers.model.paying.calendar import Calendar, Calendars, Existing, Stretch
-from storeplan_providers.model.paying.moves import Move, described, is_cut, is_rise
+from storeplan_providers.model.paying.moves import Move, change, described, is_cut, is_rise
 
 Amounts = Mapping[str, str]  # By territory.
 
 _MOST_NAMED = 6
+# How far price points and a year's exchange rates usually take a converted price from the base, as a factor.
+_IN_STEP = Decimal("1.3")
 # A store that cannot schedule gets its price from a run on or after `price_start`. That run may be this late.
 _DAYS_OF_GRACE = 14
 
@@ -45,6 +48,17 @@ def against_the_base(today: Amounts, converted: Amounts, base: str, new_base: st
     if is_cut(today.get(base), new_base):
         return {territory for territory, amount in converted.items() if is_rise(today.get(territory), amount)}
     return set()
+
+
+def out_of_step(live: Amounts, converted: Amounts, base: str, new_base: str | None) -> list[str]:
+    """The territories that a new base would move so differently from itself that someone seems to have set them."""
+    with_base = change(live.get(base), new_base)
+    if not with_base or not with_base.is_finite() or with_base == -1:
+        return []
+    moves = {territory: change(live.get(territory), amount) for territory, amount in converted.items()}
+    return [
+        each for each, moved in moves.items() if moved and not 1 / _IN_STEP < (1 + moved) / (1 + with_base) < _IN_STEP
+    ]
 
 
 def move_to(

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from storeplan.api import BadInput, Declared, Diagnostics, Origin, bad_input, did_you_mean
 from storeplan_providers.model.catalogue import Price, Pricing
-from storeplan_providers.model.money import Money, NotMoney, payable, read_money
+from storeplan_providers.model.money import SLIP, Money, NotMoney, payable, read_money
 from storeplan_providers.model.paying.repricing import past_start
 from storeplan_providers.model.selling.layers import Layers
 from storeplan_providers.model.selling.places import ASKED_LATER, known, read_territories, sold_in
@@ -16,7 +16,6 @@ from storeplan_providers.model.stores import APPLE, STORES, Store
 from storeplan_providers.model.territories import ALPHA_3, CHARGED, CURRENCIES, FORMER, home_of, may_be_own
 
 PRICE_KEYS = ("price", "prices", "base_territory", "policy")
-_SLIP = 20
 # A policy's prices in these territories and currencies, or with None in those of our table.
 _Deriving = Callable[[Mapping[str, str] | None], dict[str, Price]]
 
@@ -80,7 +79,7 @@ def _check_slips(prices: Mapping[str, Price], base: Money, found: Diagnostics) -
     """No price level explains a factor of twenty, but a lost decimal point or the wrong currency does."""
     if not (usual := base.dollars):
         return
-    least, most = usual / _SLIP, usual * _SLIP
+    least, most = usual / SLIP, usual * SLIP
     for code, (money, origin, _) in prices.items():
         if (worth := money.dollars) and not least < worth < most:
             message = f"`{money}` in {code} is about {worth:,.2f} USD, and the base price is {base}."
