@@ -22,7 +22,7 @@ def test_a_submission_waits_for_the_two_recent_questions(world):
     ipa(world)
     write_complete(world, {"2.0": SHIP}, {"age_rating": {}})
     said = blocks(world)["ios/submission/2.0"]
-    assert "`apple.age_rating.dating_and_relationships`" in said and "`apple.age_rating.shared_location`" in said
+    assert "`apple.age_rating` with dating_and_relationships, shared_location (true or false)" in said
     world.apply(*PUBLISH).expect(3)
     assert world.sent("POST", "reviewSubmission") == []
 
@@ -35,7 +35,9 @@ def test_a_submission_waits_for_the_two_recent_questions(world):
 
 def test_a_change_to_the_questionnaire_waits_for_them_too(world):
     rate(world, {"gambling": True})
-    assert "Add to `age_rating`: dating_and_relationships, shared_location." in blocks(world)["age-rating"]
+    assert (
+        "Add to `age_rating`: dating_and_relationships, shared_location (true or false)." in blocks(world)["age-rating"]
+    )
     world.apply("--allow", "overwrite").expect(3)
     assert world.sent("PATCH", "ageRating") == []
 

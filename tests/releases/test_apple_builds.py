@@ -1,11 +1,12 @@
 """Reading, uploading and attaching builds."""
 
 import hashlib
+import zipfile
 
 import pytest
 
 from support import binaries
-from support.apple_release import blocks, ipa, truth, version, write
+from support.apple_release import blocks, ipa, truth, version, write, write_complete
 from support.sandbox_releases import add_build
 from support.world import APP
 
@@ -219,3 +220,19 @@ def test_the_higher_of_the_newest_release_and_version_is_made(world, own, made):
 def test_a_release_that_the_store_has_passed_is_no_difference(world):
     write(world, {"0.9": FILE | {"submit": True, "phased": True, "non_exempt_encryption": False}})
     assert world.plan()["changes"] == []
+
+
+def test_the_stores_build_does_not_go_out_in_place_of_a_file_with_other_content(world):
+    ipa(world)
+    write(world, {"2.0": FILE | {"testflight": {}}})
+    world.apply().expect(0)
+    with zipfile.ZipFile(world.folder / "build/app.ipa", "a") as archive:
+        archive.writestr("Payload/fix.txt", "A fix that came after the upload")
+    release = {"submit": True, "testflight": {"groups": ["Team"]}}
+    team = {"testflight": {"groups": {"Team": {"internal": True}}}}
+    write_complete(world, {"2.0": FILE | release}, team)
+    assert "write `build: 7` in place of `ipa`" in world.apply("--allow", "publish").expect(3).out
+    assert (version(world)["build"], truth(world)["submissions"], truth(world)["builds"][0]["groups"]) == (None, [], [])
+    write_complete(world, {"2.0": {"build": 7} | release}, team)
+    world.apply("--allow", "publish").expect(0)
+    assert version(world)["state"] == "WAITING_FOR_REVIEW"

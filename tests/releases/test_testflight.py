@@ -1,5 +1,7 @@
 """Groups, testers and builds on TestFlight, through the command line."""
 
+import hashlib
+
 import pytest
 
 from support.binaries import ipa
@@ -221,3 +223,11 @@ def test_a_known_tester_joins_an_internal_group_that_refuses_a_link(world):
     assert [each["groups"] for each in truth(world, "testers")] == [["Beta", "Team"]]
     assert truth(world, "invitations") == {BEN: 2}
     world.assert_settled()
+
+
+def test_a_plan_lets_nobody_confirm_the_address_of_a_tester_who_is_not_listed(world):
+    write(world, {"Beta": {"testers": [BEN]}})
+    world.apply(*PUBLISH).expect(0)
+    write(world, {"Beta": {"testers": [], "prune": True}})
+    shown = world.run("plan").expect(0).out
+    assert "b…@s…" in shown and hashlib.sha256(BEN.encode()).hexdigest()[:6] not in shown

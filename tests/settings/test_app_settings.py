@@ -306,3 +306,25 @@ def test_a_manifest_without_these_neither_asks_for_them_nor_imports_them(world):
     assert "storeplan_providers.apple.listing" in imported and "apple.settings" not in imported
     asked = " ".join(each["path"] for each in world.store.requests()).lower()
     assert "versions" in asked and not any(word in asked for word in ("webhook", "analytic", "accessib", "availab"))
+
+
+@pytest.mark.parametrize("path", ["/hook?key=Zq7", "/in/Zq7aBcDeFgHiJkLmNoP"])
+def test_a_token_in_an_address_from_the_console_reaches_no_manifest_or_plan(world, path):
+    app = {"type": "apps", "id": world.store.apple(APP)["app"]["id"]}
+    attributes = {"subscriptionStatusUrl": f"https://example.com{path}", "subscriptionStatusUrlVersion": "V2"}
+    world.store.apple_api("PATCH", f"/v1/apps/{app['id']}", {"data": app | {"attributes": attributes}})
+    manifest = world.folder / "storeplan.yaml"
+    assert "seems to hold a token" in world.run("pull", "--bundle-id", APP).expect(0).text
+    assert "Zq7" not in manifest.read_text()
+
+    def declare(url):
+        world.write({"apple": {"bundle_id": APP, "server_notifications": {"url": url}}})
+
+    declare("https://example.com/ours?key=first")
+    for command in (["plan"], ["drift"], ["pull", "--theirs"]):
+        assert "Zq7" not in world.run(*command).text
+        assert "key=first" in manifest.read_text()
+    world.apply("--allow", "publish,overwrite").expect(0)
+    declare("https://example.com/ours?key=second")
+    world.apply("--allow", "publish").expect(0)
+    world.assert_settled()

@@ -1,6 +1,6 @@
 """The age rating. The store says which questions there are, so one that Apple adds works like those in our table."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ from storeplan_providers.apple.app_info import app_info
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.records import Place, Record
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.apple.vocabulary import AGE_RATING, REQUIRED_ANSWERS, is_answer, snake
+from storeplan_providers.apple.vocabulary import AGE_RATING, HOW_OFTEN, REQUIRED_ANSWERS, WHETHER, is_answer, snake
 
 _RENAMED_ANSWERS = {"INFREQUENT_OR_MILD": "INFREQUENT", "FREQUENT_OR_INTENSE": "FREQUENT"}
 _RETIRED = ("ageRatingOverride", "gamblingAndContests", "seventeenPlus")  # Answers may still hold these.
@@ -41,6 +41,12 @@ def _attributes(row: Row) -> dict[str, str]:
         wire for wire, value in row.attributes.items() if wire not in known and (value is None or is_answer(value))
     ]
     return {snake(wire): wire for wire in newer} | AGE_RATING
+
+
+def with_their_answers(questions: Sequence[str]) -> str:
+    sorts = ((HOW_OFTEN, "NONE, INFREQUENT or FREQUENT"), (WHETHER, "true or false"))
+    named = ((", ".join(name for name in questions if name in sort), answers) for sort, answers in sorts)
+    return " and ".join(f"{names} ({answers})" for names, answers in named if names)
 
 
 def doubt(answers: Mapping[str, Json]) -> tuple[str, ...]:
@@ -81,7 +87,7 @@ class AgeRating(Record):
         if not missing or isinstance(seen.gate, Block):
             return seen
         reason = "Apple refuses any change to the age rating while questions are unanswered."
-        return replace(seen, gate=Block(reason, f"Add to `age_rating`: {', '.join(missing)}."))
+        return replace(seen, gate=Block(reason, f"Add to `age_rating`: {with_their_answers(missing)}."))
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         row = (await self.locate(view, job.want)).row
@@ -95,8 +101,9 @@ class AgeRating(Record):
         return [view.want(self.name, "age-rating")]
 
     async def pull(self, view: AppleView, want: Want, folder: Path) -> dict[str, Json]:
-        values = (await self.observe(view, want)).values
-        return {name: value for name, value in values.items() if self.field[name].canon(value) is not None}
+        seen = await self.observe(view, want)
+        values = {name: value for name, value in seen.values.items() if self.field[name].canon(value) is not None}
+        return {} if values.keys() <= seen.unset else values  # Nobody has begun the questionnaire.
 
 
 def _faults(want: Want, live: Mapping[str, Json]) -> Iterator[Diagnostic]:

@@ -1,6 +1,7 @@
 """What belongs to one version on one platform: its number, its text per locale and the notes for review."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from storeplan.api import Block, Field, Gate, Json, Landing, Seen, Skip, Text, Want
 from storeplan_providers.apple.app_info import info_locale
@@ -66,15 +67,13 @@ class AppVersion(Record):
         version = await version_for(view, want)
         key = {"platform": PLATFORMS[want.key["platform"]], "versionString": version.name}
         home = Home(await versions(view), "app", await view.app(), key)
-        # Apple numbers a new app's first version by itself.
-        placeholder = version.is_first and version.row is not None and version.row["versionString"] == "1.0"
         return Place(
             None if version.to_create else version.row,
             version.gate,
             home,
             gates={"copyright": Landing.LIVE} if version.is_released else {},
             generation=version.name,
-            unset=frozenset(["version"] * placeholder),
+            unset=frozenset(["version"] if version.is_placeholder else []),
         )
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
@@ -88,6 +87,13 @@ class AppVersion(Record):
 
     async def survey(self, view: AppleView) -> list[Want]:
         return [view.want(self.name, f"{each}/version", platform=each) for each in await platforms(view)]
+
+    async def pull(self, view: AppleView, want: Want, folder: Path) -> dict[str, Json]:
+        """Written into a manifest, Apple's own 1.0 would silently retire a first release such as 0.9."""
+        values = await super().pull(view, want, folder)
+        if (await version_for(view, want)).is_placeholder:
+            values.pop("version", None)
+        return values
 
 
 class Listing(Record):

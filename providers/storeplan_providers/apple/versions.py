@@ -50,6 +50,7 @@ class Version:
     to_create: bool = False
     depends_on: tuple[str, ...] = ()
     is_first: bool = False  # Nothing has been released on this platform yet.
+    is_placeholder: bool = False  # The store's version has the number that Apple gave it.
 
     @property
     def is_released(self) -> bool:
@@ -105,10 +106,18 @@ async def version_for(view: AppleView, want: Want) -> Version:
     pending, released = await latest(view, platform)
     wanted, release = want.key.get("version"), want.key.get("release")
     # A release stands in for `version:` only until the store has moved past it, so that it can stay in the manifest.
-    if release and not any(numbers(row["versionString"]) > numbers(release) for row in (pending, released) if row):
+    reached = [] if _is_placeholder(pending, released) else [row for row in (pending, released) if row]
+    if release and not any(numbers(row["versionString"]) > numbers(release) for row in reached):
         wanted = release
     chosen = _choose(wanted, pending, released, view.address(f"{platform}/version"))
-    return replace(chosen, is_first=released is None)
+    return replace(chosen, is_first=released is None, is_placeholder=_is_placeholder(pending, released))
+
+
+def _is_placeholder(pending: Row | None, released: Row | None) -> bool:
+    """Apple numbers a new app's first version 1.0 by itself. That says nothing of where the app's own numbers stand."""
+    if released or pending is None:
+        return False
+    return (pending["versionString"], pending["appVersionState"]) == ("1.0", "PREPARE_FOR_SUBMISSION")
 
 
 def state_block(row: Row) -> Block:
@@ -153,7 +162,10 @@ def _choose(wanted: str | None, pending: Row | None, released: Row | None, addre
     newest = pending or released
     if newest and numbers(wanted) < numbers(newest["versionString"]):
         reason = f"The store is at version {newest['versionString']}, past the manifest's {wanted}."
-        return Version(newest, wanted, Block(reason, "Bring `version:` up to date."), meant=False)
+        way_out = "Bring `version:` up to date."
+        if _is_placeholder(pending, released):
+            way_out = f"A version's number is never lowered from here. Set it to {wanted} in App Store Connect."
+        return Version(newest, wanted, Block(reason, way_out), meant=False)
     if pending is None:
         return Version(released, wanted, Landing.DRAFT, meant=False, to_create=True, depends_on=(address,))
     if pending["appVersionState"] in EDITABLE:

@@ -53,6 +53,7 @@ class Build:
     upload: Row | None = None
     past: bool = False  # The store has released this version or a later one, so no missing build is uploaded.
     answered: bool = True  # Export compliance is settled, or will be by `depends_on`.
+    mismatch: Block | None = None  # The store's build is not the release's file, so it must reach nobody in its name.
 
     @property
     def arrived(self) -> bool:
@@ -63,12 +64,26 @@ async def build_for(view: AppleView, want: Want) -> Build:
     """The build of the release that the `platform` and `version` in a want's key name."""
     build = await _uploaded(view, want)
     own, compliance = view.wants[sibling(view, want, "build")], view.wants.get(sibling(view, want, "export-compliance"))
+    build = replace(build, mismatch=await _mismatch(view, own, build))
     if build.row and build.row[_ANSWER] is not None:
         return build
     if compliance:
         return build if build.past and not build.row else _after(build, compliance.address)
     # A build that is yet to come may bring its own answer, unless its file shows that it has none.
     return replace(build, answered=not (own.options.get("unanswered") or (build.row and not build.block)))
+
+
+async def _mismatch(view: AppleView, own: Want, build: Build) -> Block | None:
+    file = own.options.get("file")
+    if not (file and build.upload and build.arrived):
+        return None
+    if await transfer.fingerprint(view, build.upload) in (None, file["fingerprint"]):
+        return None
+    return Block(
+        f"The store has build {build.number} with other content than `{file['path']}`, which is not sent.",
+        f"A new binary needs a higher build number. To go on with the store's, write `build: {build.number}` "
+        f"in place of `{file['sort']}`.",
+    )
 
 
 def _after(build: Build, address: str) -> Build:
@@ -214,11 +229,8 @@ class Upload(Kind[AppleView]):
                 sizes.append(f"Uploads `{file['path']}` ({file['size']:,} bytes).")
             return await _publishing(view, replace(seen, cautions=tuple(sizes)), "build")
         seen = replace(seen, values=seen.resolved, exists=True)
-        sent = await transfer.fingerprint(view, build.upload) if file and build.upload and build.arrived else None
-        if file and sent not in (None, file["fingerprint"]):
-            reason = f"The store has build {build.number} with other content than `{file['path']}`, which is not sent."
-            return replace(seen, gate=Skip(f"{reason} A new binary needs a higher build number."))
-        return seen
+        mismatch = await _mismatch(view, want, build)
+        return replace(seen, gate=Skip(str(mismatch))) if mismatch else seen
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         builds, uploads = await lists(view, job.want)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from storeplan.api import Json, Want
-from storeplan_providers.apple.age_rating import AgeRating, doubt
+from storeplan_providers.apple.age_rating import AgeRating, doubt, with_their_answers
 from storeplan_providers.apple.app_info import App, Categories, Info
 from storeplan_providers.apple.displays import is_apples_name
 from storeplan_providers.apple.listing import AppVersion, Listing, Review, version_locale
@@ -43,7 +43,6 @@ async def lacking(view: AppleView, want: Want, version: Version) -> list[str]:
         *await empty(App(), "app", "content_rights"),
         *(f"categories.{name}" for name in await empty(Categories(), "categories", "primary")),
         *(f"review.{name}" for name in lacking_for_review(await coming(Review(), f"{platform}/review"))),
-        *_unanswered(await empty(AgeRating(), "age-rating", *REQUIRED_ANSWERS)),
         *(await _unsold(view) if version.is_first else ()),
     ]
     primary = (
@@ -52,17 +51,12 @@ async def lacking(view: AppleView, want: Want, version: Version) -> list[str]:
     if not await _has_screenshots(view, want, primary := primary or (await view.app())["primaryLocale"]):
         sizes = " (iphone-6.9, iphone-6.5 or iphone-6.3)" if platform == "ios" else ""
         by_field["screenshots"].append(primary + sizes)
+    unanswered = await empty(AgeRating(), "age-rating", *REQUIRED_ANSWERS)
     return [
         *(f"`{name}` in {', '.join(codes)}" for name, codes in by_field.items()),
         *(f"`apple.{name}`" for name in general),
+        *([f"`apple.age_rating` with {with_their_answers(unanswered)}"] if unanswered else []),
     ]
-
-
-def _unanswered(questions: list[str]) -> list[str]:
-    """A questionnaire that nobody has begun is named as a whole."""
-    if len(questions) == len(REQUIRED_ANSWERS):
-        return ["age_rating"]
-    return [f"age_rating.{name}" for name in questions]
 
 
 async def _unsold(view: AppleView) -> list[str]:

@@ -290,8 +290,8 @@ async def _with_version(view: AppleView, want: Want, seen: Seen, parcel: _Parcel
         return replace(seen, gate=version.gate)
     if want.hold and not isinstance(seen.gate, Block):
         seen = replace(seen, gate=Block(want.hold.message, want.hold.remedy))
-    if build.block and not isinstance(seen.gate, Block):
-        seen = replace(seen, gate=build.block)
+    if (block := build.block or build.mismatch) and not isinstance(seen.gate, Block):
+        seen = replace(seen, gate=block)
     if not item.target or item.state not in EDITABLE:
         return seen
     sent = await reviews.last_sent(view, want.key["platform"], item.target)

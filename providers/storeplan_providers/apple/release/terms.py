@@ -42,6 +42,8 @@ def settled(version: Version, want: Want) -> Seen | None:
     """How a release's want stands once the release is history."""
     if version.is_released:
         return Seen(want.values, Landing.LIVE)
+    if version.is_placeholder:
+        return None
     if version.row and numbers(later := version.row["versionString"]) > numbers(version.name):
         return Seen(want.values, Skip(f"The store is at version {later}, so release {version.name} is not acted on."))
     return None
@@ -92,7 +94,7 @@ class Attachment(Kind[AppleView]):
         live = current["version"] if current else None
         if live and live == build.number and not (build.row and current and build.row.id == current.id):
             live = None  # A draft that took a new number keeps its old build, whose number may be the same.
-        gate = version.gate if isinstance(version.gate, Block) else build.block or version.gate
+        gate = version.gate if isinstance(version.gate, Block) else build.block or build.mismatch or version.gate
         if build.row and build.row["expired"]:
             gate = Block(f"Build {build.number} has expired.", "Upload one with a higher build number.")
         return Seen(

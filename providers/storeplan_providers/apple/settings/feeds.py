@@ -1,7 +1,9 @@
 """Where Apple sends the app's data: webhooks, server notifications and analytics reports."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from storeplan.api import (
@@ -30,6 +32,9 @@ from storeplan_providers.apple.view import AppleView
 
 _NO_SECRET = Block("A new webhook needs a secret.", "Add `secret: {env: WEBHOOK_SECRET}`.")
 _FULL = Block(f"The app has {MAX_WEBHOOKS} webhooks, which is the most.", "Delete one in App Store Connect.")
+_HIDDEN = "…"  # No manifest takes this in an address, so what is hidden can never be sent back.
+# A long run of letters and digits that is no plain word, or a UUID.
+_TOKEN = re.compile(r"(?<![A-Za-z0-9])(?![a-z]+\b)[A-Za-z0-9]{16,}|[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}")
 _VERSIONS = {1: "V1", 2: "V2"}
 
 
@@ -41,9 +46,43 @@ class _Destination(Field):
         return {Approval.PUBLISH if wanted else Approval.DELETE}
 
 
-class Webhook(Record):
+class _Addressed(Record):
+    """An address that was set in the console may hold a token, which no plan or pulled manifest must give away."""
+
+    addresses: tuple[str, ...]
+
+    async def observe(self, view: AppleView, want: Want) -> Seen:
+        seen = await super().observe(view, want)
+        hidden = {
+            name: f"https://{urlsplit(url).hostname}/{_HIDDEN}"
+            for name in self.addresses
+            if (url := seen.values.get(name)) and _has_token(url) and not _was_declared(view, want, name, url)
+        }
+        return replace(seen, values={**seen.values, **hidden})
+
+    async def pull(self, view: AppleView, want: Want, folder: Path) -> dict[str, Json]:
+        values = await super().pull(view, want, folder)
+        if any(values.get(name, "").endswith(_HIDDEN) for name in self.addresses):
+            view.notes.add(f"{want.address} is left out, since its address seems to hold a token.")
+            return {}
+        return values
+
+
+def _has_token(url: str) -> bool:
+    parts = urlsplit(url)
+    return bool(parts.query or parts.username or _TOKEN.search(parts.path))
+
+
+def _was_declared(view: AppleView, want: Want, name: str, url: str) -> bool:
+    if url in (want.values.get(name), view.agreed(name).get(want.address)):
+        return True
+    return any(each.values.get(name) == url for each in view.earlier(want.address))
+
+
+class Webhook(_Addressed):
     name, label, type = "apple.webhook", "webhook", "webhooks"
     address_form = "webhook/NAME"
+    addresses = ("url",)
     privileged = True
     contracts = (CREATE_REMOVABLE, SET)
     fields = (
@@ -80,9 +119,10 @@ class Webhook(Record):
         return [view.want(self.name, f"webhook/{name}", webhook=name) for name in names]
 
 
-class ServerNotifications(Record):
+class ServerNotifications(_Addressed):
     name, label, type = "apple.server_notifications", "server notifications", "apps"
     address_form = "server-notifications"
+    addresses = ("url", "sandbox_url")
     contracts = (SET,)
     fields = (
         _Destination("url", "subscriptionStatusUrl"),

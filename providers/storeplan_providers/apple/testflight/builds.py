@@ -53,7 +53,7 @@ class Beta:
 
     def seen(self, there: bool, block: Block | None = None, landing: Landing = Landing.LIVE) -> Seen:
         """For a change that hands the build to someone."""
-        block = block or (None if self.build.answered else _UNANSWERED)
+        block = block or self.build.mismatch or (None if self.build.answered else _UNANSWERED)
         return Seen(
             {"build": self.name} if there else {},
             block or landing if isinstance(self.gate, Landing) else self.gate,

@@ -26,11 +26,14 @@ class Person(NamedTuple):
     origin: Origin
 
 
-def masked(email: str) -> str:
-    """Enough to find the line, with a tag that tells apart those which look alike. Errors lose it from now on."""
+def masked(email: str, tag: str = "") -> str:
+    """Enough to find the line, with a tag that tells apart those which look alike. Errors lose it from now on.
+
+    The usual tag is the start of a hash, which confirms a guess. That suits only an address that the checkout holds.
+    """
     folded = protect(protect(email).lower())
     name, _, domain = folded.partition("@")
-    return f"{name[:1]}…@{domain[:1]}…{hashlib.sha256(folded.encode()).hexdigest()[:6]}"
+    return f"{name[:1]}…@{domain[:1]}…{tag or hashlib.sha256(folded.encode()).hexdigest()[:6]}"
 
 
 def people(group: Map, files: Files, found: Diagnostics) -> list[Person]:

@@ -125,7 +125,7 @@ class Others(Kind[AppleView]):
     async def _others(self, view: AppleView, want: Want, group: Row) -> dict[str, Row]:
         kept = set(want.options["kept"])
         return {
-            masked(row["email"]): row
+            masked(row["email"], tag=row.id[:8]): row
             for row in await _members(view, group).all()
             if row["email"] and row["inviteType"] != "PUBLIC_LINK" and row["email"].lower() not in kept
         }

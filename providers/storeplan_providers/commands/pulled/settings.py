@@ -20,7 +20,7 @@ def add_settings(app: Block, targets: Sequence[Target], pulled: Sequence[Pulled]
                 own.setdefault("accessibility", {}).setdefault(key["device"], {}).update(each.values)
             case "apple.accessibility_label":
                 own.setdefault("accessibility", {}).setdefault(key["device"], {})["publish"] = True
-            case "apple.webhook":
+            case "apple.webhook" if each.values:
                 own.setdefault("webhooks", {})[key["webhook"]] = {**each.values, "enabled": "enabled" in each.values}
             case "apple.server_notifications" if each.values:
                 own["server_notifications"] = each.values
