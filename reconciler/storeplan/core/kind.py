@@ -142,6 +142,9 @@ class Reader(Protocol):
 
     async def download(self, url: str, to: Path) -> None: ...
 
+    def companion(self, name: str) -> "Reader":
+        """A reader for another API of the same store."""
+
     async def content(self, request: Request) -> bytes:
         """A small answer that is not JSON."""
 
