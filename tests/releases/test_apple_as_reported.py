@@ -99,7 +99,7 @@ def test_a_plan_reads_no_texts_of_a_long_history(world):
     assert with_texts and all(int(each["limit"]) < 5 or "filter[id]" in each for each in with_texts)
 
 
-def test_products_that_went_alone_do_not_count_as_a_versions_review(world):
+def submit_a_product_alone(world):
     ipa(world)
     write_complete(world, {"2.0": SHIP}, products=products(world, "coins"))
     world.apply(*SELL).expect(0)
@@ -107,6 +107,11 @@ def test_products_that_went_alone_do_not_count_as_a_versions_review(world):
     sold = products(world, "coins", "gems")
     write_complete(world, {}, {"submit": ["products"]}, products=sold)
     world.apply(*SELL).expect(0)
+    return sold
+
+
+def test_products_that_went_alone_do_not_count_as_a_versions_review(world):
+    sold = submit_a_product_alone(world)
     path = f"/v1/apps/{world.store.apple(APP)['app']['id']}/reviewSubmissions?include=appStoreVersionForReview"
     named = world.store.apple_api("GET", path)["data"][0]["relationships"]["appStoreVersionForReview"]["data"]
     assert named["id"] == version(world)["id"]
@@ -119,13 +124,7 @@ def test_products_that_went_alone_do_not_count_as_a_versions_review(world):
 
 
 def test_a_version_does_not_join_products_that_were_rejected_without_it(world):
-    ipa(world)
-    write_complete(world, {"2.0": SHIP}, products=products(world, "coins"))
-    world.apply(*SELL).expect(0)
-    apple_review(world.store, APP, "approve")
-    sold = products(world, "coins", "gems")
-    write_complete(world, {}, {"submit": ["products"]}, products=sold)
-    world.apply(*SELL).expect(0)
+    sold = submit_a_product_alone(world)
     apple_review(world.store, APP, "reject")
     ipa(world, "2.1", 8)
     write_complete(world, {"2.1": SHIP}, products=sold)
