@@ -13,19 +13,16 @@ _LATE_SECONDS = 3 * 86400
 _MOST_REVIEWS = 5000
 
 
-async def read_reviews(runtime: Runtime, session: Session) -> list[CustomerReview] | Exception | None:
+async def read_reviews(runtime: Runtime, session: Session) -> list[CustomerReview] | None:
     """Back to what is known, or one page at the first look."""
     if (pages := session.view.customer_reviews()) is None:
         return None
     known = runtime.outbox.recall(_reviews_key(session))
     reviews: list[CustomerReview] = []
-    try:
-        async for page in pages:
-            reviews += page
-            if not known or not page or page[-1].at < known["since"] or len(reviews) >= _MOST_REVIEWS:
-                break
-    except Exception as error:
-        return error
+    async for page in pages:
+        reviews += page
+        if not known or not page or page[-1].at < known["since"] or len(reviews) >= _MOST_REVIEWS:
+            break
     return reviews
 
 

@@ -117,11 +117,11 @@ class Flow:
     def has_work(self) -> bool:
         if self._restarts and self._scope.shipping:
             return True  # Only the stores can tell whether there is a new build.
-        return not self._changed_step() and self._progress.next_step(self._steps) is not None
+        return self._next_step() is not None
 
     @property
     def is_under_way(self) -> bool:
-        return self._progress.builds is not None and self._progress.next_step(self._steps) is not None
+        return self._progress.builds is not None and not self._progress.complete
 
     @property
     def addresses(self) -> set[str]:
@@ -136,7 +136,7 @@ class Flow:
             status, message = self.endings.get(step.name, (None, ""))
             if step.name in self._progress.void and not status:
                 message = "It was finished before a halt, which does not count."
-            elif self._progress.is_finished(index, step) and not status:
+            elif (self._rests or self._progress.is_finished(index, step)) and not status:
                 status, message = "done", "Finished earlier."
             reports.append(StepReport(step.name, _describe(step), status, message))
         if changed:
@@ -168,8 +168,16 @@ class Flow:
             return earlier or Progress(self._run.id)
         return replace(earlier.following(self._run.id) if earlier else Progress(self._run.id), first_pass=True)
 
+    @property
+    def _rests(self) -> bool:
+        """A scheduled flow that has reached its end waits for the next build, however its steps are edited."""
+        return self._restarts and self._progress.complete
+
+    def _next_step(self) -> FlowStep | None:
+        return None if self._rests or self._changed_step() else self._progress.next_step(self._steps)
+
     def _changed_step(self) -> tuple[int, str] | None:
-        for index, (name, own_digest) in enumerate(self._progress.finished):
+        for index, (name, own_digest) in enumerate(() if self._rests else self._progress.finished):
             if index >= len(self._steps) or self._steps[index].digest != own_digest:
                 return index, name
         return None
@@ -188,7 +196,7 @@ class Flow:
             self.endings[step.name] = status, message
             Runs(self._run.database).remark(self._run.id, f"step {step.name}", status, message)
             if status == "done":
-                self._progress.finish(step)
+                self._progress.finish(step, self._steps)
                 self._save()
             await self._runtime.deliver()
             return status == "done"
@@ -199,12 +207,10 @@ class Flow:
         self._run.network.stop.check()
         try:
             await self._catch_up()
-            if self._changed_step() or (index := self._progress.next_step(self._steps)) is None:
-                return None
-            return self._steps[index], await self._step(self._steps[index])
+            step = self._next_step()
+            return (step, await self._step(step)) if step else None
         except _Stopped as stopped:
-            index = self._progress.next_step(self._steps)
-            return self._steps[0 if index is None else index], stopped.ending
+            return self._progress.next_step(self._steps) or self._steps[0], stopped.ending
 
     async def _catch_up(self) -> None:
         """Lets the guards do their work, and holds the progress to the builds and halts as they are now."""
@@ -228,18 +234,18 @@ class Flow:
             raise
         except Fault as fault:
             raise _Stopped("later" if isinstance(fault, Later | Unclear) else "failed", explain(fault)) from None
-        other = self._progress.other_build(builds, self._steps)
-        unknown = [each.address for each in builds if not each.number]
-        if self._restarts and unknown and (other or self._progress.builds is None):
-            raise _Stopped("later", f"The flow starts once a file or the store shows the build of {unknown[0]}.")
-        if other and not self._restarts:
-            raise _Stopped("stale", f"{other} Nothing was run. Put that back, or start again without `--resume`.")
-        if other:
+        if other := self._progress.other_build(builds, self._steps):
+            if not self._restarts:
+                raise _Stopped("stale", f"{other} Nothing was run. Put that back, or start again without `--resume`.")
             # Two runs that start from the same state name the new pass alike, and so its actions too.
-            names = [each.name for each in builds]
-            self._progress = self._progress.following(digest([self._progress.begun, names])[:16])
-            self._progress.first_pass = not set(names) <= set(self._progress.earlier_builds)
+            self._progress = self._progress.following(digest(self._progress.begun)[:16])
             self.endings.clear()
+            self._save()
+        if self._restarts and self._progress.builds is None:
+            if unknown := [each.address for each in builds if not each.number]:
+                raise _Stopped("later", f"The flow starts once a file or the store shows the build of {unknown[0]}.")
+            if earlier := self._progress.earlier_builds:
+                self._progress.first_pass = any(each.name not in earlier for each in builds)
         self._progress.tie_to(builds)
 
     def _stop_if_unread(self, address: str) -> None:

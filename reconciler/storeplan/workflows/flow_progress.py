@@ -19,6 +19,7 @@ class Progress:
     begun: str  # Names this pass through the flow.
     finished: list[list[str]] = field(default_factory=list)  # The name and digest of each step.
     void: list[str] = field(default_factory=list)  # Finished waits and questions that a halt has undone.
+    complete: bool = False
     builds: dict[str, str] | None = None  # By the release's address. A build that is not known yet is empty.
     halts: dict[str, Json] = field(default_factory=dict)  # By rollout, at the last look.
     # Whether these steps are known not to have run before. With no record, `--resume` cannot assume that.
@@ -43,15 +44,15 @@ class Progress:
     def is_finished(self, index: int, step: FlowStep) -> bool:
         return index < len(self.finished) and step.name not in self.void
 
-    def next_step(self, steps: Sequence[FlowStep]) -> int | None:
-        return next((index for index, step in enumerate(steps) if not self.is_finished(index, step)), None)
+    def next_step(self, steps: Sequence[FlowStep]) -> FlowStep | None:
+        return next((step for index, step in enumerate(steps) if not self.is_finished(index, step)), None)
 
-    def finish(self, step: FlowStep) -> None:
+    def finish(self, step: FlowStep, steps: Sequence[FlowStep]) -> None:
         if step.name in self.void:
             self.void.remove(step.name)
         else:
             self.finished.append([step.name, step.digest])
-        self.since = None
+        self.since, self.complete = None, self.next_step(steps) is None
 
     def other_build(self, builds: Sequence[Build], steps: Sequence[FlowStep]) -> str:
         """Why the progress is not these builds', or nothing if it is. One build may move from track to track."""

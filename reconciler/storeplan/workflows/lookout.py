@@ -12,6 +12,7 @@ from storeplan.applying.session import Session
 from storeplan.core.change import Block, Note, Problem, Selection
 from storeplan.core.decision import Decision
 from storeplan.core.diagnostic import BadInput
+from storeplan.core.kind import CustomerReview
 from storeplan.core.release import Alarm
 from storeplan.core.shared import together
 from storeplan.core.want import Target
@@ -89,9 +90,16 @@ def _guard_firings(runtime: Runtime) -> int:
 
 async def post_events(runtime: Runtime, sessions: Sequence[Session], reports: Sequence[Report]) -> list[Problem]:
     """Posts what is new since the last look. Returns why customer reviews could not be read, if so."""
+
+    async def reviews_of(session: Session) -> list[CustomerReview] | Problem | None:
+        try:
+            return await read_reviews(runtime, session)
+        except Exception as error:
+            return problem_of(session, error)
+
     read = [(session, report) for session, report in zip(sessions, reports, strict=True) if not report.problem]
     reviewed = [session for session, _ in read] if runtime.book.listens(REVIEWED) else []
-    reviews = list(zip(reviewed, await together(read_reviews(runtime, each) for each in reviewed), strict=True))
+    reviews = list(zip(reviewed, await together(map(reviews_of, reviewed)), strict=True))
     database = runtime.setting.run.database
     with database:
         # Of two looks at once, only one may find a change new.
@@ -101,7 +109,7 @@ async def post_events(runtime: Runtime, sessions: Sequence[Session], reports: Se
         for session, found in reviews:
             if isinstance(found, list):
                 post_reviews(runtime, session, found)
-    return [problem_of(session, found) for session, found in reviews if isinstance(found, Exception)]
+    return [found for _, found in reviews if isinstance(found, Problem)]
 
 
 def _alarms(reports: Sequence[Report], app: str) -> list[Alarm]:
