@@ -90,7 +90,7 @@ from storeplan.manifest.places import places_read
 from storeplan.manifest.templates import literal
 from storeplan.manifest.tree import Map, Seq
 from storeplan.planning.selection import selects
-from storeplan.plugins import Provider, declare, kinds
+from storeplan.plugins import Provider, declare, identify, kinds
 from storeplan.reports.diagnostics import diagnostics_json
 from storeplan.reports.ink import plain
 from storeplan.reports.plan import endpoint_lines, problem_lines
@@ -103,6 +103,7 @@ from storeplan.workflows.check import identified
 from storeplan.workflows.options import Options, Watcher
 
 if TYPE_CHECKING:
+    from storeplan.workflows.last_committed import Committed
     from storeplan.workflows.look import Sight
     from storeplan.workflows.pull import PullResult
     from storeplan.workflows.rewriting import Drafter
@@ -241,8 +242,10 @@ __all__ = [
     "exit_for",
     "fingerprint",
     "identified",
+    "identify",
     "kinds",
     "known",
+    "last_committed",
     "list_lag",
     "literal",
     "load",
@@ -327,6 +330,13 @@ def run_pull(options: Options, choice: Choice, drafter: "Drafter", as_json: bool
     from storeplan.cli.rewriting import run_pull as run
 
     run(options, choice, drafter, as_json)
+
+
+def last_committed(location: Path, is_usable: Callable[[Manifest], bool]) -> "Committed | None":
+    """See `storeplan.workflows.last_committed`."""
+    from storeplan.workflows.last_committed import last_committed as find
+
+    return find(location, is_usable)
 
 
 def run_undo(

@@ -20,8 +20,8 @@ def decide(world, *words, code=0):
 
 
 def test_pitfall_30_a_halt_halts_and_only_resume_undoes_it(world):
-    world.run("halt").expect(4)
-    assert world.store.requests() == []
+    assert "Would halt 2.9 on production at 20%" in world.run("halt").expect(4).out
+    assert world.sent() == []
     assert "done tide/play: 2.9 on production is halted at 20%." in decide(world, "halt").out
     assert on_track(world) == HALTED
     world.check_traffic()
@@ -96,6 +96,7 @@ def test_halt_stops_a_running_apply_and_status_does_not(world):
         own = world.sent("PUT", "/tracks/")[0]["path"]
         world.store.fault("status", status=429, method="PUT", path=own, retry_after=1, times=None)
         status = world.run("status").expect(0).out
+        assert "a halt stops it" in world.run("halt").expect(4).out
         assert sum(each["path"].endswith("/edits") for each in world.store.requests()) == 1
         decide(world, "halt")
         world.store.clear_faults()

@@ -41,7 +41,7 @@ def _run(name: str, stores: dict[str, dict[str, Any]], common: dict[str, Any]) -
 
 @_decision(_manifest, _bundle_id, _package, _platform, _track, _cancel_review)
 def halt(platform: str | None, track: str | None, cancel_review: bool, **common: Any) -> None:
-    """Stop the Play rollout and pause the phased release, at once."""
+    """Stop the Play rollout and pause the phased release, at once. `--only '*'` does so for every app."""
     _run("halt", {"apple": {"platform": platform}, "play": {"track": track, "cancel_review": cancel_review}}, common)
 
 

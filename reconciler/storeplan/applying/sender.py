@@ -1,6 +1,5 @@
 """Every write goes through here: intent before effect, and a look before anything is made twice."""
 
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from pathlib import Path
 
@@ -133,15 +132,11 @@ class Sender:
         session = self._session
         if step.fetch and (store_id := session.journal.created(step.key)) and (thing := await step.fetch(store_id)):
             return thing
-        if step.contract.idempotency in (Idempotency.UNIQUE_KEY, Idempotency.REMOVABLE) or session.journal.had_entries:
-            return None if step.looked else await step.find()
-        # A duplicate would stay for good, and another checkout may have made the first just before this run began.
-        if (wait := session.opened + self.list_lag - time.monotonic()) > 0:
-            session.run.say(
-                f"Waiting for {session.service.title}'s lists to catch up before making what cannot be deleted."
-            )
-            await session.run.network.stop.sleep(wait)
-        return await step.find()
+        if step.contract.idempotency is not Idempotency.UNIQUE_KEY and session.may_miss_recent_creates:
+            # The store would take a second one, and the first may be too new for its lists.
+            await session.wait_out_lag()
+            return await step.find()
+        return None if step.looked else await step.find()
 
     async def _look(self, step: Create[T], seconds: float) -> T | None:
         try:

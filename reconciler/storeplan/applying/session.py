@@ -1,5 +1,6 @@
 """All that a run holds for one app on one store."""
 
+import math
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -62,7 +63,8 @@ class Session:
         self.run = run
         self.target = target
         self.service = service
-        self.opened = time.monotonic()
+        self._sole_writer_since = time.monotonic()
+        self._said_it_waits = False
         self.kinds = kinds(target.store)
         self.wants = {
             want.address: replace(want, reconvert=selection.reconvert, resend=matches(want.address, selection.resend))
@@ -142,6 +144,30 @@ class Session:
                 lock.acquire(command, force)
             sharers.add(self)
             self._held.append((lock, sharers))
+        self._sole_writer_since = time.monotonic()
+
+    @property
+    def may_miss_recent_creates(self) -> bool:
+        """Whether something may have been made just before this run, that neither the lists nor the journal show.
+
+        Only a journal that all runners share has every write. One in a file may be a copy from before the last run, as
+        from a CI cache, and it knows nothing of other checkouts.
+        """
+        journal_is_complete = self.run.database.shared and self.journal.had_entries
+        return self.list_lag > 0 and not journal_is_complete
+
+    async def wait_out_lag(self) -> None:
+        """Returns once the lists show all that was written before this run took the lock."""
+        seconds = self._sole_writer_since + self.list_lag - time.monotonic()
+        if seconds <= 0:
+            return
+        if not self._said_it_waits:
+            self._said_it_waits = True
+            title = self.service.title
+            self.run.say(
+                f"Waiting {math.ceil(seconds)} s for {title}'s lists to catch up, so that nothing is made twice."
+            )
+        await self.run.network.stop.sleep(seconds)
 
     def check_locks(self) -> None:
         for lock in {self.lock, *(lock for lock, _ in self._held)}:

@@ -27,8 +27,10 @@ class Decision:
 
     name: str
     propose: Mapping[str, Callable[[Any], Awaitable[Sequence[Proposal]]]]
-    urgent: bool = False  # It waits for no lock, and stops a running apply whose edit is in its way.
+    # It waits for no lock, stops a running apply whose edit is in its way, and goes ahead whatever is wrong locally.
+    urgent: bool = False
     unreached: tuple["Verdict", ...] = ()  # For stores that it may be meant for, and cannot be put to.
+    writes_to_store: bool = True  # One that only reads needs no lock.
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,6 +19,9 @@ from filelock import FileLock, Timeout
 from storeplan.core.diagnostic import bad_input
 from storeplan.core.want import Json
 from storeplan.state.locks import SILENCE_SECONDS, Lock, Mutex
+from storeplan.state.patience import patience
+
+_GUARD_SECONDS = 60  # The guard is held for a moment only, unless its holder hangs.
 
 
 def _folder() -> Path:
@@ -89,7 +92,7 @@ class MachineLock(Lock):
     def __init__(self, key: str, what: str) -> None:
         super().__init__(what)
         self._record = _folder() / f"{_file_name(key)}.json"
-        self._guard = FileLock(self._record.with_suffix(".guard"))
+        self._guard = FileLock(self._record.with_suffix(".guard"), timeout=patience(_GUARD_SECONDS))
         self._life = _life(self._record.parent, os.getpid(), threading.get_ident())
         self._taken = False
 

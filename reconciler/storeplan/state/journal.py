@@ -36,7 +36,6 @@ class Journal:
         self._scope = scope
         self._run = run
         self._credentials = credentials
-        # Without an earlier entry there is no telling what another checkout has just sent.
         self.had_entries = bool(database.query("SELECT 1 FROM steps WHERE scope = ? LIMIT 1", scope.key))
 
     def intend(self, address: str, request: str, identity: str, contract: Contract) -> int:

@@ -13,9 +13,11 @@ from psycopg.rows import dict_row
 
 from storeplan.core.diagnostic import bad_input
 from storeplan.state.database import VARIABLE, Row, StateFault, StateLost, Value
+from storeplan.state.patience import patience
 
 ANSWER_SECONDS = 60
-_DEFAULTS = {"connect_timeout": "10", "application_name": "storeplan", "keepalives_idle": "30"}
+_CONNECT_SECONDS = 10
+_DEFAULTS = {"application_name": "storeplan", "keepalives_idle": "30"}
 
 
 class Link:
@@ -24,9 +26,11 @@ class Link:
         self._hung = False
         given = _parsed(url)
         self._password = given.get("password")
+        defaults = _DEFAULTS | {"connect_timeout": f"{patience(_CONNECT_SECONDS):.0f}"}
+        self._answer_seconds = patience(ANSWER_SECONDS)
         try:
             self._connection = psycopg.connect(
-                make_conninfo("", **(_DEFAULTS | given | {"client_encoding": "utf8"})),
+                make_conninfo("", **(defaults | given | {"client_encoding": "utf8"})),
                 autocommit=True,
                 row_factory=dict_row,
             )
@@ -45,7 +49,7 @@ class Link:
         """The rows of each. Unless they say otherwise, they are one transaction."""
         if self.fault:
             raise self.fault
-        deadline = threading.Timer(ANSWER_SECONDS, self._hang_up)
+        deadline = threading.Timer(self._answer_seconds, self._hang_up)
         deadline.start()
         try:
             self._cursor.execute(";\n".join(statements).encode())
@@ -54,7 +58,7 @@ class Link:
                 results.append(self._rows())
             return results
         except psycopg.Error as error:
-            reason = f"no answer in {ANSWER_SECONDS} seconds" if self._hung else self._reason(error)
+            reason = f"no answer in {self._answer_seconds:g} seconds" if self._hung else self._reason(error)
             self.fault = (
                 StateLost(f"The database in {VARIABLE} was lost, so this run stopped: {reason}. Run this again.")
                 if self._connection.closed or isinstance(error, psycopg.errors.TransactionRollback)

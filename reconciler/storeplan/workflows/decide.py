@@ -13,13 +13,15 @@ from storeplan.core.faults import Forbidden, Later, Stale, Unclear, UnitLost
 from storeplan.core.outcome import Exit, Status, exit_for
 from storeplan.core.shared import together
 from storeplan.core.want import Target
-from storeplan.state.database import StateFault
+from storeplan.state.forgiving import Forgiving
+from storeplan.state.patience import in_a_hurry
 from storeplan.state.runs import Runs
 from storeplan.transport.redaction import explain, redact
 from storeplan.workflows.options import Options, Watcher
 from storeplan.workflows.project import Project, opened
 
 ATTEMPTS = 4
+_RECORDING_SECONDS = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,32 +46,21 @@ def decide(
     """Without `yes`, what would be done is put to `ask` first, and no more than that is done."""
     targets = [target for target in targets if target.store in decision.propose]
     with opened(folder, targets, options, watcher) as project:
-        if yes:
-            return _carry_out(Deciding(project, decision, acting=True))
-        if decision.urgent:
-            # Looking first would stop a running apply before anyone has said yes.
-            text = f"Would {decision.name} whatever is under way."
-            preview = Decided(tuple(Verdict(target.address, "unapproved", text) for target in targets))
-        else:
-            preview = project.execute(Deciding(project, decision, acting=False))
-        if not any(each.status == "unapproved" for each in preview.verdicts) or not ask or not ask(preview):
-            return preview
-        shown = None if decision.urgent else {each.message for each in preview.verdicts}
-        return _carry_out(Deciding(project, decision, acting=True, shown=shown))
+        shown = None
+        if not yes:
+            preview = _execute(Deciding(project, decision, acting=False))
+            if not any(each.status == "unapproved" for each in preview.verdicts) or not ask or not ask(preview):
+                return preview
+            # An urgent decision also holds for a rollout that has moved on since the question.
+            shown = None if decision.urgent else {each.message for each in preview.verdicts}
+        return _execute(Deciding(project, decision, acting=True, shown=shown))
 
 
-def _carry_out(deciding: "Deciding") -> Decided:
-    """What is urgent needs no evidence and waits for no lock, so it goes ahead when the state is out of order."""
-    try:
+def _execute(deciding: "Deciding") -> Decided:
+    if not deciding.decision.urgent:
         return deciding.project.execute(deciding)
-    except (StateFault, BadInput) as fault:
-        unusable = isinstance(fault, StateFault) or any(each.code == "bad-state" for each in fault.diagnostics)
-        if not (unusable and deciding.decision.urgent):
-            raise
-        why = fault.diagnostics[0].message if isinstance(fault, BadInput) else explain(fault)
-    decided = deciding.project.execute(deciding, recorded=False)
-    message = f"The {deciding.decision.name} went ahead, but is not recorded and stopped no other runner. {why}"
-    return replace(decided, verdicts=(*decided.verdicts, Verdict("state", "failed", message)))
+    with in_a_hurry():
+        return deciding.project.execute(deciding, forgiving=True)
 
 
 @dataclass(frozen=True)
@@ -81,40 +72,81 @@ class Deciding:
     nested: bool = False  # It is an action inside a run that has begun.
 
     async def __call__(self, run: Run) -> Decided:
-        runs = Runs(run.database)
+        recorded = self.acting and not self.nested
+        forgiving = run.database if isinstance(run.database, Forgiving) else None
         # One store's credentials must not keep a halt from the other.
         unopened: dict[str, BadInput] = {}
         async with self.project.sessions(
             run, writing=self.acting, unopened=unopened if self.decision.urgent else None
         ) as sessions:
-            if self.acting and not self.nested:
-                runs.start(run.id, self.decision.name, run.checkout.commit)
+            if recorded and not forgiving:
+                self._record_start(run)
             verdicts = tuple(each for own in await together(map(self._one, sessions)) for each in own)
             verdicts += tuple(self._unopened(*each) for each in unopened.items()) + self.decision.unreached
             decided = Decided(verdicts, tuple(self.project.endpoint(session.service) for session in sessions))
-        if self.acting and not self.nested:
-            for each in verdicts:
-                runs.remark(run.id, each.address, each.status, each.message)
-            runs.end(run.id, decided.exit, Counter(each.status for each in verdicts))
+        if recorded and forgiving:
+            return self._recorded_afterwards(run, forgiving, decided)
+        if recorded:
+            self._record_end(run, decided)
         return decided
+
+    def _record_start(self, run: Run) -> None:
+        Runs(run.database).start(run.id, self.decision.name, run.checkout.commit)
+
+    def _record_end(self, run: Run, decided: Decided) -> None:
+        runs = Runs(run.database)
+        for each in decided.verdicts:
+            runs.remark(run.id, each.address, each.status, each.message)
+        runs.end(run.id, decided.exit, Counter(each.status for each in decided.verdicts))
+
+    def _recorded_afterwards(self, run: Run, state: Forgiving, decided: Decided) -> Decided:
+        """Recording a run asks git, which can be slow, so the stores come first."""
+        if not state.fault:
+            with state.forgiving(), in_a_hurry(_RECORDING_SECONDS):
+                self._record_start(run)
+                self._record_end(run, decided)
+        ahead = f"The {self.decision.name} went ahead, but"
+        if state.fault:
+            message = f"{ahead} is not recorded, and may not have stopped an apply that is running. {state.fault}"
+        elif state.lock_fault:
+            message = f"{ahead} without its lock, so it has not stopped an apply that is running. {state.lock_fault}"
+        else:
+            return decided
+        return replace(decided, verdicts=(*decided.verdicts, Verdict("state", "failed", message)))
 
     def _unopened(self, address: str, fault: BadInput) -> Verdict:
         why = " ".join(f"{each.message} {each.remedy}".strip() for each in fault.diagnostics)
         return Verdict(address, "failed", redact(f"The {self.decision.name} did not reach this store. {why}"))
 
     async def _one(self, session: Session) -> list[Verdict]:
-        address, urgent = session.target.address, self.decision.urgent
+        address = session.target.address
         try:
-            if session.service.reads_disturb or (self.acting and not urgent):
-                session.lock.acquire(self.decision.name, urgent or self.project.options.force_unlock)
-            else:
-                session.lock.waive()
+            self._take_lock(session)
             return await self._settle(session)
         except Forbidden as block:
             return [Verdict(address, "blocked", str(block))]
         except Exception as error:
+            if self.decision.urgent and not self.acting:
+                text = f"Would {self.decision.name} whatever is under way, which cannot be read now. {explain(error)}"
+                return [Verdict(address, "unapproved", text)]
             status: Status = "later" if isinstance(error, Later) else "stale" if isinstance(error, Stale) else "failed"
             return [Verdict(address, status, explain(error))]
+
+    def _take_lock(self, session: Session) -> None:
+        decision = self.decision
+        writes_in_turn = self.acting and decision.writes_to_store and not decision.urgent
+        if not (session.service.reads_disturb or writes_in_turn):
+            session.lock.waive()
+        elif not decision.urgent:
+            session.lock.acquire(decision.name, self.project.options.force_unlock)
+        elif self.acting:
+            session.lock.acquire(decision.name, force=True)
+        else:
+            try:
+                session.lock.acquire(decision.name, force=False)
+            except Later:
+                # Reading would stop that run before anyone has said yes.
+                raise Later(f"Another run is at work there, and a {decision.name} stops it.") from None
 
     async def _settle(self, session: Session) -> list[Verdict]:
         address = session.target.address

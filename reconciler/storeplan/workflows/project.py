@@ -20,7 +20,8 @@ from storeplan.core.shared import together
 from storeplan.core.want import Target
 from storeplan.plugins import providers
 from storeplan.state.connection import connect
-from storeplan.state.database import state_folder
+from storeplan.state.database import Database, state_folder
+from storeplan.state.forgiving import Forgiving
 from storeplan.state.runs import Runs
 from storeplan.state.sqlite import Sqlite
 from storeplan.workflows.fleet import app_of, set_aside
@@ -51,14 +52,15 @@ class Project:
     def endpoint(self, service: Service) -> str:
         return "sandbox" if self.options.sandbox else "" if service.is_real else service.origin
 
-    def execute(self, work: Callable[[Run], Awaitable[T]], recorded: bool = True) -> T:
-        """Runs `work` in an event loop in which Ctrl-C asks for a clean stop. Only `recorded` work sees the state."""
+    def execute(self, work: Callable[[Run], Awaitable[T]], recorded: bool = True, forgiving: bool = False) -> T:
+        """Runs `work` in an event loop in which Ctrl-C asks for a clean stop.
+
+        Only `recorded` work sees the state. `forgiving` work goes on without it if it is out of order.
+        """
 
         async def main() -> T:
-            state = state_folder(self.folder, self.options.sandbox)
-            with closing(
-                connect(self.folder, self.options.sandbox) if recorded else Sqlite(self.folder, state, lasting=False)
-            ) as database:
+            state, database = self._open_state(recorded, forgiving)
+            with closing(database):
                 run = Run(Runs.new_id(), self.folder, state, database, list_lag(self.environ), self.watcher.say)
                 run.ephemeral = self.options.ephemeral
                 try:
@@ -68,6 +70,14 @@ class Project:
                     await run.network.close()
 
         return asyncio.run(main())
+
+    def _open_state(self, recorded: bool, forgiving: bool) -> tuple[Path, Database]:
+        sandbox = self.options.sandbox
+        if forgiving:
+            database = Forgiving(self.folder, sandbox)
+            return database.state, database
+        state = state_folder(self.folder, sandbox)
+        return state, connect(self.folder, sandbox) if recorded else Sqlite(self.folder, state, lasting=False)
 
     @asynccontextmanager
     async def ready(

@@ -55,8 +55,8 @@ def export_signing(location: Path, out: Path | None, app: str | None, sandbox: b
     async def propose(view: AppleView) -> list[Proposal]:
         return [Proposal(f"Write {shown(out)}.", partial(_write, out, await signing_files(view, password)))]
 
-    # It only reads the store, so like an urgent decision it waits for no lock. `runs` then shows who took the keys.
-    decision = Decision("export", {"apple": propose}, urgent=True)
+    # It only reads the store, so it waits for no lock. `runs` then shows who took the keys.
+    decision = Decision("export", {"apple": propose}, writes_to_store=False)
     run_decision(manifest.files.folder, targets, decision, Options(location, sandbox=sandbox), yes=True, as_json=False)
 
 

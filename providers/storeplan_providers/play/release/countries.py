@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -18,7 +19,10 @@ def can_be_limited(track: str, release: Json) -> bool:
 async def remember(view: PlayView, steps: Steps, track: str, release: Json) -> None:
     """Also that it had no limit, which nothing else can tell afterwards."""
     if can_be_limited(track, release):
-        await steps.save(_name(view, track, release), json.dumps(release.get("countryTargeting", {})).encode())
+        name, limit = _name(view, track, release), release.get("countryTargeting", {})
+        view.common[name] = limit  # So that the halt names the countries, also where they cannot be saved.
+        with suppress(OSError, Forbidden):
+            await steps.save(name, json.dumps(limit).encode())
 
 
 def forget(view: PlayView, track: str, release: Json) -> None:
@@ -27,9 +31,13 @@ def forget(view: PlayView, track: str, release: Json) -> None:
 
 def before_halt(view: PlayView, track: str, release: Json) -> Json:
     """Play's `countryTargeting`, which is empty for everywhere. None if that is not known."""
+    if limit := release.get("countryTargeting"):
+        return limit
+    if (name := _name(view, track, release)) in view.common:
+        return view.common[name]
     try:
-        return release.get("countryTargeting") or json.loads(_file(view, track, release).read_bytes())
-    except (FileNotFoundError, ValueError):
+        return json.loads(_file(view, track, release).read_bytes())
+    except (OSError, ValueError):
         return None
 
 
