@@ -95,6 +95,27 @@ def test_swapped_identifiers_brand_neither_app(fleet):
     assert fleet.sent() == []
 
 
+def test_swapped_identifiers_get_no_product_from_a_run_that_selects_only_products(world):
+    def declare(**packages):
+        coin = {"type": "consumable", "price": "0.99 USD", "locales": {"en-US": {"name": "Coin", "description": "One"}}}
+        template = {
+            "play": {"package": "com.example.${id}"},
+            "listing": {"locales": {"en-US": {"name": "${app} shop"}}},
+            "products": {"${app}.coin": coin},
+        }
+        apps = {app: {"template": "shop", "values": {"id": package}} for app, package in packages.items()}
+        world.write(None, apps=apps, templates={"shop": template})
+
+    for name in ("acme", "bolt"):
+        world.store.add_app(f"com.example.{name}")
+    declare(acme="acme", bolt="bolt")
+    world.apply(*OVERWRITE, "--only", "*/listing").expect(0)
+    world.check_traffic()
+    declare(acme="bolt", bolt="acme")
+    world.apply("--allow", "price,publish", "--only", "*/product").expect(1)
+    assert world.sent() == []
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "fault",

@@ -253,6 +253,10 @@ def test_a_fleet_is_named_app_by_app_before_the_question(world):
     for name, (version, share) in fleet.items():
         assert f"{name}/play: Would halt {version} on production at {share:.0%}." in asked
     assert "nothing to do tide/play" in asked
-    statuses = [play_releases(world.store, f"com.example.{name}")["tracks"]["production"][-1] for name in fleet]
-    assert [each["status"] for each in statuses] == ["halted", "halted", "inProgress"], said
+    tracks = [play_releases(world.store, f"com.example.{name}")["tracks"]["production"] for name in fleet]
+    assert [each["status"] for track in tracks for each in track if "userFraction" in each] == [
+        "halted",
+        "halted",
+        "inProgress",
+    ], said
     assert process.returncode == 3 and "--cancel-review" in said

@@ -225,7 +225,7 @@ class Planner:
         evidence = found.evidence
         found.unselected = {each.address for each in diff(await _unselected_parts(session, found), evidence).changes}
         if found.changes and session.target.origin.app:
-            found.renames = diff(await _unselected_name(session, opens_unit), evidence).changes
+            found.renames = diff(await _unselected_name(session, may_open=applying or opens_unit), evidence).changes
         if self._command in ("plan", "apply"):
             found.faults += doubts_sent(self._manifest.found, found.changes, found.observed)
             if found.faults:
@@ -267,13 +267,13 @@ def _only_of(found: Difference, kept: set[str]) -> Difference:
     return replace(found, observed=observed, unverified=[], evidence=found.evidence.about(kept))
 
 
-async def _unselected_name(session: Session, opens_unit: bool) -> list[Observed]:
+async def _unselected_name(session: Session, may_open: bool) -> list[Observed]:
     """Mixed-up identifiers show by the app's name, also in a run that is to send only images."""
     naming = [want for want in session.target.wants if session.kinds[want.kind].names_app in want.fields]
     if not naming or any(want.address in session.wants for want in naming):
         return []
     kind = session.kinds[naming[0].kind]
-    return [await observe(kind, session.view, naming[0])] if opens_unit or not kind.staged else []
+    return [await observe(kind, session.view, naming[0])] if may_open or not kind.staged else []
 
 
 async def _unselected_parts(session: Session, found: Difference) -> list[Observed]:
