@@ -6,6 +6,7 @@ from listings.shop import apple_shots, checksums, on_apple, on_play, play_shots,
 from releases.play_desk import build, held, on_track, release, ship
 from storeplan.transport.stop import Stop
 from storeplan_providers.model.locales import PLAY_LOCALES
+from support.sandbox_apple import apple_products
 from support.world import APP
 
 
@@ -88,12 +89,24 @@ def test_an_app_store_image_is_sent_again_only_after_the_stores_own_failure_and_
     assert apple_shots(world) == checksums(world, block)[bool(code) :]
 
 
-def test_a_create_that_could_never_be_deleted_is_left_to_the_next_run(world):
+@pytest.mark.parametrize(
+    ("effect", "status", "code", "sent", "groups"),
+    [
+        ("status", 500, 5, 1, 0),
+        ("lose_before", None, 5, 1, 0),
+        ("status", 503, 0, 2, 1),
+        ("status_after", 503, 0, 1, 1),
+    ],
+)
+def test_a_create_that_could_never_be_deleted_is_sent_again_only_after_a_503(world, effect, status, code, sent, groups):
     product = {"type": "subscription", "group": "Pro", "period": "P1Y", "price": "39.99 USD"}
     world.write({"apple": {"bundle_id": APP}, "products": {"pro.yearly": product}})
-    world.store.fault("status", status=503, method="POST", path="/subscriptionGroups$")
-    world.apply("--allow", "price,publish").expect(5)
-    assert len(world.sent("POST", "/subscriptionGroups$")) == 1
+    # The lists take longer to catch up than storeplan expects.
+    world.store.configure(list_lag=0.3)
+    world.store.fault(effect, status=status, method="POST", path="/subscriptionGroups$")
+    world.apply("--only", "*/group/Pro", env={"STOREPLAN_LIST_LAG": "0.2"}).expect(code)
+    assert len(world.sent("POST", "/subscriptionGroups$")) == sent
+    assert len(apple_products(world.store, APP)["groups"]) == groups
 
 
 def test_a_commit_waits_for_its_bundle(world, monkeypatch):

@@ -16,7 +16,10 @@ from storeplan.state.journal import StepStatus
 from storeplan.transport.patience import WORTH_TELLING, Backoff
 from storeplan.transport.redaction import redact
 
-_STORES_OWN_FAILURES = (500, 503)
+# The answers after which a create that no look finds is sent again in the same run. With a 500 the store has finished
+# with the request, and with a 503 it has turned it away. After a lost answer, or a gateway's 502 or 504, the request
+# may still be at work.
+_RESENT_AFTER = {Idempotency.UNIQUE_KEY: (500, 503), Idempotency.REMOVABLE: (500, 503), Idempotency.PERMANENT: (503,)}
 _NOWHERE_TO_KEEP = Block(
     "This makes a private file, which would be lost with the runner.", "Apply it on a machine that lasts."
 )
@@ -93,12 +96,8 @@ class Sender:
                 if not (found := await self._look(step, self.list_lag)):
                     raise
             except Unclear as unclear:
-                if not may_resend and self.list_lag >= WORTH_TELLING:
-                    self._session.client.pacer.tell(
-                        f"{unclear} Looking for up to {self.list_lag:g} s to see whether it took effect."
-                    )
                 # Where the store refuses duplicates, a second try is as good as a list that is up to date.
-                if not (found := await self._look(step, 0 if may_resend else self.list_lag)):
+                if not (found := await (self._look(step, 0) if may_resend else self._look_through_lag(step, unclear))):
                     if may_resend:
                         may_resend = False
                         journal.conclude(entry, "settled", message="Not found, so sent once more under its unique key.")
@@ -112,16 +111,17 @@ class Sender:
             journal.conclude(entry, "found", found.id)
             return Made(found, found=True)
 
-    async def _pause_to_resend(self, step: Create[T], unclear: Unclear, backoff: Backoff) -> None:
-        """For a create that is still absent after the lag. Raises `Unsettled` if it is left to the next run.
+    async def _look_through_lag(self, step: Create[T], unclear: Unclear) -> T | None:
+        seconds = self.list_lag
+        if step.contract.idempotency is Idempotency.PERMANENT and _may_resend_absent(step, unclear):
+            seconds *= 2  # A duplicate would stay for good, so this waits longer than a next run would have.
+        if seconds >= WORTH_TELLING:
+            self._session.client.pacer.tell(f"{unclear} Looking for up to {seconds:g} s to see whether it took effect.")
+        return await self._look(step, seconds)
 
-        This run sends it again only where that risks nothing that lasts. A staged thing is read back before it goes
-        live. Any other must be removable, and the store itself must have answered: a request whose answer was lost,
-        or that a gateway gave up on, may still be at work.
-        """
-        removable = step.contract.idempotency in (Idempotency.UNIQUE_KEY, Idempotency.REMOVABLE)
-        may_repeat = step.staged or (removable and unclear.status in _STORES_OWN_FAILURES)
-        pause = backoff.failed(asked=unclear.retry_after) if may_repeat else None
+    async def _pause_to_resend(self, step: Create[T], unclear: Unclear, backoff: Backoff) -> None:
+        """For a create that is still absent after the lag. Raises `Unsettled` if it is left to the next run."""
+        pause = backoff.failed(asked=unclear.retry_after) if _may_resend_absent(step, unclear) else None
         if pause is None:
             raise Unsettled(f"{unclear} The store does not show it, so the next run may send it.") from None
         if backoff.failures > 1:
@@ -167,3 +167,8 @@ class Sender:
             status: StepStatus = "refused" if isinstance(fault, Refused) else "not-applied" if never_sent else "open"
             self._session.journal.conclude(entry, status, message=redact(str(fault)))
             raise
+
+
+def _may_resend_absent(step: Create[T], unclear: Unclear) -> bool:
+    """A staged thing always may be, because it is read back before it goes live."""
+    return step.staged or unclear.status in _RESENT_AFTER.get(step.contract.idempotency, ())
