@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo fuzz peers test test-slow test-faults test-crashes test-model test-bad-days test-readings test-novelties test-install kinds lock lint bench
+.PHONY: demo fuzz peers test test-slow test-faults test-crashes test-model test-ladders test-bad-days test-readings test-novelties test-install kinds lock lint bench
 
 demo: .venv/.installed
 	$(BIN)/storeplan apply manifests/demo --sandbox --yes --allow all
@@ -38,6 +38,10 @@ SEED ?= 1
 EXAMPLES ?= 200
 test-model: .venv/.installed
 	$(BIN)/pytest -q -s -m slow tests/model/test_model.py --model-seed $(SEED) --model-examples $(EXAMPLES)
+
+# Random histories of a rollout ladder.
+test-ladders: .venv/.installed
+	LADDER_SEED=$(SEED) LADDER_HISTORIES=$(EXAMPLES) $(BIN)/pytest -q -m slow tests/releases/test_ladder_model.py
 
 # The parsers' tests with many more cases, and other ones each time. A failure names the FUZZ_SEED that repeats it.
 FUZZ_SCALE ?= 100

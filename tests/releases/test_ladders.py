@@ -1,11 +1,13 @@
 """A ladder is approved once for a build, and each apply climbs at most one rung of it."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
 from releases.ladder_desk import DAY, PUBLISH, after, app_with, in_console, ladder, rates, reach, started
 from releases.play_desk import build, newest, on_track
+from support.sandbox_messages import texts
 from support.sandbox_releases import play_console_release, play_review
 from support.world import APP
 
@@ -23,6 +25,15 @@ def test_one_approval_covers_the_ladder_and_each_rung_serves_its_time(world):
     assert after(world, DAY) == "completed"
     assert len(world.sent("POST", ":commit")) == 4
     world.assert_settled()
+
+
+def test_the_example_reaches_everyone_on_a_schedule_and_says_so_once(world):
+    example = Path(__file__).parents[2] / "manifests/rollout"
+    shutil.copytree(example, world.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".storeplan"))
+    world.apply(*PUBLISH).expect(0)
+    rates(world)
+    assert [after(world, DAY) for _ in range(3)] == ["inProgress 0.2", "inProgress 0.5", "completed"]
+    assert texts(world.store, "slack") == ["tide 2.10 (412) is live on Google Play (production)."]
 
 
 def test_a_soaking_rung_is_no_difference_and_a_due_one_is_no_drift(world):

@@ -11,7 +11,7 @@ from support.sandbox_messages import texts
 from support.sandbox_releases import play_review
 from support.world import APP
 
-ROLLOUT = Path(__file__).parents[2] / "manifests/rollout"
+ROLLOUT = Path(__file__).parents[2] / "manifests/sign-off"
 
 
 def declare(world, **steps):
