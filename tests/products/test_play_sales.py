@@ -151,6 +151,7 @@ def test_status_and_drift_tell_of_a_sale_that_is_not_on(world, applied):
         assert "overdue" not in world.run("status").text
         deactivate(world, "autumn")
 
+    assert "`autumn` is overdue" in world.run("status").text
     assert "`autumn` is overdue" in world.run("drift").expect(3).text
 
 
@@ -187,6 +188,18 @@ def test_todays_offer_runs_until_a_dated_one_starts(world):
     declare(world, pro=pro())
     world.apply(*SELL).expect(0)
     assert on_offer(world) == {"introductory": "free P1W"}
+
+
+@pytest.mark.parametrize("days", [0, 110])
+def test_a_trial_does_not_inherit_the_days_of_the_offer_that_it_replaces(world, days):
+    selling(world, pro=pro(introductory={"price": "14.99 USD", "duration": "P1Y", "start": day(100), "end": day(104)}))
+    pass_days(world, days)
+    declare(world, pro=pro())
+    world.apply("--allow", "price").expect(0)
+    for later in (0, 110):
+        pass_days(world, later)
+        assert on_offer(world) == {"introductory": "free P1W"}
+    world.assert_settled()
 
 
 def test_undo_brings_back_a_sales_days_and_discount_and_the_trials_length(world):

@@ -40,7 +40,12 @@ def bound(
             raise Stale(f"{change.address} is no longer in the store.")
         if change.generation != old.generation:
             raise Stale(f"{change.address} was planned for {old.generation}, and now belongs to {change.generation}.")
-        fields = tuple(_bounded(each, old, kinds[change.kind].field[each.name], ahead) for each in change.fields)
+        specs, planned = kinds[change.kind].field, {each.name for each in old.fields}
+        # A plan from an older release lacks the fields that only spell out what others come to.
+        shown = (
+            each for each in change.fields if each.name in planned or each.essential or not specs[each.name].derived
+        )
+        fields = tuple(_bounded(each, old, specs[each.name], ahead) for each in shown)
         bounded.append(replace(change, fields=fields))
     return bounded
 

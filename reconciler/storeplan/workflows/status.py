@@ -10,7 +10,7 @@ from storeplan.core.shared import together
 from storeplan.core.want import Json
 from storeplan.core.watching import Report
 from storeplan.manifest.load import Manifest
-from storeplan.plugins import watched
+from storeplan.plugins import providers, watched
 from storeplan.state.runs import Runs
 from storeplan.workflows.check import identified
 from storeplan.workflows.options import Options, Watcher
@@ -34,6 +34,7 @@ def status(options: Options, watcher: Watcher) -> Looked:
     manifest, selected = identified(options)
     addresses = {each.address for each in selected}
     targets = [each for each in watched(manifest) if each.address in addresses]
+    targets = [providers()[each.store].for_status(manifest, each) for each in targets]
     with opened(manifest.files.folder, targets, options, watcher) as project:
 
         async def work(run: Run) -> Looked:

@@ -1,6 +1,7 @@
 """What the stores never take back, for `undo` to say."""
 
 from storeplan.api import Want
+from storeplan_providers.play.products.offered import Offered
 
 _ID = "A product's id is taken for good. To stop selling it, take it off sale."
 _SUBMITTED = "It was sent to review. While that lasts, `storeplan withdraw` takes it out."
@@ -20,10 +21,13 @@ _ALWAYS = {
     "play.release build": _RELEASED,
     "play.release rollout": _RELEASED,
     "play.product_price migration": _MIGRATED,
+    "play.product_price removed_sales": "Put the sale's lines back, and the next apply turns it on again.",
 }
 
 
 def lasting(want: Want, field: str, created: bool) -> str:
+    if created and isinstance(want.source, Offered):
+        return f"An offer stays in the store. To end it, write `{'active' if want.source.sale else 'on_sale'}: false`."
     if created:
         return _RELEASED if want.kind == "play.release" else _CREATED.get(want.kind) or _ALWAYS.get(want.kind, "")
     if field:

@@ -8,11 +8,10 @@ offer that is running goes on until then.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from storeplan.api import Block, Json, Want
-from storeplan_providers.model.paying.repricing import territories
 from storeplan_providers.model.paying.sales import open_sales, turns
 from storeplan_providers.play.products import markers, offer_bodies
 from storeplan_providers.play.products.offered import Offered
@@ -23,6 +22,7 @@ from storeplan_providers.play.products.wire import SUBSCRIPTION, tags_of
 
 Timeline = Mapping[Window, list[str]]  # The regions in which the offer is open, by the time for which it is.
 
+_MOST_NAMED = 6
 _ROOM_FOR_ID = 51  # An id has 63 characters, and a part's ends in a day and perhaps a number.
 
 
@@ -70,6 +70,12 @@ class Parts:
         ended = sorted(filter(is_on_sale, self.members.values()), key=lambda each: _window(each).end or "")
         return next(iter([*self.own, *self.earlier, *reversed(ended)]), self.first)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether the offer with the declared id stands alone, and is not waiting for a sale to end."""
+        alone = not self.earlier and self.lead is self.first and all(each is self.first for each in self.own)
+        return alone and not (self.first and is_part(self.first) and _start(self.first) > self.today)
+
     def as_one(self) -> Json:
         """The lead, open in every region in which a part is."""
         if len(self.own) < 2:
@@ -110,6 +116,13 @@ class Part:
     regions: Collection[str]
     marked: bool
 
+    def entry(self, today: str) -> dict[str, str]:
+        """As a plan shows it."""
+        where = (
+            ", ".join(sorted(self.regions)) if len(self.regions) <= _MOST_NAMED else f"{len(self.regions)} territories"
+        )
+        return {"offer": self.id, "open": f"{self.window.seen_from(today)}, in {where}"}
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -118,8 +131,8 @@ class Schedule:
     parts: Sequence[Part]  # To be written, in this order.
     ends: Mapping[str, str]  # By id, the new end of each offer that runs until the declared one starts.
     leftovers: Sequence[str]  # To be deactivated.
-    before: list[str] | None  # In words. Both are None where the times are right already.
-    after: list[str] | None
+    before: list[Json] | None  # For the plan. Both are None where the times are right already.
+    after: list[Json] | None
 
 
 def schedule_of(
@@ -129,47 +142,53 @@ def schedule_of(
 
     `as_declared` says that the lead has the declared terms, so that a part which differs from it is wrong.
     """
-    lead, today = parts.lead, parts.today
-    in_one = not parts.earlier and all(each is parts.first for each in parts.own) and lead is parts.first
-    resumes = lead and is_part(lead) and _start(lead) > today
-    if in_one and not resumes and not open_sales(offered.pauses, today):
+    if parts.is_whole and not open_sales(offered.pauses, parts.today) and not _has_days_of_other_terms(parts, want):
         return None
     window = _wanted_window(parts, want)
-    live, wanted = parts.timeline(), _wanted_timeline(offered, window, open_in, today)
+    wanted = _wanted_timeline(offered, window, open_in, parts.today)
     ends = _earlier_ends(parts, window.start or "")
-    odd = [each["offerId"] for each in parts.own if as_declared and not are_alike(each, lead)]
+    odd = [each["offerId"] for each in parts.own if as_declared and not are_alike(each, parts.lead)]
     # Once no sale and no start accounts for a part, the offer goes back under its own id, which apps may look for.
-    astray = [] if offered.pauses or "start" in want.fields else [each for each in parts.own if each is not parts.first]
-    if (live == wanted or not wanted) and not (ends or odd or astray):
-        kept = [
-            Part(each["offerId"], _window(each), open_regions(SUBSCRIPTION, each), is_part(each)) for each in parts.own
-        ]
-        return Schedule(kept[::-1], {}, (), None, None)
-    new = _assigned(parts, wanted, window)
-    leftovers = [each["offerId"] for each in parts.own if all(each["offerId"] != part.id for part in new)]
-    before = [
-        _line(each["offerId"], _window(each).seen_from(today), open_regions(SUBSCRIPTION, each)) for each in parts.own
+    astray = not offered.pauses and "start" not in want.fields and any(each is not parts.first for each in parts.own)
+    live = [_as_it_is(each) for each in parts.own]
+    if (not wanted or wanted == parts.timeline()) and not (ends or odd or astray):
+        return Schedule(live[::-1], {}, (), None, None)
+    return _changing(parts, live, _assigned(parts, wanted, window), ends, odd)
+
+
+def _as_it_is(offer: Json) -> Part:
+    return Part(offer["offerId"], _window(offer), open_regions(SUBSCRIPTION, offer), is_part(offer))
+
+
+def _changing(parts: Parts, live: list[Part], new: list[Part], ends: Mapping[str, str], odd: list[str]) -> Schedule:
+    earlier = [_as_it_is(each) for each in parts.earlier]
+    cut_short = [
+        replace(each, window=Window(each.window.start, ends.get(each.id, each.window.end))) for each in earlier
     ]
-    before += [f"`{each['offerId']}` {_window(each).seen_from(today)}" for each in parts.earlier]
-    before += [f"`{name}` has other terms" for name in odd]
-    after = [f"`{name}` stays as it is until {end}" for name, end in ends.items()]
-    after += [_line(part.id, part.window, part.regions) for part in new]
+    before = [each.entry(parts.today) | ({"terms": "other"} if each.id in odd else {}) for each in (*earlier, *live)]
+    after = [each.entry(parts.today) for each in (*cut_short, *new)]
+    leftovers = sorted({each.id for each in live} - {each.id for each in new})
     return Schedule(new[::-1], ends, leftovers, before or None, after or None)
 
 
-def _line(name: str, window: Window, regions: Collection[str]) -> str:
-    where = territories(sorted(regions)) if len(regions) < 7 else f"{len(regions)} territories"
-    return f"`{name}` {window}, in {where}"
+def _has_days_of_other_terms(parts: Parts, want: Want) -> bool:
+    """Whether new terms would be kept off sale by days that the old ones had, and that the manifest does not name."""
+    if not parts.lead or described(terms_of(SUBSCRIPTION, parts.lead)) == want.values["terms"]:
+        return False
+    window = parts.whole_window().seen_from(parts.today)
+    return (window.is_over(parts.today) and "end" not in want.fields) or (
+        window.start is not None and "start" not in want.fields
+    )
 
 
 def _wanted_window(parts: Parts, want: Want) -> Window:
     """A day that the manifest does not name stays as it is, unless it belongs to other terms."""
     start, end = parts.whole_window()
-    if parts.own:
-        inherits = all(are_alike(each, parts.lead) for each in parts.own)
-    else:
-        inherits = not parts.earlier and described(terms_of(SUBSCRIPTION, parts.lead)) == want.values["terms"]
-    return Window(want.values.get("start", start), want.values.get("end", end if inherits else None))
+    if _has_days_of_other_terms(parts, want):
+        start, end = None, None
+    elif (parts.earlier and not parts.own) or not all(are_alike(each, parts.lead) for each in parts.own):
+        end = None
+    return Window(want.values.get("start", start), want.values.get("end", end))
 
 
 def _wanted_timeline(offered: Offered, window: Window, open_in: Collection[str], today: str) -> Timeline:

@@ -53,7 +53,7 @@ class Offer(Kind[PlayView]):
         Prices("prices", title="offer price"),
         Prices("second_prices", title="second phase's price"),
         AmountsOff(names.AMOUNTS_OFF, title="offer price"),
-        TaskWithPrices(names.DISCOUNTED, title="price with the discount", needs=Approval.PRICE),
+        TaskWithPrices(names.DISCOUNTED, title="price with the discount", derived=True, needs=Approval.PRICE),
         *(Field(name, needs=Approval.PRICE) for name in (*_DAYS, "eligibility", "redemption_limit")),
         Task(names.SCHEDULE, title="days", essential=True, derived=True, needs=Approval.PRICE),
         TAGS,
@@ -206,7 +206,7 @@ async def _compare(view: PlayView, want: Want, found: _Found) -> tuple[Seen, Sch
     seen = replace(
         seen,
         cautions=tuple(_cautions(seen, found, want, schedule)),
-        notes=(*seen.notes, *_ended_note(found, want)),
+        notes=(*seen.notes, *(() if schedule and schedule.after else _ended_note(found, want))),
         overdue=(late,) if late else (),
     )
     return seen, schedule
