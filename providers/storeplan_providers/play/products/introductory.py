@@ -212,7 +212,7 @@ def _assigned(parts: Parts, timeline: Timeline, whole: Window) -> list[Part]:
     """Earliest first. The first gets the declared id, unless the offer that runs before it has that."""
     taken = {each["offerId"] for each in parts.earlier}
     new = []
-    for window in sorted(timeline, key=lambda each: (each.start or "", -len(timeline[each]), each.end or "")):
+    for window in sorted(timeline, key=lambda each: (each.start or "", each.end or "", -len(timeline[each]))):
         day = (window.start or parts.today)[:10].replace("-", "")
         stem = f"{parts.name[:_ROOM_FOR_ID]}-{day}"
         name = next(each for each in _ids(parts.name, stem) if each not in taken)
