@@ -48,6 +48,13 @@ def test_a_stored_price_in_a_former_currency_is_left_alone(world):
     assert truth(world) == before
 
 
+def test_a_base_price_in_a_former_currency_moves_nothing(world):
+    selling(world, coins=coins())
+    declare(world, coins=coins(price="9.99 USD", base_territory="AR", play={"price": "8.99 USD"}))
+    assert "warning[former-currency]" in world.apply(*SELL).expect(0).text
+    assert world.sent() == []
+
+
 def test_a_currency_that_changes_after_the_release_stops_nothing(world):
     selling(world, coins=coins(prices={"AM": "2.99 USD", "KW": "3.99 USD"}))
     world.store.set_play_region("AM", "AMD")

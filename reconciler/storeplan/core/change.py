@@ -127,6 +127,7 @@ class Note:
         "rule",
         "other-commit",
         "guessed-base",
+        "overdue",
     ]
     message: str
 

@@ -74,13 +74,7 @@ def _add_offer(product: Block, name: str, values: Mapping[str, Json], introducto
     phases = [_phase(term, prices, product.get("period")) for term, prices in values["phases"]]
     if not phases or not all(phases) or any("trial" in phase for phase in phases[1:]):
         return
-    usual = "new_to_subscription" if introductory or values["sale"] else None
-    # A time of day, or a rule of its own, cannot be declared.
-    shared = {key: values[key] for key in ("start", "end") if values[key] and "T" not in values[key]}
-    shared |= {"territories": values["territories"]} if values["territories"] else {}
-    own = {key: values[key] for key in ("tags", "redemption_limit") if values[key]}
-    own |= {"eligibility": values["eligibility"]} if values.get("eligibility") in TARGETING.keys() - {usual} else {}
-    own |= {} if values["on_sale"] else {"on_sale": False}
+    shared, own = _shared_keys(values), _own_keys(values, introductory or values["sale"])
     terms = phases[0] if len(phases) == 1 else {"phases": phases}
     if introductory:
         own = own if name == INTRODUCTORY_ID else {"id": name} | own
@@ -89,6 +83,23 @@ def _add_offer(product: Block, name: str, values: Mapping[str, Json], introducto
         product.setdefault("sales", {})[name] = shared | terms
     else:
         product["play"].setdefault("offers", {})[name] = terms | shared | own
+
+
+def _shared_keys(values: Mapping[str, Json]) -> Block:
+    """A time of day cannot be declared."""
+    days = {key: values[key] for key in ("start", "end") if values[key] and "T" not in values[key]}
+    return days | ({"territories": values["territories"]} if values["territories"] else {})
+
+
+def _own_keys(values: Mapping[str, Json], for_the_new: bool) -> Block:
+    """Those that only Google Play has. A targeting rule of its own cannot be declared."""
+    own = {key: values[key] for key in ("tags", "redemption_limit") if values[key]}
+    eligibility = values.get("eligibility")
+    if eligibility in TARGETING and not (for_the_new and eligibility == "new_to_subscription"):
+        own["eligibility"] = eligibility
+    if not values["on_sale"]:
+        own["on_sale"] = False
+    return own
 
 
 def _phase(term: Term, prices: Block, period: str | None) -> Block:

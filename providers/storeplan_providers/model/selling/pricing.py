@@ -125,7 +125,7 @@ def _policy(layers: Layers, said: Declared) -> Policy | None:
 
 
 def _base(layers: Layers, said: Declared, may_be_free: bool) -> tuple[str, Price] | None:
-    store, found, currencies = layers.store, layers.found, CURRENCIES[layers.store.key]
+    found, currencies = layers.found, CURRENCIES[layers.store.key]
     named = layers.get("base_territory")
     code = known(named.value, named.origin, found) if named else None
     written = f"0 {currencies.get(code or 'US', 'USD')}" if may_be_free and said.value == "free" else said.value
@@ -133,14 +133,24 @@ def _base(layers: Layers, said: Declared, may_be_free: bool) -> tuple[str, Price
         return None
     # A store's own price in another currency does not inherit the shared price's territory.
     strongest = next(block for block in reversed(layers.blocks) if "price" in block or "base_territory" in block)
-    if code is None or ("base_territory" not in strongest and currencies.get(code) != money.currency):
+    if code is None or ("base_territory" not in strongest and not _has_charged(layers.store, code, money)):
         code = home_of(money.currency)
-    if code and money.currency in (currencies.get(code), FORMER[store.key].get(code)):
+    if code and _has_charged(layers.store, code, money):
         return code, Price(money, said.origin, "base")
     if home := _new_home(code if named else None, money.currency, currencies):
         _warn_of_currency(layers, home, money, said.origin)
         return home, Price(money, said.origin, "base")
-    paying = [each for each, currency in currencies.items() if currency == money.currency]
+    _refuse_base(layers, code, money, said)
+    return None
+
+
+def _has_charged(store: Store, code: str, money: Money) -> bool:
+    return money.currency in (CURRENCIES[store.key].get(code), FORMER[store.key].get(code))
+
+
+def _refuse_base(layers: Layers, code: str | None, money: Money, said: Declared) -> None:
+    store, found = layers.store, layers.found
+    paying = [each for each, currency in CURRENCIES[store.key].items() if currency == money.currency]
     if not paying:
         message = f"No territory pays in {money.currency} on {store.title}."
         remedy = f"Correct the currency, or give {store.title} its own `price` in a nested `{store.key}:` block."
@@ -152,7 +162,6 @@ def _base(layers: Layers, said: Declared, may_be_free: bool) -> tuple[str, Price
         message = f"Several territories pay in {money.currency}, so `{money}` does not say which is the base."
         remedy = f"Add one, such as `base_territory: {'DE' if 'DE' in paying else paying[0]}`."
         found.error("no-base-territory", message, said.origin, remedy)
-    return None
 
 
 def _new_home(named: str | None, currency: str, currencies: Mapping[str, str]) -> str | None:
