@@ -169,7 +169,8 @@ def test_an_edit_after_a_kill_at_any_point_leaves_one_current_post(case, desk):
             break
         desk.emit(update("Two", edit=20)).expect(0, 5)
         # Killed before the mirror began, X's side knows nothing of the original, and does not risk a second post.
-        assert case.shown() == ["Two"] or (case.name, writes, case.shown()) == ("x-mirror", 3, []), writes
+        held_back = case.name == "x-mirror" and writes in (3, 4) and case.shown() == []
+        assert case.shown() == ["Two"] or held_back, writes
 
 
 @mirrors

@@ -121,3 +121,11 @@ def test_an_edited_post_is_found_under_either_name_for_its_versions(desk, noun):
     desk.emit(update("Two", edit=20)).expect(0)
     desk.elsewhere().emit(update("One")).expect(0)
     assert desk.texts("x") == ["Two"]
+
+
+def test_a_strangers_channel_is_not_mirrored(desk):
+    desk.emit(update("Ours")).expect(0)
+    assert outcome(desk.emit(update("Spam", number=2, chat={"id": CHANNEL - 1, "type": "channel"}))) == "skipped"
+    desk.rule(action("x.mirror_telegram_message", update=RAW, chats=[CHANNEL, CHANNEL - 2]))
+    desk.emit(update("Also ours", number=3, chat={"id": CHANNEL - 2, "type": "channel"})).expect(0)
+    assert desk.texts("x") == ["Ours", "Also ours"]

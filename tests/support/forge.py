@@ -56,7 +56,7 @@ class Forge:
         return {}
 
     def _new(self, shelf, **values):
-        return {"id": self.add(shelf, user=BOT, **values).id}
+        return dict.fromkeys(("id", "number", "iid"), self.add(shelf, user=BOT, **values).id)
 
     def _zip(self, artifact):
         with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
@@ -125,7 +125,9 @@ class Forge:
             "POST /actions/workflows/*.yml/dispatches": lambda name: self.started.append(name) or {},
             "GET /collaborators/*/permission": permission,
             "GET /issues": lambda: [
-                {"number": i.id, "body": i.body} for i in self.issues if (i.state, i.user) == ("open", query["creator"])
+                {"number": i.id, "body": i.body}
+                for i in self.issues
+                if query["state"] in (i.state, "all") and i.user == query["creator"]
             ],
             "POST /issues": lambda: self._new(self.issues, state="open", **body),
             "PATCH /issues/*": lambda id: self._edit(self.issues, id, **body),
@@ -175,7 +177,7 @@ class Forge:
             "GET /issues": lambda: [
                 {"iid": i.id, "description": i.body}
                 for i in self.issues
-                if (i.state, i.user) == ("open", USERS[int(query["author_id"])])
+                if (i.state == "open" or query["state"] == "all") and i.user == USERS[int(query["author_id"])]
             ],
             "POST /issues": lambda: self._new(self.issues, **issue()),
             "PUT /issues/*": lambda id: self._edit(self.issues, id, **issue()),

@@ -71,7 +71,12 @@ class Hosted:
             self.forge.label(number, f"storeplan:{each}")
         return number
 
-    def job(self, which, number=None, *options, commit=None):
+    def killed(self, which, path):
+        """A job whose machine vanishes, with no artifact, just after a write to that path has had its effect."""
+        self.world.store.fault("hang_after", path=path)
+        self.job(which, dies=True)
+
+    def job(self, which, number=None, *options, commit=None, dies=False):
         machine, request = self.world.beside(), self.forge.requests.get(number)
         commit = commit or (request.head if request else self.world.git("rev-parse", "origin/main"))
         machine.git("clone", "--quiet", "--no-checkout", self.forge.remote, ".")
@@ -93,6 +98,9 @@ class Hosted:
         if self.real:
             self._interpret(runner, which, run, request)
             return Ran(runner.code, runner.log, "")
+        if dies:
+            machine.extra_env = env
+            return machine.killed_at_fault("ci", command, "--out", temp / "out")
         ran = machine.run("ci", command, "--out", temp / "out", *options, env=env)
         runner.keep(f"storeplan-{'plan' if which == 'plan' else 'state'}", temp.glob("out/*"))
         return ran

@@ -50,6 +50,16 @@ class Mirror(Outgoing):
         names = {str(message.chat_id), f"@{message.username}".lower()}
         if chats is not None and names.isdisjoint(str(chat).lower() for chat in chats):
             return skipped(f"chat {message.chat_id} is not in `chats`.")
+        if chats is None and not await self._is_the_first_channel(call, message):
+            return skipped(f"chat {message.chat_id} is not the first channel that was mirrored. List both in `chats`.")
         key = f"{self.site(call)} telegram:{message.chat_id}:{message.id}"
         async with call.exclusive(key):
             return await self.mirror(call, message, key)
+
+    async def _is_the_first_channel(self, call: Call, message: Message) -> bool:
+        """Anyone can add a bot to a channel of their own, so without `chats` a destination keeps to one channel."""
+        key = f"{self.site(call)} telegram channel"
+        async with call.exclusive(key):
+            if call.recall(key) is None:
+                call.remember(key, message.chat_id)
+            return bool(call.recall(key) == message.chat_id)

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from storeplan.cli.ending import report
@@ -13,12 +12,13 @@ from storeplan.core.diagnostic import BadInput, Diagnostic, bad_input
 from storeplan.core.outcome import Exit
 from storeplan.manifest.files import not_through_link
 from storeplan.pipelines.account_secrets import unpacked_accounts
-from storeplan.pipelines.delivering import deliver
+from storeplan.pipelines.delivering import apply_merges, finish
 from storeplan.pipelines.forge import Forge, Role
 from storeplan.pipelines.github import GitHub
 from storeplan.pipelines.gitlab import GitLab
 from storeplan.pipelines.job import Ending, Job
 from storeplan.pipelines.proposing import propose
+from storeplan.pipelines.record import Record
 from storeplan.pipelines.watching import watch
 from storeplan.reports.ink import plain
 from storeplan.transport.redaction import explain
@@ -26,9 +26,13 @@ from storeplan.workflows.check import check
 
 
 class _Log(Terminal):
-    def __init__(self) -> None:
+    def __init__(self, record: Record) -> None:
         super().__init__()
+        self.record = record
         self.found: list[Diagnostic] = []
+
+    def first_time(self, token: str) -> bool:
+        return self.record.first_time(token)
 
     def diagnostics(self, found: Iterable[Diagnostic]) -> None:
         self.found += (found := list(found))
@@ -43,16 +47,16 @@ def _validate(job: Job) -> Ending:
 _WORK: dict[str, Callable[[Job], Ending]] = {
     "validate": _validate,
     "plan": propose,
-    "apply": partial(deliver, merging=True),
-    "finish": partial(deliver, merging=False),
+    "apply": apply_merges,
+    "finish": finish,
     "drift": watch,
 }
 
 
 def run_job(which: str, location: Path | None, out: Path, name: str, approvers: Role) -> Exit:
-    with closing(_forge()) as forge, _Log() as log:
+    with closing(_forge()) as forge, _Log(Record(forge, name)) as log:
         forge.say = log.say
-        job = Job(forge, location or Path(), name, out, approvers, log)
+        job = Job(forge, location or Path(), name, out, approvers, log, log.record)
         with forge.muted():
             try:
                 _prepare(out)
@@ -60,6 +64,7 @@ def run_job(which: str, location: Path | None, out: Path, name: str, approvers: 
                     ending = _WORK[which](job)
                 for fault in forge.scheduling_faults():
                     ending.fail(fault)
+                log.diagnostics(log.record.warnings)
                 show(map(plain, ending.lines))
             except Exception as error:
                 found = error.diagnostics if isinstance(error, BadInput) else [Diagnostic("failed", explain(error))]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from storeplan.core.change import Approval, Change, FieldChange, Plan
+from storeplan.core.change import UNKNOWN, Approval, Change, FieldChange, Plan
 from storeplan.core.evidence import Slot
 from storeplan.core.outcome import Result
 from storeplan.planning.approvals import NOT_OURS, Grant
@@ -69,8 +69,12 @@ class Item(NamedTuple):
 
 
 def _items(reviewed: Reviewed) -> Iterator[Item]:
+    """Those that are not spent. A ladder's rung that happened to be due is none: an earlier request approved it."""
     pairs = ((change, each) for change in reviewed.plan.changes for each in change.fields or [None])
-    return (Item(reviewed, *pair, place) for place, pair in enumerate(pairs) if not reviewed.spent >> place & 1)
+    for place, (change, field) in enumerate(pairs):
+        is_spent = reviewed.spent >> place & 1
+        if not is_spent and not (field and field.preapproved):
+            yield Item(reviewed, change, field, place)
 
 
 def plan_id(plan: Plan) -> str:
@@ -148,7 +152,14 @@ def unfinished(items: Sequence[Item], result: Result) -> list[Item]:
         overruled = outcome.block and not outcome.block.passes and item.field and live != item.field.before
         return outcome.status != "done" and not overruled and outcome.block not in NOT_OURS.values()
 
-    return list(filter(is_left, items))
+    left = {each.slot for each in items if is_left(each)}
+    addresses = {address for address, _ in left}
+
+    def awaits_its_build(item: Item) -> bool:
+        """A ladder is for the build that its release gets in the end, which the next apply job may make anew."""
+        return item.change.generation == UNKNOWN and item.change.address.rpartition("/")[0] in addresses
+
+    return [each for each in items if each.slot in left or awaits_its_build(each)]
 
 
 def spent_but_for(left: Sequence[Item], reviewed: Reviewed) -> Reviewed:

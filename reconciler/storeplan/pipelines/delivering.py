@@ -8,7 +8,7 @@ from storeplan.core.diagnostic import Diagnostic, Severity
 from storeplan.core.faults import Fault
 from storeplan.core.outcome import Exit, Outcome, Result, exit_for, firing_statuses
 from storeplan.core.text import counted
-from storeplan.pipelines import approval, binaries
+from storeplan.pipelines import approval, binaries, tending
 from storeplan.pipelines.approval import Item, Reviewed
 from storeplan.pipelines.job import SUMMARY_LIMIT, Ending, Job
 from storeplan.pipelines.ledger import Ledger, NoPlan, restore, save
@@ -18,39 +18,70 @@ from storeplan.reports.markdown import markdown
 from storeplan.reports.markup import prose
 from storeplan.reports.result import result_lines, result_outline
 from storeplan.workflows.apply import apply
+from storeplan.workflows.schedule import tend
 
 _RENEW_AFTER = 3 * 86400  # Artifacts expire, so an idle pipeline hands its state on now and then.
 _MOST_NAMED = 5
+_BEHIND = "A later commit has been applied, and it includes this one. Nothing was sent."
 
 
-def deliver(job: Job, merging: bool) -> Ending:
+def apply_merges(job: Job) -> Ending:
+    if not (ledger := _begin(job)):
+        return Ending(lines=[_BEHIND])
+    try:
+        tending.take_over(job, ledger)
+        return _deliver(job, ledger, merging=True)
+    finally:
+        save(job, ledger)
+
+
+def finish(job: Job) -> Ending:
+    if not (ledger := _begin(job)):
+        return Ending(lines=[_BEHIND])
+    must_save = True
+    try:
+        signed = tending.take_over(job, ledger)
+        tended = tend(job.options(job.known(ledger.base)), job.watcher)
+        tending.note_what_is_watched(job, ledger, tended)
+        ending, stalled = tending.ending_of(tended), tending.has_stalled_ladder(tended)
+        if tended.interrupted:
+            return ending
+        if ledger.seen != job.checkout.base("HEAD") or ledger.pending or tended.rung_due or stalled:
+            return ending.then(_deliver(job, ledger, merging=False, stalled=stalled))
+        if not tended.looked:
+            job.forge.report_idle()
+        must_save = signed or tended.looked or time.time() - ledger.saved > _RENEW_AFTER
+        return ending.then(Ending(lines=["Nothing is waiting to be sent."]))
+    finally:
+        if must_save:
+            save(job, ledger)
+
+
+def _begin(job: Job) -> Ledger | None:
+    """None if a later commit has been applied. Jobs need not run in order, and an old one can be run again."""
     job.check_default_branch()
     job.check_checkout()
-    ledger, head = restore(job), job.checkout.base("HEAD")
-    if _is_behind(job, ledger.seen):
-        return Ending(lines=["A later commit has been applied, and it includes this one. Nothing was sent."])
-    if not merging and ledger.seen == head and not ledger.pending:
-        if time.time() - ledger.saved > _RENEW_AFTER:
-            save(job, ledger)
-        job.forge.report_idle()
-        return Ending(lines=["Nothing is waiting."])
-    news = merging or ledger.seen != head
+    ledger = restore(job)
+    is_behind = ledger.seen and ledger.seen != job.checkout.commit and job.checkout.leads_to(ledger.seen)
+    return None if is_behind else ledger
+
+
+def _deliver(job: Job, ledger: Ledger, merging: bool, stalled: bool = False) -> Ending:
+    head = job.checkout.base("HEAD")
+    has_news = merging or ledger.seen != head
     doubts = _take_up(job, ledger)
     plans = [as_it_stands(job, each) for each in ledger.pending]
     items = approval.sendable(approval.in_force(plans))
-    try:
-        result = apply(job.options(ledger.base), job.watcher, approval.consent_for(items))
-        left = approval.unfinished(items, result)
-        plans = [approval.spent_but_for(left, each) for each in plans]
-        ledger.pending = [each for each in plans if each.is_open]
-        if not result.problems and not result.interrupted and not approval.unreviewed(result):
-            ledger.doubtful, doubts = [], []
-            ledger.base = ledger.base if left else head
-        lacking = _lacking_files(result, left)
-        faults = list(_faults(job, result, left, doubts if news else [], merging))
-        faults += binaries.after_apply(ledger, lacking) if merging else binaries.after_finish(job, ledger, lacking)
-    finally:
-        save(job, ledger)
+    result = apply(job.options(ledger.base), job.watcher, approval.consent_for(items))
+    left = approval.unfinished(items, result)
+    plans = [approval.spent_but_for(left, each) for each in plans]
+    ledger.pending = [each for each in plans if each.is_open]
+    if not result.problems and not result.interrupted and not approval.unreviewed(result):
+        ledger.doubtful, doubts = [], []
+        ledger.base = ledger.base if left else head
+    lacking = _lacking_files(result, left)
+    faults = list(_faults(job, result, left, doubts if has_news else [], unreviewed_is_red=merging or stalled))
+    faults += binaries.after_apply(ledger, lacking) if merging else binaries.after_finish(job, ledger, lacking)
     ending = _ending(result, faults)
     ending.found += _note(job, plans)
     return ending
@@ -66,19 +97,14 @@ def _note(job: Job, plans: Sequence[Reviewed]) -> Iterator[Diagnostic]:
             yield Diagnostic("unrecorded", message, severity="warning")
 
 
-def _is_behind(job: Job, seen: str) -> bool:
-    """Jobs need not run in the order of their commits, and an old one can be run again."""
-    return bool(seen and seen != job.checkout.commit and job.checkout.leads_to(seen))
-
-
 def _take_up(job: Job, ledger: Ledger) -> list[str]:
     """Adds the plans of the requests merged since the last job. Returns why other commits have none."""
     head = job.checkout.base("HEAD")
     start = job.known(ledger.seen) or job.known(job.forge.before) or job.checkout.resolve("HEAD^") or head
-    ledger.base, ledger.seen = job.known(ledger.base) or start, head
+    ledger.seen = start
     # The forge may tie a commit to its request a moment late, so the doubtful ones are asked for again.
-    commits, ledger.doubtful = [*filter(job.known, ledger.doubtful), *job.checkout.commits_after(start, [])], []
-    taken, doubts = {each.number for each in ledger.pending}, []
+    commits = [*filter(job.known, ledger.doubtful), *job.checkout.commits_after(start, [])]
+    taken, doubts, doubtful = {each.number for each in ledger.pending}, [], []
     for commit in commits:
         request = job.forge.merged_by(commit)
         try:
@@ -88,8 +114,10 @@ def _take_up(job: Job, ledger: Ledger) -> list[str]:
                 taken.add(request.number)
                 ledger.pending.append(reviewed_plan(job, request))
         except NoPlan as why:
-            ledger.doubtful.append(commit)
+            doubtful.append(commit)
             doubts.append(str(why))
+    # Last, since the ledger is saved also if the forge fails halfway.
+    ledger.base, ledger.seen, ledger.doubtful = job.known(ledger.base) or start, head, doubtful
     return doubts
 
 
@@ -125,7 +153,7 @@ def _trouble(address: str, status: str, message: str) -> Diagnostic:
 
 
 def _faults(
-    job: Job, result: Result, left: Sequence[Item], doubts: Sequence[str], merging: bool
+    job: Job, result: Result, left: Sequence[Item], doubts: Sequence[str], unreviewed_is_red: bool
 ) -> Iterator[Diagnostic]:
     anew = f"Open a {job.forge.noun} (an empty commit will do), read its plan, and merge it."
     for problem in (each for each in result.problems if each.status in ("stale", "unapproved")):
@@ -146,7 +174,7 @@ def _faults(
     if outside := approval.unreviewed(result):
         named = ", ".join(each.address for each in outside[:_MOST_NAMED]) + ", …" * (len(outside) > _MOST_NAMED)
         message = f"Not sent, since no reviewed plan has them: {counted(len(outside), 'change')} ({named})."
-        severity: Severity = "error" if doubts or merging else "warning"
+        severity: Severity = "error" if doubts or unreviewed_is_red else "warning"
         yield Diagnostic("unreviewed", " ".join([message, *doubts[-_MOST_NAMED:]]), None, anew, severity)
     waiting = {each.change.address for each in left}
     if waiting and not result.problems:

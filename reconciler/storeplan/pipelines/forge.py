@@ -184,11 +184,11 @@ class Forge(ABC):
     def put_comment(self, number: int, old: Post | None, body: str) -> None: ...
 
     @abstractmethod
-    def issues(self) -> Iterator[Post]:
-        """The open ones that this pipeline's account wrote."""
+    def issues(self, closed_too: bool = False) -> Iterator[Post]:
+        """Those that this pipeline's account wrote."""
 
     @abstractmethod
-    def put_issue(self, old: Post | None, title: str, body: str, close: bool = False) -> None: ...
+    def put_issue(self, old: Post | None, title: str, body: str, close: bool = False) -> Post: ...
 
     @abstractmethod
     def labellings(self, number: int) -> list[Labelling]: ...

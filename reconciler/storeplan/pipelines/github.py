@@ -89,13 +89,14 @@ class GitHub(Forge):
         method, path = ("PATCH", f"/issues/comments/{old.id}") if old else ("POST", f"/issues/{number}/comments")
         self.call(method, path, {"body": body})
 
-    def issues(self) -> Iterator[Post]:
-        found = self.pages("/issues", state="open", creator=_BOT)
+    def issues(self, closed_too: bool = False) -> Iterator[Post]:
+        found = self.pages("/issues", state="all" if closed_too else "open", creator=_BOT)
         return (Post(each["number"], each["body"] or "") for each in found if "pull_request" not in each)
 
-    def put_issue(self, old: Post | None, title: str, body: str, close: bool = False) -> None:
+    def put_issue(self, old: Post | None, title: str, body: str, close: bool = False) -> Post:
         method, path = ("PATCH", f"/issues/{old.id}") if old else ("POST", "/issues")
-        self.call(method, path, {"title": title, "body": body} | ({"state": "closed"} if close else {}))
+        answer = self.call(method, path, {"title": title, "body": body} | ({"state": "closed"} if close else {}))
+        return Post(old.id if old else answer.json()["number"], body)
 
     def labellings(self, number: int) -> list[Labelling]:
         return [

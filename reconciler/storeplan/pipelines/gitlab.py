@@ -76,14 +76,15 @@ class GitLab(Forge):
         notes = f"{self._about(number)}/notes"
         self.call(*(("PUT", f"{notes}/{old.id}") if old else ("POST", notes)), {"body": _inert(body)})
 
-    def issues(self) -> Iterator[Post]:
-        found = self.pages(f"{self._project}/issues", state="opened", author_id=self._account)
+    def issues(self, closed_too: bool = False) -> Iterator[Post]:
+        found = self.pages(f"{self._project}/issues", state="all" if closed_too else "opened", author_id=self._account)
         return (Post(each["iid"], each["description"] or "") for each in found)
 
-    def put_issue(self, old: Post | None, title: str, body: str, close: bool = False) -> None:
+    def put_issue(self, old: Post | None, title: str, body: str, close: bool = False) -> Post:
         issues = f"{self._project}/issues"
         fields = {"title": title, "description": _inert(body)} | ({"state_event": "close"} if close else {})
-        self.call(*(("PUT", f"{issues}/{old.id}") if old else ("POST", issues)), fields)
+        answer = self.call(*(("PUT", f"{issues}/{old.id}") if old else ("POST", issues)), fields)
+        return Post(old.id if old else answer.json()["iid"], body)
 
     def labellings(self, number: int) -> list[Labelling]:
         return [

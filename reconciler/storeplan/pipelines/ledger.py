@@ -15,7 +15,7 @@ from storeplan.planning import planfile
 
 FORMAT = 1
 _LEDGER = "ledger.json"
-_ADDED_LATER = ("apply_lacked_binary", "apply_started")  # A ledger of the first release has none of these.
+_ADDED_LATER = ("apply_lacked_binary", "apply_started", "watching", "signed")  # The first release had none of these.
 
 
 @dataclass
@@ -27,6 +27,8 @@ class Ledger:
     saved: float = 0
     apply_lacked_binary: bool = False  # The last apply job did not have it either, so starting another would not help.
     apply_started: float = 0  # When `finish` last started the apply job.
+    watching: bool = False  # A ladder or a flow is under way, whose waiting must not outlast a missed halt.
+    signed: str = ""  # The run that had last signed the record when this was saved.
 
 
 class NoPlan(Exception):

@@ -68,9 +68,13 @@ def hand_on(job: Job) -> None:
 
 
 def _drop_hashes(copy: sqlite3.Connection) -> bool:
-    """Returns whether any was of a manifest's secret. Those of actions' credentials serve only `replay`."""
+    """Returns whether any was of a manifest's secret. Those of actions' credentials serve only `replay`.
+
+    What actions returned goes too, since it may be a private server's answer. Flows need to know what an apply changed.
+    """
     dropped = copy.execute("""DELETE FROM marks WHERE value LIKE '{"env":%' AND other != 'null'""").rowcount
     copy.execute("UPDATE actions SET credentials = '' WHERE credentials != 'none'")
+    copy.execute("UPDATE actions SET outputs = '{}' WHERE json_extract(outputs, '$.changed') IS NULL")
     copy.execute("VACUUM")  # Deleted rows would otherwise stay in the file's free pages.
     return dropped > 0
 
