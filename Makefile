@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo fuzz peers test test-slow test-faults test-crashes test-model test-ladders test-bad-days test-readings test-novelties test-install kinds lock lint bench
+.PHONY: demo fuzz peers test test-slow test-faults test-crashes test-unattended test-model test-ladders test-bad-days test-readings test-novelties test-install kinds lock lint bench
 
 demo: .venv/.installed
 	$(BIN)/storeplan apply manifests/demo --sandbox --yes --allow all
@@ -32,6 +32,10 @@ test-readings: .venv/.installed
 # Every scenario with unknown fields in the answers, and with each of its states and enum values unknown in turn.
 test-novelties: .venv/.installed
 	$(BIN)/pytest -q -n auto --dist worksteal -m slow tests/evidence/test_novelties.py --every-value
+
+# A pipeline's rollout with a kill or lost state at each of its jobs, where `test-slow` takes a sample.
+test-unattended: .venv/.installed
+	EVERY_MISHAP=1 $(BIN)/pytest -q -n auto --dist worksteal -m slow tests/pipelines/test_unattended.py -k mishap
 
 # Many more random histories than `test-slow` tries, and other ones for each SEED.
 SEED ?= 1
