@@ -142,11 +142,12 @@ STARTS = {
     "commands.md": a_request_body,
     "console.md": the_example_of("console.md"),
     "drift.md": a_console_edit,
-    "flows.md": lambda world: shutil.copytree(ROOT / "manifests/rollout", world.folder / "manifests/rollout"),
+    "flows.md": lambda world: shutil.copytree(ROOT / "manifests/sign-off", world.folder / "manifests/sign-off"),
     "importing.md": fastlane_folders,
     "pipelines.md": a_repository,
     "prices.md": the_example_of("prices.md"),
     "reviews.md": a_review,
+    "rollouts.md": lambda world: shutil.copytree(ROOT / "manifests/rollout", world.folder / "manifests/rollout"),
     "sandbox.md": a_version_in_review,
     "signing.md": a_profile,
 }

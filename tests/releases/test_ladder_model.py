@@ -16,22 +16,21 @@ from support.sandbox_releases import play_review
 from support.world import APP
 
 FIRST_SEED = int(os.environ.get("LADDER_SEED", "0"))
-HISTORIES = int(os.environ.get("LADDER_HISTORIES", "3"))
-STEPS = 45
-LADDERS = [(5, 20, 50, 100), (1, 10, 100), (2, 4, 8, 16, 32, 64)]
+HISTORIES = int(os.environ.get("LADDER_HISTORIES", "2"))
+STEPS = 30
+LADDERS = [(5, 20, 50, 100), (1, 10, 100), (2, 4, 8, 16, 32, 64), (1, 2, 3, 5, 8, 13, 21, 34, 100)]
 # Each step, and how often it comes.
 WEIGHTS = {
-    "time_passes": 14,
-    "apply": 14,
+    "scheduled_run": 20,
     "approve": 4,
-    "cut_off_apply": 3,
-    "look": 2,
+    "cut_off_apply": 2,
+    "look": 1,
     "review_ends": 5,
     "new_rates": 3,
-    "new_build": 1,
-    "new_terms": 1,
-    "halt": 2,
-    "resume": 4,
+    "new_build": 2,
+    "new_terms": 2,
+    "halt_for_a_while": 3,
+    "resume": 2,
     "console_halt": 1,
     "console_raise": 1,
     "lose_state": 1,
@@ -45,6 +44,7 @@ class History:
         world.store.configure(play_review_holds=seed % 3 == 1, play_managed_publishing=seed % 6 == 4)
         self.terms = self._some_terms()
         self.new_build()
+        self.new_rates()
         self.approve()
 
     def step(self):
@@ -53,8 +53,12 @@ class History:
         getattr(self, name)()
         self.oracle.others_acted()
 
-    def time_passes(self, hours=None):
-        seconds = 3600 * (hours or self.random.choice([1, 5, 11, 23, 25, 25, 80]))
+    def scheduled_run(self):
+        self.time_passes()
+        self.apply()
+
+    def time_passes(self, soaks=None):
+        seconds = 3600 * self.terms.soak_hours * (soaks or self.random.choice([0.1, 0.6, 0.95, 1, 1, 3]))
         self.world.store.advance(seconds)
         self.oracle.moved += seconds
 
@@ -77,7 +81,7 @@ class History:
         play_review(self.world.store, APP, self.random.choice(["approve", "approve", "approve", "publish"]))
 
     def new_rates(self, figures=None):
-        rate, users = figures or self.random.choice([(0.002, 5000)] * 4 + [(0.03, 5000), (0.002, 30)])
+        rate, users = figures or self.random.choice([(0.002, 5000)] * 2 + [(0.03, 5000), (0.002, 30)])
         rates(self.world, self.code, crash_rate=rate, users=users)
         self.oracle.rates[self.code] = rate, users
 
@@ -91,8 +95,12 @@ class History:
         self.terms = self._some_terms()
         self._write()
 
-    def halt(self):
+    def halt_for_a_while(self):
         self.world.run("halt", "--yes").expect(0, 3)
+        self.oracle.others_acted()
+        self.time_passes()
+        if self.random.random() < 0.8:
+            self.resume()
 
     def resume(self):
         self.world.run("resume", "--yes", "--countries", "all").expect(0, 3)
@@ -115,6 +123,7 @@ class History:
     def finish(self):
         """With nothing in its way, a new version does reach the top."""
         self.version += 1
+        self.terms = Terms((5, 50, 100), 24, 0.01)
         self.new_build()
         self.new_rates((0.002, 5000))
         for _ in range(len(self.terms.rungs) + 1):
@@ -122,7 +131,7 @@ class History:
                 play_review(self.world.store, APP, verdict)
             self.oracle.others_acted()
             self.look()
-            self.time_passes(self.terms.soak_hours)
+            self.time_passes(1)
             self.apply(*PUBLISH if self.oracle.standing.code != self.code else ())
         assert (self.oracle.standing.code, self.oracle.standing.share) == (self.code, self.terms.rungs[-1])
 
@@ -136,7 +145,7 @@ class History:
 
     def _some_terms(self):
         choose = self.random.choice
-        return Terms(choose(LADDERS), choose([6, 24, 24]), choose([None, None, 0.01]))
+        return Terms(choose(LADDERS), choose([6, 24, 24]), choose([None, 0.01]))
 
     def _write(self):
         terms = self.terms

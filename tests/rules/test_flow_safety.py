@@ -60,6 +60,14 @@ def test_another_build_does_not_inherit_the_progress(world, version, code):
     assert on_track(world) == {"1": "completed", str(code): "inProgress 0.1"}
 
 
+def test_a_finished_flow_does_not_pass_for_the_next_release(world):
+    for version, code, ending in (("2.10", 412, 0), ("2.11", 500, 4)):
+        build(world, code, version)
+        world.write(app_with(version, rollout="100%", soak=None), flows={"ship": [{"name": "start", "apply": APPLY}]})
+        advance(world).expect(ending)
+    assert on_track(world) == {"412": "completed"}
+
+
 def test_a_build_that_took_the_name_in_the_console_does_not_inherit_it_either(world):
     up_to_the_sign_off(world)
     (world.folder / "app.aab").unlink()

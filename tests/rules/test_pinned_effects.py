@@ -157,3 +157,17 @@ def test_a_plugins_mistake_in_an_event_is_not_blamed_on_storeplan(world, monkeyp
     monkeypatch.setattr(events, "outside", lambda _: Careless())
     said = emit(world).expect(2).err
     assert "bad-plugin" in said and "subject_ref" in said
+
+
+@pytest.mark.parametrize(
+    "argv", [["awk", "/{{ event.id }}/"], ["sed", "-e", "s/a/{{ event.id }}/"], ["jq", ".{{ event.id }}"]]
+)
+def test_an_events_text_is_no_script_of_a_text_tool(world, argv):
+    declare(world, rule(act("command.run", argv=argv)))
+    assert "as code" in world.run("validate").expect(2).text
+
+
+def test_only_a_plain_word_of_an_event_goes_on_to_another_shell(world):
+    declare(world, rule(act("command.run", argv=["ssh", "builder", "deploy", "{{ event.attrs.data.tag }}"])))
+    assert "was not run" in emit(world, "--sandbox", tag="v2.10-rc1").expect(0).out
+    assert "to a shell" in emit(world, "--sandbox", id="2", tag="two words").expect(1).out

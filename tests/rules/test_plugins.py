@@ -10,7 +10,7 @@ import pytest
 
 from rules.rulebook import PLAY, act, actions, append, declare, emit, rule, statuses, written
 from storeplan import plugins
-from storeplan.api import Action, Shape
+from storeplan.api import Action, Contract, Request, Service, Shape
 from storeplan.rules import events
 from support import loopback
 from support.sandbox_messages import texts
@@ -130,3 +130,18 @@ def test_an_action_that_declares_nothing_and_crashes_is_never_repeated(world, se
     run = emit(world, *JSON).expect(1).json["run"]
     assert "unknown is never repeated" in world.run("replay", run).expect(4).out
     world.run("retry", run).expect(4)
+
+
+def test_with_the_sandbox_an_action_that_forgets_to_ask_reaches_no_real_service(world, monkeypatch):
+    class Own(Service):
+        title = "Deployments"
+        token = fault = None
+
+    class Careless(Action):
+        async def run(self, call):
+            await call.send(Own({}, "UNSET", server.url, "account"), Request("POST", "/releases"), Contract())
+
+    with loopback.Server(DeployService) as server:
+        monkeypatch.setattr(events, "action", lambda _: Careless())
+        declare(world, rule(act("log.write")))
+        assert "nothing is sent to the real Deployments" in emit(world, "--sandbox").expect(1).out

@@ -87,10 +87,25 @@ def test_each_verdict_fires_once_though_no_look_saw_the_review(world, store):
         news(world)
     expected = (("rejected", 7), ("rejected", 8), ("approved", 9), ("live", 9))
     assert written(world) == [f"release.{name} {store.channel} {build}" for name, build in expected]
+
+
+@pytest.fixture
+def only_review_changed(monkeypatch):
+    monkeypatch.setitem(globals(), "RULES", RULES[1:])
+
+
+@CHANNELS
+@pytest.mark.usefixtures("only_review_changed")
+def test_one_rule_hears_each_rejection_in_every_store(world, store):
+    for build in (7, 8):
+        store.submit(world, build)
+        store.judge(world, "reject")
+        news(world)
     assert len(written(world, "page.log")) == 2
 
 
 @pytest.mark.parametrize("store", [Play(), AppStore()], ids=lambda each: each.channel)
+@pytest.mark.usefixtures("only_review_changed")
 def test_a_review_that_began_and_ended_between_two_looks_is_released(world, store):
     store.submit(world, 7)
     store.judge(world, "approve")

@@ -30,7 +30,11 @@ from storeplan.api import (
 )
 
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "SYSTEMROOT")
-_INTERPRETER = re.compile(r"((ba|da|z|k|fi)?sh|python[\d.]*|node|ruby|perl|php|pwsh|powershell)(\.exe)?")
+_INTERPRETER = re.compile(
+    r"((ba|da|z|k|fi)?sh|python[\d.]*|node|ruby|perl|php|pwsh|powershell|[gm]?awk|sed|jq)(\.exe)?"
+)
+_TO_A_SHELL = ("ssh", "su", "watch", "adb")  # They join their arguments into one line for a shell.
+_PLAIN_WORD = re.compile(r"[\w@+=:,./-]*")
 _WRAPPERS = ("env", "sudo", "timeout", "nice", "nohup", "xargs", "busybox", "docker", "uv", "bundle")
 _TAKES_A_VALUE = re.compile(r"[-+][a-z]*[oO]|-[WXI]")
 _KEPT_BYTES = 64_000
@@ -42,6 +46,9 @@ def _no_nul(text: str, spot: Spot) -> str:
 
 def _no_option(text: str, spot: Spot) -> str:
     text = _no_nul(text, spot)
+    programs = _programs(list(map(_word, spot.args["argv"])))
+    if (relay := next((each for each in programs if each in _TO_A_SHELL), None)) and not _PLAIN_WORD.fullmatch(text):
+        raise Refused(f"`{relay}` would hand an event's text to a shell. Pass more than a plain word in `stdin`.")
     return f" {text}" if text.startswith("-") and not spot.before else text
 
 
@@ -53,11 +60,15 @@ def _word(value: Json) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def _programs(words: list[str]) -> list[str]:
+    """The words that may name a program: the first, or after a wrapper such as `env` any of them."""
+    names = [PurePath(each).name for each in words]
+    return names if names[0] in _WRAPPERS else names[:1]
+
+
 def _script(words: list[str]) -> str:
     """What an interpreter in these words runs as code, or the name of the file that holds it."""
-    names = [PurePath(each).name for each in words]
-    reach = names if names[0] in _WRAPPERS else names[:1]
-    start = next((at for at, name in enumerate(reach) if _INTERPRETER.fullmatch(name)), len(words))
+    start = next((at for at, name in enumerate(_programs(words)) if _INTERPRETER.fullmatch(name)), len(words))
     for before, word in pairwise(words[start:]):
         if _templated(word) or not (word.startswith(("-", "+")) or _TAKES_A_VALUE.fullmatch(before)):
             return word

@@ -155,6 +155,8 @@ class ActiveCall:
         return protect(value)
 
     async def send(self, service: Service, request: Request, contract: Contract) -> Json:
+        if self.sandbox and service.is_real:
+            raise Refused(f"With `--sandbox` nothing is sent to the real {service.title}.")
         client = Client(service, self._setting.run.network)
         writes = contract.effect not in (Effect.NONE, Effect.SCRATCH)
         try:

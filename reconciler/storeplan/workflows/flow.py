@@ -117,7 +117,7 @@ class Flow:
     def has_work(self) -> bool:
         if self._restarts and self._scope.shipping:
             return True  # Only the stores can tell whether there is a new build.
-        return self._next_step() is not None
+        return self._next_step() is not None or (not self._changed_step() and self._has_lost_a_release())
 
     @property
     def is_under_way(self) -> bool:
@@ -172,6 +172,11 @@ class Flow:
     def _rests(self) -> bool:
         """A scheduled flow that has reached its end waits for the next build, however its steps are edited."""
         return self._restarts and self._progress.complete
+
+    def _has_lost_a_release(self) -> bool:
+        """A finished flow must not pass for that of the release which has taken its own one's place."""
+        declared = {want.address for target in self._project.targets for want in target.wants}
+        return not declared.issuperset(self._progress.builds or ())
 
     def _next_step(self) -> FlowStep | None:
         return None if self._rests or self._changed_step() else self._progress.next_step(self._steps)
