@@ -5,17 +5,22 @@ from decimal import Decimal
 import pytest
 
 from products.play_shop import (
+    OPTION_REGIONS,
+    ROOT,
     SELL,
     TEXT,
     coins,
     day,
     declare,
     number,
+    on_offer,
     option_of,
+    pass_days,
     plan_of,
     prices,
     rows,
     selling,
+    set_in_console,
     truth,
     yearly,
 )
@@ -143,3 +148,45 @@ def test_no_price_is_set_from_a_rate_that_is_far_off_plays_own(world):
     assert prices(option_of(world))["TR"] == "149.00 TRY"
     world.store.shift_play_rates(2)
     world.assert_settled()
+
+
+def test_undo_of_a_cut_brings_back_the_recorded_prices(world):
+    selling(world, coins=coins(territories=FEW))
+    before = prices(option_of(world))
+    world.store.shift_play_rates(0.9)
+    declare(world, coins=coins(territories=FEW, price="3.99 USD"))
+    world.apply("--allow", "price").expect(0)
+    world.run("undo", world.run("runs", "--format", "json").json["runs"][0]["id"]).expect(0)
+    world.apply("--allow", "price").expect(0)
+    assert prices(option_of(world)) == before
+
+
+def test_a_price_from_the_console_is_drift_and_is_pulled(world):
+    selling(world, pro=yearly(territories=FEW))
+    set_in_console(world, "IN", 1999)
+    world.run("drift").expect(3)
+    world.run("pull").expect(0)
+    assert "IN: 1999 INR" in (world.folder / "storeplan.yaml").read_text()
+    world.run("drift").expect(0)
+
+
+def test_a_sale_from_the_console_is_pulled_and_outlives_a_rise(world):
+    selling(world, coins=coins(territories=["US"]))
+    ids = {"packageName": APP, "productId": "coins", "purchaseOptionId": "buy", "offerId": "fall"}
+    offer = ids | {
+        "discountedOffer": {"startTime": f"{day(10)}T00:00:00Z", "endTime": f"{day(14)}T00:00:00Z"},
+        OPTION_REGIONS: [{"regionCode": "US", "availability": "AVAILABLE", "relativeDiscount": 0.4}],
+    }
+    update = {"allowMissing": True, "updateMask": "discountedOffer", "regionsVersion": {"version": "2026/01"}}
+    path = f"{ROOT}/oneTimeProducts/coins/purchaseOptions/buy/offers"
+    world.store.play_api("POST", f"{path}:batchUpdate", {"requests": [update | {"oneTimeProductOffer": offer}]})
+    world.store.play_api(
+        "POST", f"{path}:batchUpdateStates", {"requests": [{"activateOneTimeProductOfferRequest": ids}]}
+    )
+    other = world.beside()
+    other.run("pull", "--package", APP, "--app", "tide").expect(0)
+    assert all(each in (other.folder / "storeplan.yaml").read_text() for each in ("discount: 40%", day(10), day(14)))
+    declare(world, coins=coins(territories=["US"], price="5.99 USD"))
+    world.apply("--allow", "price").expect(0)
+    pass_days(world, 10)
+    assert on_offer(world) == {"fall": "40% off"}

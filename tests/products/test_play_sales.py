@@ -165,9 +165,9 @@ def test_the_trial_does_not_pause_for_a_sale_that_was_refused(world):
 
 
 def test_a_discount_below_a_lowest_price_is_named_before_any_write(world):
-    selling(world, coins=coins(prices={"IN": "15 INR"}))
+    selling(world, coins=coins(price="1.99 USD", prices={"IN": "15 INR"}))
     sale = {"autumn": {"start": day(100), "end": day(104), "discount": "80%"}}
-    declare(world, coins=coins(prices={"IN": "15 INR"}, sales=sale))
+    declare(world, coins=coins(price="1.99 USD", prices={"IN": "15 INR"}, sales=sale))
     shown = world.apply(*SELL).expect(2).text
     assert "comes to 3 INR in IN" in shown and "storeplan.yaml:" in shown
     assert world.sent() == []
@@ -272,3 +272,21 @@ def test_no_second_trial_is_made_and_null_does_not_miss_the_first(world):
     assert on_offer(world) == {"freetrial": "free P1M"}
     world.apply("--allow", "delete,overwrite").expect(0)
     assert on_offer(world) == {}
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_the_trial_and_a_sale_follow_the_product_into_a_new_territory(world, killed):
+    offers = {
+        "sales": autumn(),
+        "play": {"offers": {"back": {"price": "9.99 USD", "periods": 1, "eligibility": "upgrade"}}},
+    }
+    selling(world, pro=pro(**offers))
+    declare(world, pro=pro(territories=[*FEW, "JP"], **offers))
+    if killed:
+        world.store.fault("hang_after", path="/offers:batchUpdate$", skip=1)
+        world.killed_at_fault("apply", "--yes", *SELL)
+    world.apply(*SELL).expect(0)
+    for days, expected in ((0, "free P1W"), (100, "30% off"), (4, "free P1W")):
+        pass_days(world, days)
+        assert sorted(terms(world, "JP")) == ["1600 JPY", expected]
+    world.assert_settled()

@@ -90,6 +90,8 @@ def _offer(offered: Offered, address: str, key: Mapping[str, str]) -> Want:
     implied = [names.SCHEDULE] if offered.is_introductory else []
     if any(phase.discount is not None for phase in offer.phases):
         implied.append(names.DISCOUNTED)
+    if offer.territories is None and all(phase.pricing is None or phase.pricing.base for phase in offer.phases):
+        implied.append(names.WIDENED)
     fields |= dict.fromkeys(implied, Declared(None, offer.origin))
     return Want(names.OFFER, address, offer.origin, fields, key, options, implied=tuple(implied), source=offered)
 

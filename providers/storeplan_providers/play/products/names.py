@@ -11,4 +11,5 @@ AMOUNTS_OFF = "amounts_off"
 # Fields that follow from the others. No manifest has them.
 DISCOUNTED = "discounted"
 SCHEDULE = "schedule"
+WIDENED = "widened"
 REMOVED_SALES = "removed_sales"

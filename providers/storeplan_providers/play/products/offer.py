@@ -42,6 +42,7 @@ _AUDIENCES = {
 }
 _IGNORED_BY_REVENUECAT = "rc-ignore-offer"
 _DAYS = ("start", "end")
+_TASKS = (names.SCHEDULE, names.DISCOUNTED, names.WIDENED)
 _COPIED = {"terms", *names.PHASE_PRICES, "eligibility", "tags"}  # What all the parts of an offer have in common.
 
 
@@ -58,6 +59,7 @@ class Offer(Kind[PlayView]):
         Task(names.SCHEDULE, title="days", essential=True, derived=True, needs=Approval.PRICE),
         TAGS,
         Field("territories", same_as=TERRITORIES.same_as, needs=TERRITORIES.needs, essential=True),
+        Task(names.WIDENED, title="new territories", derived=True, needs=Approval.PUBLISH),
         ON_SALE,
     )
 
@@ -86,10 +88,10 @@ class Offer(Kind[PlayView]):
                 for name in dict.fromkeys([*others, offer["offerId"]]):
                     await switch(shop, job, plan, name, job.values["on_sale"])
         found = await _find(shop, job.want)
-        stored = (await _compare(view, job.want, found))[0].values
-        # These two name work, which is done once a fresh comparison no longer asks for it.
-        done = {name: job.values.get(name) for name in (names.SCHEDULE, names.DISCOUNTED) if stored[name] is None}
-        return {**stored, **done, "on_sale": is_on_sale(found.offer)}
+        seen, _ = await _compare(view, job.want, found)
+        # These name work, which is done once a fresh comparison no longer asks for it.
+        done = {name: job.values.get(name) for name in _TASKS if seen.resolved.get(name) is None}
+        return {**seen.values, **done, "on_sale": is_on_sale(found.offer)}
 
     async def survey(self, view: PlayView) -> list[Want]:
         wants = []
@@ -170,7 +172,7 @@ def _ending(found: _Found, want: Want) -> Seen:
 
 
 def _values(plan: Plan, offer: Json) -> dict[str, Json]:
-    tasks = {names.SCHEDULE: None, names.DISCOUNTED: None}
+    tasks = dict.fromkeys(_TASKS)
     if not offer:
         return tasks
     return {
@@ -239,7 +241,7 @@ def _block(found: _Found, want: Want, reach: Reach | None) -> Block | None:
 
 async def _with_costs(shop: Shop, seen: Seen, found: _Found, want: Want, reach: Reach, costs: Sequence[Costs]) -> Seen:
     plan, offered = found.plan, offered_by(want)
-    resolved = {**seen.resolved, "territories": sorted(reach.open_in)}
+    resolved = {**seen.resolved, "territories": sorted(reach.open_in), names.WIDENED: sorted(reach.widened) or None}
     opening = reach.open_in - set(seen.values.get("territories", ()))
     details: dict[str, Json] = {}
     needs: dict[str, set[Approval]] = {}
@@ -251,7 +253,11 @@ async def _with_costs(shop: Shop, seen: Seen, found: _Found, want: Want, reach: 
         changing = {} if same_terms else each.written
         name = each.field or names.DISCOUNTED
         if name == names.AMOUNTS_OFF:
-            resolved[name] = offer_prices.taken_from(reach.regular, each.after)
+            resolved[name] = off = offer_prices.taken_from(reach.regular, each.after)
+            # It takes a new amount off to keep the offer's price when the regular one moves.
+            changing = {
+                region: each.after[region] for region in off if off[region] != seen.values.get(name, {}).get(region)
+            }
         elif name not in resolved:
             resolved[name] = each.after if each.field else changing or None
         rows = offer_prices.rows(each, offered, declared_window(want), changing)

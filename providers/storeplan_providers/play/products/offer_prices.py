@@ -36,6 +36,7 @@ class Reach:
     later: Amounts  # Those that take over while it runs, if any do.
     open_in: set[str]
     regions: set[str]  # Also those in which it is closed, which keep their terms.
+    widened: set[str]  # Those of `open_in` into which it follows its product now.
 
 
 @dataclass(frozen=True)
@@ -102,13 +103,18 @@ async def reach_of(shop: Shop, plan: Plan, want: Want, offer: Json) -> Reach:
     regular, later = coming.prices, dict[str, str]()
     if plan.prices and coming.start and (window.start or "") < coming.start:
         regular, later = plan.prices, {} if window.is_over(coming.start) else dict(coming.prices)
+    widened: set[str] = set()
     if offer and "territories" not in want.fields:
         open_in = open_regions(plan.family, offer)
+        # An offer that is open wherever its product is stays so. The product waits for it, or this would not show.
+        if names.WIDENED in want.fields and plan.open_in and plan.open_in <= open_in:
+            widened = (await plan.sold_in(shop) & regular.keys()) - open_in
+            open_in |= widened
     else:
         open_in = await _declared_regions(shop, plan, want) & regular.keys()
     # The base territory shows that the others are done, even if closed. A one-time offer cannot start closed.
     bases = regular.keys() & set(want.options["bases"]) if plan.family.renews else set()
-    return Reach(regular, later, open_in, open_in | bases | plan.family.configs(offer).keys())
+    return Reach(regular, later, open_in, open_in | bases | plan.family.configs(offer).keys(), widened)
 
 
 async def _declared_regions(shop: Shop, plan: Plan, want: Want) -> set[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from storeplan.api import Job, Json
-from storeplan_providers.play.products import markers, offer_bodies, sales
+from storeplan_providers.play.products import markers, names, offer_bodies, sales
 from storeplan_providers.play.products.introductory import Part, Schedule
 from storeplan_providers.play.products.offer_prices import live_tables, reach_of, table_names
 from storeplan_providers.play.products.offered import offered_by
@@ -62,7 +62,7 @@ async def _change(shop: Shop, job: Job, plan: Plan, offer: Json) -> Change:
     """Puts the job's values into an offer. A new one gets the defaults too."""
     family, want = plan.family, job.want
     values = dict(job.values) if offer else {**want.options["defaults"], **job.values}
-    if not offer:
+    if not offer or names.WIDENED in values:
         values["territories"] = (await reach_of(shop, plan, want, offer)).open_in
     worldwide = family.elsewhere in plan.live and everywhere(want.values.get("territories", {}))
     tables, phases = live_tables(plan, offer), []

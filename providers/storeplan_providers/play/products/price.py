@@ -153,7 +153,8 @@ def _moves(view: PlayView, plan: Plan, coming: Coming, due: Collection[str]) -> 
         if amount == plan.prices.get(region) and region not in due:
             continue
         calendar = calendar_of(plan, region, older)
-        move = repricing.move_to(region, calendar, amount, coming.start if plan.prices else None, staying, today)
+        start, subscribers = coming.start if plan.prices else None, staying if region in plan.prices else None
+        move = repricing.move_to(region, calendar, amount, start, subscribers, today)
         by_hand = region in fixed and fixed[region].source != "policy"
         move = replace(move, declared=by_hand, asked=coming.capped.get(region))
         if region in due:

@@ -59,6 +59,7 @@ class Product(Kind[PlayView]):
             gates=_gates(plan, sold_in - prices.keys(), bool(prices or not wanted)),
             awaits=product_of(want).before_retiring if live and wanted is False else (),
             depends_on=(plan.price_address,) if waits else (),
+            follows=_offers_to_widen(view, plan, sold_in),
             unset=frozenset(spec.name for spec in FLAGS if not values.get(spec.name)),
             resolved={"on_sale": wanted, "territories": sorted(sold_in)},
             roles=_roles(plan, live),
@@ -83,6 +84,13 @@ class Product(Kind[PlayView]):
         regions = await view.shop.converter.currencies()
         values = settings_of(plan.live) | {"territories": as_declared(plan.open_in, regions)}
         return {name: value for name, value in values.items() if value} | {"on_sale": bool(is_on_sale(plan.live))}
+
+
+def _offers_to_widen(view: PlayView, plan: Plan, sold_in: set[str]) -> tuple[str, ...]:
+    """They open in a new territory first, since only the product's pending change shows that they are to."""
+    if not plan.open_in or sold_in <= plan.open_in:
+        return ()
+    return tuple(plan.offer_address(name) for name in sorted(plan.declared_offers(view.shop)))
 
 
 def _roles(plan: Plan, on_sale: bool | None) -> frozenset[str]:
