@@ -18,7 +18,7 @@ def doubts_sent(
     if not doubts:
         return []
     wants = {each.want.address: each.want for each in observed}
-    sent = set()
+    sent: set[tuple[str, int, int]] = set()
     for change in changes:
         for field in change.sendable:
             if declared := wants[change.address].fields.get(field.name):
