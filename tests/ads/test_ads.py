@@ -290,7 +290,7 @@ def test_a_manifest_without_ads_or_replies_neither_asks_for_nor_loads_them(world
 
 
 def test_an_error_inside_a_200_is_a_refusal(world, ads):
-    world.store.configure(ads_errors_in_200=True, ads_page_limit=100)
+    world.store.configure(ads_errors_in_200=True, ads_budget_floor=True, ads_page_limit=100)
     advertise(world, "0.5 USD")
     before = held(ads)
     ran = world.apply(*RAISE).expect(1)

@@ -83,8 +83,12 @@ async def choose(view: AppleView, want: Want) -> Choice:
         return _without_the_key(want, live, now)
     if live:
         return Choice("its key is not here", live, block=_keyless(view, want, live))
-    if given and any(given.opens(row) for row in rows if serial(row["serialNumber"]) in options["revoked"]):
-        reason = f"{options['variable']} holds the key of a certificate that is to be revoked."
+    return _for_a_new_one(want, given, held, rows)
+
+
+def _for_a_new_one(want: Want, given: Key | None, held: Sequence[Key], rows: Sequence[Row]) -> Choice:
+    if given and any(given.opens(row) for row in rows if serial(row["serialNumber"]) in want.options["revoked"]):
+        reason = f"{want.options['variable']} holds the key of a certificate that is to be revoked."
         return Choice(None, block=Block(reason, "Put a new key in it."))
     return Choice(None, key=given or _pending(held, want.key["type"], rows))
 
