@@ -82,7 +82,6 @@ class Settings:
     second_custom_code: Literal["refuse", "extend"] = "refuse"
     review_screenshot_locks: Literal["submitted", "ready"] = "submitted"
     price_previews: bool = True
-    preserved_shows: Literal["at_once", "from_start"] = "at_once"
     new_product_has_version: bool = False
     new_version_inherits_locales: bool = False
     new_schedule_ids: bool = False

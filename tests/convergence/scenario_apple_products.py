@@ -4,7 +4,7 @@ from support.apple_shop import day
 from support.sandbox_apple import apple_products, set_product_state
 from support.world import APP
 
-ALLOW = "overwrite,delete,price,publish"
+ALLOW = "overwrite,delete,price,publish,migrate"
 WHERE = ["US", "DE"]
 YEARLY = {"type": "subscription", "group": "Pro", "period": "P1Y"}
 
@@ -74,9 +74,23 @@ def offers(world):
     products["pro.yearly"] |= {
         "promotional_offers": {"half": half},
         "win_back_offers": {"back": {**half, "paid_months": 3, "lapsed_months": [2, 12]}},
-        "offer_codes": {"Spring": {"trial": "P1M", **codes}},
+        "offer_codes": {"Spring": {"trial": "P1M", "customers": ["new"], **codes}},
     }
     write(world, products, promoted=["pro.yearly"])
+
+
+def sales(world):
+    """A trial is cut short and brought back, and a purchase's schedule gets a lower price for some days."""
+    world.store.configure(future_intro_offers="any")
+    products = {
+        "coins": {"type": "consumable", "price": "9.99 USD", "territories": WHERE},
+        "pro.yearly": {**YEARLY, "price": "39.99 USD", "territories": WHERE, "introductory": {"trial": "P1W"}},
+    }
+    approved(world, products)
+    spring = {"start": day(30), "end": day(34), "discount": "50%"}
+    products["coins"]["sales"] = {"spring": spring}
+    products["pro.yearly"]["sales"] = {"spring": spring | {"duration": "P1Y"}}
+    write(world, products)
 
 
 def scenario(name, kinds, prepare, **more):
@@ -95,6 +109,7 @@ SCENARIOS = [
     scenario("after-approval", "product_text availability introductory_offer", after_approval),
     scenario("repriced", "subscription_price", repriced),
     scenario("offers", "promotional_offer win_back_offer offer_code custom_code promoted", offers),
+    scenario("sales", "price introductory_offer", sales),
     # A batch has no key, so one that someone else mints at the same moment is simply another.
     scenario("codes", "code_batch", offers, without=("conflict",)),
 ]

@@ -131,7 +131,7 @@ def apply(prepare, **settings):
     def traffic(world):
         prepare(world)
         world.store.configure(**settings)
-        world.apply("--allow", "overwrite,delete,price,publish").expect(0)
+        world.apply("--allow", "overwrite,delete,price,publish,migrate").expect(0)
         world.plan()
 
     return traffic
@@ -158,6 +158,7 @@ TRAFFIC = {
     "apple.cursor apple.null-attribute apple.null-data apple.clear-link play.errors": apply(listing, page_size=1),
     "apple.age-rating apple.iphone-duo apple.placements": apply(newest_slot),
     "apple.win-back-price": apply(scenario_apple_products.offers),
+    "apple.price-tiers apple.price-preview": apply(scenario_apple_products.repriced),
     "apple.included-test": apply(scenario_apple_marketing.approved),
     "apple.csr": apply(signing.first_push),
     "play.masked": apply(repriced),

@@ -2,6 +2,8 @@
 
 from decimal import Decimal
 
+import yaml
+
 from support import media
 from support.sandbox_apple import apple_products, set_product_state
 from support.world import APP
@@ -27,9 +29,9 @@ def complete(world):
     return {"locales": locales, "review": {"screenshot": "review.png"}}
 
 
-def applied(world, yearly=None, coins=None, state=None, **more):
+def applied(world, yearly=None, coins=None, state=None, allow=ALLOW, **more):
     write(world, yearly, coins, **more)
-    ran = world.apply(*ALLOW).expect(0)
+    ran = world.apply(*allow).expect(0)
     for key, own in (("pro.yearly", yearly), ("coins", coins)):
         if state and own is not None:
             set_product_state(world.store, APP, key, state)
@@ -65,3 +67,50 @@ def texts(owner):
 
 def change(plan, ending):
     return next(each for each in plan["changes"] if each["address"].endswith(ending))
+
+
+def said(ran):
+    """What a command printed, on one line."""
+    return " ".join(ran.text.split())
+
+
+def rows(plan, ending, field="prices"):
+    """The rows of one field of a change, by territory."""
+    (own,) = (each for each in change(plan, ending)["fields"] if each["name"] == field)
+    return {row["territory"]: row for row in own["detail"]}
+
+
+def holding(listed, territory, on):
+    """The row that a new customer gets in that territory on that day, or None."""
+    own = [each for each in listed if each["territory"] in (territory, None) and (each["startDate"] or "") <= on]
+    own = [each for each in own if on < (each.get("endDate") or "never")]
+    return max(own, key=lambda each: each["startDate"] or "", default=None)
+
+
+def in_console(world, type, attributes, included=(), **links):
+    """Makes a resource as someone in App Store Connect. A link is a type and an id, or a list of those."""
+
+    def linkage(link):
+        return [linkage(each) for each in link] if isinstance(link, list) else {"type": link[0], "id": link[1]}
+
+    relationships = {name: {"data": linkage(link)} for name, link in links.items()}
+    data = {"type": type, "relationships": relationships} | ({"attributes": attributes} if attributes else {})
+    return world.store.apple_api("POST", f"/v1/{type}", {"data": data} | ({"included": included} if included else {}))
+
+
+def point(world, product, amount, territory="USA"):
+    """The type and id of a price point of a product from `truth`."""
+    path = "/v1/subscriptions" if "subscriptionPeriod" in product else "/v2/inAppPurchases"
+    listed = world.store.apple_api(
+        "GET", f"{path}/{product['id']}/pricePoints?filter[territory]={territory}&limit=8000"
+    )
+    found = next(each for each in listed["data"] if Decimal(each["attributes"]["customerPrice"]) == Decimal(amount))
+    return found["type"], found["id"]
+
+
+def pulled(world):
+    """What a new checkout pulls, once its plan is seen to be empty."""
+    other = world.beside()
+    other.run("pull", "--bundle-id", APP).expect(0)
+    assert other.plan()["changes"] == []
+    return other, next(iter(yaml.safe_load((other.folder / "storeplan.yaml").read_text())["apps"].values()))

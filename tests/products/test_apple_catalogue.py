@@ -166,7 +166,7 @@ def test_a_pull_declares_all_that_is_sold_and_plans_nothing(world):
         "win_back_offers": {"back": {**half, "paid_months": 3, "lapsed_months": [2, 12]}},
     }
     codes = {"custom_codes": {"GIFT": {"count": 5}}, "one_time_codes": {day(30): {"count": 500}}}
-    coins |= {"offer_codes": {"Gift": {"free": True, **codes}}}
+    coins |= {"offer_codes": {"Gift": {"free": True, "customers": ["non_spender"], **codes}}}
     apple = {"promoted": ["coins", {"product": "pro.yearly", "enabled": False}], "grace_period": {"duration": "P3D"}}
     applied(world, yearly, coins, apple=apple, groups={"Pro": {"locales": {}}})
     other = world.beside()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from products.apple_shelf import ALLOW, applied, purchase, write
+from products.apple_shelf import ALLOW, applied, purchase, said, write
 from support.apple_shop import day
 from support.world import APP
 
@@ -20,10 +20,6 @@ def batch(count, **more):
 def campaign(world):
     (only,) = purchase(world)["offerCodes"]
     return only
-
-
-def said(ran):
-    return " ".join(ran.text.split())
 
 
 @pytest.fixture

@@ -1,10 +1,25 @@
 """Offers, codes and promoted purchases on the App Store."""
 
 import stat
+from decimal import Decimal
 
 import pytest
 
-from products.apple_shelf import ALLOW, amounts, applied, purchase, subscription, truth, write
+from products.apple_shelf import (
+    ALLOW,
+    amounts,
+    applied,
+    holding,
+    in_console,
+    point,
+    pulled,
+    purchase,
+    rows,
+    said,
+    subscription,
+    truth,
+    write,
+)
 from support.apple_shop import day
 from support.sandbox_apple import set_product_state, shift_apple_rates
 from support.world import APP
@@ -18,14 +33,18 @@ def trials(world):
 
 
 def batch(count, **more):
-    return {"offer_codes": {"Gift": {"free": True, "one_time_codes": {day(30): {"count": count, **more}}}}}
+    return {
+        "offer_codes": {
+            "Gift": {"free": True, "customers": ["non_spender"], "one_time_codes": {day(30): {"count": count, **more}}}
+        }
+    }
 
 
 def files(world):
     return sorted((world.folder / ".storeplan/private/offer-codes").glob("*.csv"), key=lambda each: each.stat().st_size)
 
 
-@pytest.mark.parametrize("inline", ["add", "replace"])
+@pytest.mark.parametrize("inline", ["add", "replace", "refuse", "ignore"])
 def test_a_trial_is_made_widened_replaced_and_ended(world, inline):
     world.store.configure(inline_intro_offers=inline)
     applied(world, {**THREE, "introductory": {"trial": "P1W", "territories": ["US", "DE"]}})
@@ -144,7 +163,7 @@ def test_codes_are_recovered_after_a_crash_and_in_another_checkout(world):
 
 
 def test_with_no_journal_the_lag_is_waited_out_before_codes_are_minted(world):
-    applied(world, coins={"offer_codes": {"Gift": {"free": True}}}, state="APPROVED")
+    applied(world, coins={"offer_codes": {"Gift": {"free": True, "customers": ["non_spender"]}}}, state="APPROVED")
     write(world, coins=batch(500))
     other = world.clone()
     world.store.configure(list_lag=1.5)
@@ -162,3 +181,153 @@ def test_promoted_purchases_are_put_in_order_and_others_stay(world):
     assert truth(world)["order"] == ["coins", "pro.yearly"] and not purchase(world)["promoted"]["visibleForAllUsers"]
     assert world.sent("POST") == []
     world.assert_settled()
+
+
+INDIA = {"price": "29.99 USD", "prices": {"IN": "799 INR"}, "territories": ["US", "DE", "IN"]}
+WIN_BACK = {"paid_months": 3, "lapsed_months": [2, 12]}
+
+
+def offer_prices(world):
+    """Of each kind of offer that a subscription has."""
+    product = subscription(world)
+    others = [*product["promotionalOffers"], *product["winBackOffers"], *product["offerCodes"]]
+    return [amounts(product["introductoryOffers"]), *(amounts(each["prices"]) for each in others)]
+
+
+def every_offer(terms):
+    return {
+        "introductory": terms,
+        "promotional_offers": {"promo": terms},
+        "win_back_offers": {"back": terms | WIN_BACK},
+        "offer_codes": {"Code": terms | {"customers": ["new"]}},
+    }
+
+
+@pytest.mark.parametrize(
+    ("costs", "us", "india"), [({"price": "19.99 USD"}, "19.99", 529), ({"discount": "50%"}, "14.99", 399)]
+)
+def test_every_offer_is_a_share_of_each_territorys_own_price(world, costs, us, india):
+    applied(world, INDIA, state="APPROVED")
+    applied(world, INDIA | every_offer(costs | {"duration": "P1Y"}))
+    regular = amounts(subscription(world)["prices"])
+    for prices in offer_prices(world):
+        assert (prices["USA"], prices["IND"]) == (Decimal(us), india)
+        assert abs(prices["DEU"] / regular["DEU"] - prices["USA"] / regular["USA"]) < Decimal("0.02")
+    shift_apple_rates(world.store, 1.3)
+    world.assert_settled()
+
+
+def test_a_new_products_offer_shows_its_share_of_a_price_set_by_hand(world):
+    write(world, INDIA | {"introductory": {"price": "19.99 USD", "duration": "P1Y"}})
+    india = rows(world.plan(), "offer/introductory")["IN"]
+    assert (india["new"], india["usual"]) == ("529 INR", "799 INR")
+    world.apply(*ALLOW).expect(0)
+    assert offer_prices(world)[0]["IND"] == 529
+
+
+def test_a_purchases_codes_take_a_discount(world):
+    coins = {"price": "9.99 USD", "prices": {"IN": "199 INR"}, "territories": ["US", "DE", "IN"]}
+    applied(world, coins=coins | {"offer_codes": {"Half": {"discount": "50%", "customers": ["non_spender"]}}})
+    prices = amounts(purchase(world)["offerCodes"][0]["prices"])
+    assert prices == {"USA": Decimal("4.99"), "DEU": Decimal("5.49"), "IND": 99}
+    world.assert_settled()
+
+
+def test_a_discount_follows_the_regular_price_where_the_store_lets_it(world):
+    offers = every_offer({"discount": "50%", "duration": "P1Y"})
+    applied(world, INDIA, state="APPROVED")
+    applied(world, INDIA | offers)
+    dearer = INDIA | offers | {"price": "39.99 USD", "existing_subscribers": "keep"}
+    assert "The discount follows with an apply" in said(applied(world, dearer))
+    world.store.advance(3 * 86400)
+    assert "no longer the declared share" in said(world.apply(*ALLOW).expect(0))
+    assert [str(prices["USA"]) for prices in offer_prices(world)] == ["19.99", "19.99", "14.99", "14.99"]
+    world.assert_settled()
+
+
+def test_a_cut_below_an_offer_gives_it_its_share_anew(world):
+    half = {"introductory": {"price": "19.99 USD", "duration": "P1Y"}}
+    applied(world, INDIA | half)
+    write(world, INDIA | half | {"prices": {"IN": "499 INR"}})
+    world.apply(*ALLOW).expect(0)
+    assert offer_prices(world)[0]["IND"] == 329
+
+
+@pytest.mark.parametrize(
+    ("offer", "code"),
+    [
+        (
+            {"introductory": {"price": "19.99 USD", "prices": {"DE": "39.99 EUR"}, "duration": "P1Y"}},
+            "offer-not-cheaper",
+        ),
+        ({"introductory": {"discount": "98%", "duration": "P1Y"}}, "price-out-of-range"),
+        ({"offer_codes": {"Podcast": {"trial": "P3M"}}}, "no-audience"),
+    ],
+)
+def test_a_bad_offer_is_named_with_its_line_before_any_write(world, offer, code):
+    applied(world, INDIA)
+    write(world, INDIA | offer)
+    ran = world.apply(*ALLOW).expect(2)
+    assert code in ran.err and "storeplan.yaml:" in ran.err
+    assert world.store.writes() == []
+
+
+def test_the_plan_says_who_can_get_each_offer_and_until_when(world):
+    applied(world, THREE, state="APPROVED")
+    codes = {"customers": ["new", "existing"], "custom_codes": {"POD": {"count": 500, "expires": day(40)}}}
+    offers = every_offer({"trial": "P1M"}) | {"offer_codes": {"Podcast": {"trial": "P3M", **codes}}}
+    write(world, THREE | offers)
+    text = said(world.run("plan").expect(0))
+    assert "Open to new subscribers and existing subscribers with one of its codes, with no end." in text
+    assert f"Open to new subscribers and existing subscribers, until {day(40)}." in text
+    assert text.count("Open to ") == 5
+
+
+def test_todays_trial_runs_until_a_dated_offer_starts(world):
+    def modes(*days):
+        return [
+            (holding(subscription(world)["introductoryOffers"], "DEU", day(each)) or {}).get("offerMode")
+            for each in days
+        ]
+
+    applied(world, {**THREE, "introductory": {"trial": "P1W", **THREE}}, state="APPROVED")
+    ran = applied(world, {**THREE, "introductory": {**HALF, **THREE, "start": day(30), "end": day(34)}})
+    assert f"runs until the new one starts on {day(30)}" in said(ran)
+    assert modes(0, 29, 30, 34) == ["FREE_TRIAL", "FREE_TRIAL", "PAY_UP_FRONT", None]
+    world.assert_settled()
+    applied(world, {**THREE, "introductory": {**HALF, **THREE, "start": day(40), "end": day(44)}})
+    assert modes(39, 40) == ["FREE_TRIAL", "PAY_UP_FRONT"]
+    applied(world, {**THREE, "introductory": {**HALF, "start": day(40), "territories": ["US"]}})
+    assert modes(39, 40) == ["FREE_TRIAL", None]
+    world.assert_settled()
+    applied(world, {**THREE, "introductory": {"trial": "P1W"}})
+    assert modes(0, 40, 400) == ["FREE_TRIAL"] * 3
+    assert len(subscription(world)["introductoryOffers"]) == 3
+
+
+def test_a_trial_that_goes_territory_by_territory_is_finished_after_a_crash(world):
+    world.store.configure(inline_intro_offers="refuse")
+    applied(world, THREE)
+    write(world, {**THREE, "introductory": {"trial": "P1W"}})
+    world.store.fault("hang_before", method="POST", path="IntroductoryOffers$", skip=1, times=9)
+    world.killed_at_fault("apply", "--yes", *ALLOW)
+    world.store.clear_requests()
+    world.apply(*ALLOW).expect(0)
+    assert trials(world) == dict.fromkeys(["DEU", "FRA", "USA"], "ONE_WEEK")
+
+
+@pytest.mark.parametrize("paid", [False, True])
+def test_an_offer_with_no_territory_holds_everywhere(world, paid):
+    world.store.configure(intro_offer_without_territory="everywhere")
+    applied(world, THREE)
+    product = subscription(world)
+    mode = {"offerMode": "PAY_UP_FRONT" if paid else "FREE_TRIAL", "duration": "SIX_MONTHS", "numberOfPeriods": 1}
+    price = {"subscriptionPricePoint": point(world, product, "19.99")} if paid else {}
+    in_console(world, "subscriptionIntroductoryOffers", mode, subscription=("subscriptions", product["id"]), **price)
+    terms = HALF if paid else {"trial": "P6M"}
+    assert pulled(world)[1]["products"]["pro.yearly"]["introductory"] == terms | {"territories": ["DE", "FR", "US"]}
+    write(world, {**THREE, "introductory": terms})
+    assert world.plan()["changes"] == []
+    write(world, {**THREE, "introductory": terms | {"territories": ["US"]}})
+    world.apply("--allow", "price,publish,overwrite").expect(0)
+    assert trials(world) == {"USA": "SIX_MONTHS"}

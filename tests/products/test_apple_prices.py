@@ -8,6 +8,7 @@ from support.sandbox_apple import set_product_state, shift_apple_rates
 from support.world import APP
 
 KEEP = {"existing_subscribers": "keep"}
+WITH_CUTS = "--allow", "price,publish,migrate"  # A cut reaches existing subscribers.
 
 
 def scheduled(world):
@@ -43,7 +44,8 @@ def test_one_territory_changes_alone_whatever_rates_have_become(world, state):
     shift_apple_rates(world.store, 1.3)
     world.assert_settled()
     write(world, {"prices": {"IN": "899 INR"}})
-    ran = world.apply(*ALLOW).expect(0)
+    assert ("migrate" in change(world.plan(), "/price")["needs"]) == bool(state)
+    ran = world.apply(*WITH_CUTS).expect(0)
     assert len(world.store.writes()) == 1
     assert amounts(subscription(world)["prices"]) == before | {"IND": 899}
     assert ("reaches existing subscribers" in ran.out) == bool(state)
@@ -118,15 +120,19 @@ def test_a_scheduled_change_is_replaced_and_judged_against_todays_price(world, s
 def test_tomorrow_is_the_start_where_the_store_allows_it(world, earliest):
     world.store.configure(earliest_price_days=earliest)
     applied(world, {}, state="APPROVED")
-    ran = applied(world, {"prices": {"IN": "2999 INR", "JP": "5000 JPY"}, "price_start": day(1), **KEEP})
+    ran = applied(
+        world, {"prices": {"IN": "2999 INR", "JP": "5000 JPY"}, "price_start": day(1), **KEEP}, allow=WITH_CUTS
+    )
     assert [each["startDate"] for each in scheduled(world)] == [day(earliest)] * 2
     assert (f"start on {day(2)}" in ran.out) == (earliest == 2)
+    world.assert_settled()
 
 
 def test_a_price_that_has_begun_meanwhile_is_followed_and_not_taken_back(world):
     applied(world, {}, state="APPROVED")
-    applied(world, {"price": ..., "prices": {"US": "34.99 USD"}})
+    applied(world, {"price": ..., "prices": {"US": "34.99 USD"}}, allow=WITH_CUTS)
     world.store.advance(5 * 86400)
+    world.extra_env["STOREPLAN_CLOCK"] = ""  # The store's day has turned, and this machine's has not.
     applied(world, {"price": ..., "prices": {"US": "39.99 USD"}})
     prices = subscription(world)["prices"]
     assert [amount for amount, _ in timeline(prices, "USA")] == ["39.99", "34.99", "39.99"]
@@ -146,6 +152,7 @@ def test_a_policy_is_snapped_everywhere_and_settles(world):
     policy = {
         "index": "world-bank-2024",
         "floor": "30%",
+        "rates": {"TRY": 42},
         "territories": ["IN", "BR", "TR", "DE", "FR", "EG", "NG", "PK", "ID", "VN", "AR"],
     }
     app = {"apple": {"bundle_id": "com.example.tide"}, "products": {"pro.yearly": yearly}}
@@ -253,7 +260,7 @@ def test_removing_a_line_takes_its_scheduled_change_back(world, knowing):
     applied(world, KEEP, {"prices": {"JP": "300 JPY"}}, state="APPROVED")
     original, later = truth(world), {"price_start": day(9)}
     coins = {"prices": {"IN": "148 INR", "JP": "350 JPY"}, **later}
-    applied(world, {**KEEP, "prices": {"IN": "2993 INR"}, **later}, coins)
+    applied(world, {**KEEP, "prices": {"IN": "2993 INR"}, **later}, coins, allow=WITH_CUTS)
     base = world.commit()
     write(world, KEEP, {})
     said = rerun(world, knowing, base).expect(0).out
@@ -267,7 +274,7 @@ def test_removing_a_line_takes_its_scheduled_change_back(world, knowing):
 
 def test_a_line_removed_from_a_scheduled_repricing_follows_the_base(world):
     applied(world, KEEP, state="APPROVED")
-    applied(world, {**KEEP, "price": "44.99 USD", "prices": {"EC": "34.99 USD"}})
+    applied(world, {**KEEP, "price": "44.99 USD", "prices": {"EC": "34.99 USD"}}, allow=WITH_CUTS)
     applied(world, {**KEEP, "price": "44.99 USD"})
     assert timeline(subscription(world)["prices"], "ECU") == [("39.99", None), ("44.99", day(2))]
     world.assert_settled()

@@ -84,7 +84,7 @@ def test_pitfall_31_one_territory_moves_alone(world):
     selling(world, more={"pro.monthly": monthly})
     before, unlisted = prices(world), on_play(world, "p1m")
     declare(world, prices={"IN": "899 INR"})
-    world.apply("--allow", "price").expect(0)
+    world.apply("--allow", "price,migrate").expect(0)
     assert {place for place, price in prices(world).items() if price != before[place]} == {"IN", "IND"}
     assert on_play(world, "p1m") == unlisted
     world.assert_settled()

@@ -137,14 +137,16 @@ def test_a_subscription_needs_availability_and_then_all_175_prices(sandbox, shop
     assert table(shop.subscription_truth()["prices"], "planType") == [("USA", "2.99", "UPFRONT")]
     blank = document(new("subscriptionPrices", **others[0]) | {"attributes": {}})
     assert "processing the pricing information" in said(shop.send("POST", "subscriptionPrices", blank))
-    shop.create("subscriptionPrices", **others[0])
+    assert "UNSUPPORTED_TERRITORY" in said(shop.post("subscriptionPrices", **others[0]))
+    shop.create("subscriptionPrices", **shop.price(pro, "2.99", "DEU"))
     shop.review(pro, "IN_REVIEW")
     assert "in review" in said(shop.set_prices(pro, base))
 
 
 @pytest.fixture
 def live(shop):
-    pro = shop.subscription()
+    pro = shop.subscription(on_sale=False)
+    shop.sell(pro, codes=["USA"])
     shop.set_prices(pro, shop.price(pro, "4.99")).raise_for_status()
     shop.review(pro)
     return pro
@@ -189,3 +191,21 @@ def test_each_reading_of_a_first_price(sandbox, shop):
     pro = shop.subscription(on_sale=False)
     shop.create("subscriptionPrices", **shop.price(pro, "2.99"))
     assert table(shop.subscription_truth()["prices"]) == [("USA", "2.99")]
+
+
+@pytest.mark.parametrize(
+    ("tiers", "code"),
+    [
+        ({1: "3.99"}, "INVALID_PRICE_TIER_QUANTITY"),
+        ({9: "3.99", 5: "2.99"}, "PRICE_TIERS_NOT_ASCENDING"),
+        ({5: "5.99"}, "PRICE_TIERS_NOT_DECREASING"),
+        ({seats: f"{6 - seats}.99" for seats in range(2, 7)}, "TOO_MANY_PRICE_TIERS"),
+    ],
+)
+def test_volume_tiers_rise_in_seats_and_fall_in_price(shop, live, tiers, code):
+    rows = [
+        new("subscriptionPriceTiers", minQuantity=seats, subscriptionPricePoint=shop.point(live, amount))
+        for seats, amount in tiers.items()
+    ]
+    price = shop.price(live, "5.99", startDate=day(3), additionalPriceTiers=rows)
+    assert code in said(shop.post("subscriptionPrices", **price))

@@ -8,6 +8,7 @@ from support.sandbox_growth import add_review
 
 # Requests that leave nothing to read.
 ACTIONS = {
+    "subscriptionPriceChangePreviews",
     "appStoreVersionReleaseRequests",
     "betaTesterInvitations",
     "buildBetaNotifications",
@@ -35,7 +36,8 @@ def stock_products(shop, picture):
     group, coins = shop.group(), shop.purchase()
     pro = shop.subscription(group=group)
     shop.write(group)
-    shop.set_prices(pro, shop.price(pro, "4.99")).raise_for_status()
+    tiers = [new("subscriptionPriceTiers", minQuantity=5, subscriptionPricePoint=shop.point(pro, "3.99"))]
+    shop.set_prices(pro, shop.price(pro, "4.99", additionalPriceTiers=tiers)).raise_for_status()
     for kind, product in (("inAppPurchase", coins), ("subscription", pro)):
         shop.write(product)
         shop.screenshot(product, picture())

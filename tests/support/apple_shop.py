@@ -131,8 +131,8 @@ class Shop:
             self.sell(row)
         return row
 
-    def sell(self, subscription, plan="UPFRONT"):
-        fields = {"planType": plan, "availableTerritories": [place("DEU"), place("JPN")]}
+    def sell(self, subscription, plan="UPFRONT", codes=("DEU", "JPN")):
+        fields = {"planType": plan, "availableTerritories": [place(each) for each in codes]}
         return self.create("subscriptionPlanAvailabilities", subscription=subscription, **fields)
 
     def write(self, owner, name="Pro"):

@@ -70,9 +70,12 @@ def links(type: str, ids: Iterable[str]) -> Json:
     return {"data": [{"type": type, "id": id} for id in ids]}
 
 
-def inline(type: str, parts: Iterable[tuple[Json, Json]]) -> Json:
-    """A to-many relationship whose members, each given as attributes and relationships, are made with the request."""
-    documents = [_document({"type": type, "id": f"${{{type}-{at}}}"}, *part) for at, part in enumerate(parts)]
+def inline(type: str, parts: Iterable[tuple[Json, Json]], label: str = "") -> Json:
+    """A to-many relationship whose members, each given as attributes and relationships, are made with the request.
+
+    `label` keeps their ids apart where one request has several such lists of a type.
+    """
+    documents = [_document({"type": type, "id": f"${{{type}{label}-{at}}}"}, *part) for at, part in enumerate(parts)]
     included = [member for each in documents for member in (each["data"], *each.get("included", ()))]
     return {**links(type, (each["data"]["id"] for each in documents)), "included": included}
 

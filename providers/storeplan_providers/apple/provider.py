@@ -1,6 +1,7 @@
 """The App Store's entry point."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, cast
@@ -23,6 +24,7 @@ from storeplan.api import (
 )
 from storeplan_providers.apple.declared import declare
 from storeplan_providers.model.identities import identities
+from storeplan_providers.model.products import for_status
 from storeplan_providers.model.replies import with_replies
 from storeplan_providers.model.stores import APPLE
 
@@ -71,6 +73,12 @@ _PHASED_STATES = {
 }
 
 
+def _with_products(manifest: Manifest, target: Target) -> Target:
+    from storeplan_providers.apple.products.declared import selling_wants
+
+    return replace(target, wants=(*target.wants, *selling_wants(manifest, target.app)))
+
+
 class Apple(Provider):
     channels = MappingProxyType({"app_store": "the App Store", "testflight": "TestFlight"})
     states = MappingProxyType({"review": _REVIEW_STATES, "beta_review": _BETA_STATES, "rollout": _PHASED_STATES})
@@ -96,6 +104,9 @@ class Apple(Provider):
 
     def unpublished(self, target: Target) -> bool:
         return any(want.options.get("everywhere") for want in target.wants if want.kind == "apple.pre_order")
+
+    def for_status(self, manifest: Manifest, target: Target) -> Target:
+        return for_status(manifest, target, _with_products)
 
     def assumptions(self) -> Assumptions:
         from storeplan_providers.apple.assumptions import assumptions

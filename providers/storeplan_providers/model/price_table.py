@@ -48,12 +48,6 @@ class Prices(Table):
         return detail(Move(each, amount, wanted.get(each, "converted from the base")) for each, amount in live.items())
 
 
-def rises(live: Amounts, wanted: Amounts) -> list[str]:
-    return [
-        territory for territory in live if any(new > old for old, new in _moves({territory: live[territory]}, wanted))
-    ]
-
-
 def to_derive(live: Amounts, fixed: Amounts, base: str | None, sold_in: Collection[str], reconvert: bool) -> set[str]:
     """The territories whose price has to be converted from the base now.
 
@@ -64,26 +58,6 @@ def to_derive(live: Amounts, fixed: Amounts, base: str | None, sold_in: Collecti
         return set()
     free = set(sold_in) - fixed.keys()
     return free if reconvert or live.get(base) != fixed[base] else free - live.keys()
-
-
-def by_hand(want: Want, declared: Amounts) -> set[str]:
-    return declared.keys() - set(want.options.get("by_policy", ()))
-
-
-def rows(live: Amounts, wanted: Amounts, declared: Collection[str], asked: Amounts, start: str | None) -> list[Json]:
-    """The field's detail. `asked` has the amounts before they were snapped to the store's price points."""
-    return [
-        {
-            "territory": territory,
-            "old": live.get(territory),
-            "new": wanted.get(territory),
-            "start": start,
-            "asked": asked[territory] if asked.get(territory, new) != new else None,
-            "declared": territory in declared,
-        }
-        for territory in sorted({*live, *wanted})
-        if (new := wanted.get(territory)) != live.get(territory)
-    ]
 
 
 def _moves(live: Amounts, wanted: Amounts) -> list[tuple[Decimal, Decimal]]:

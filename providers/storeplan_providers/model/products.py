@@ -3,10 +3,11 @@
 The readers are imported on first use, so a manifest with only listings does not pay for them.
 """
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from storeplan.api import Diagnostics, Manifest
+from storeplan.api import BadInput, Diagnostics, Manifest, Target
 from storeplan_providers.model.stores import Store
 
 if TYPE_CHECKING:
@@ -57,3 +58,16 @@ def check_products(manifest: Manifest, store: Store) -> None:
     for app in manifest.tree.child("apps"):
         catalogue(manifest, app, store)
         storefront(manifest, app)
+
+
+def for_status(manifest: Manifest, target: Target, with_products: Callable[[Manifest, Target], Target]) -> Target:
+    """`status` has to tell of a sale that is overdue, so an app with sales gets the wants of what it sells."""
+    app = manifest.tree["apps"][target.app]
+    products = [app.child("products").child(key) for key in app.child("products")]
+    blocks = [*products, *(block.child(target.store) for block in (app, *products))]
+    if not any("sales" in block for block in blocks):
+        return target
+    try:
+        return with_products(manifest, target)
+    except BadInput:  # `status` must work whatever is wrong with the manifest.
+        return target

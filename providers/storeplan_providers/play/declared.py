@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from storeplan.api import BadInput, Files, Manifest, Target, Want
+from storeplan.api import Files, Manifest, Target, Want
 from storeplan_providers.formats.play_readers import PLAY_READERS
 from storeplan_providers.formats.sources import Sources
 from storeplan_providers.model.apps import App, targets
 from storeplan_providers.model.assets import Assets
 from storeplan_providers.model.listing import Locale, slots
 from storeplan_providers.model.media import Inspector
-from storeplan_providers.model.products import catalogue, check_products
+from storeplan_providers.model.products import catalogue, check_products, for_status
 from storeplan_providers.model.stale import Staleness
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.model.text import Texts
@@ -30,15 +30,7 @@ def declare(manifest: Manifest) -> list[Target]:
 
 
 def with_sales(manifest: Manifest, target: Target) -> Target:
-    """`status` has to tell of a sale that is overdue, so an app with sales gets the wants of its products."""
-    products = manifest.tree["apps"][target.app].child("products")
-    blocks = (block for key in products for block in (products.child(key), products.child(key).child(PLAY.key)))
-    if not any("sales" in block for block in blocks):
-        return target
-    try:
-        return _with_products(manifest, target)
-    except BadInput:  # `status` must work whatever is wrong with the manifest.
-        return target
+    return for_status(manifest, target, _with_products)
 
 
 def _with_products(manifest: Manifest, target: Target) -> Target:

@@ -41,7 +41,7 @@ async def carry_out(session: Session, change: Change) -> Written:
             for each in due
             if (spec := kind.field[each.name]).readable
         }
-        if kind.remembers and seen.exists:
+        if kind.remembers and (seen.exists or kind.remembers_creating):
             moves = {name: kind.field[name].contested(mark.value, mark.other) for (_, name), mark in claims.items()}
             claims[change.address, AS_DECLARED] = Mark(False, Earlier(want.values, want.options, moves), None)
         passed = {(change.address, name): Mark(False, value, {}) for name, value in seen.midway.items() if value}

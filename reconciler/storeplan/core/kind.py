@@ -94,6 +94,8 @@ class Seen:
     faults: Sequence[Diagnostic] = ()
     # What `resolved` would have made of the values in git, which are ours in that form too.
     recalled: Mapping[str, Sequence[Json]] = field(default_factory=dict)
+    # Fields whose live value the kind itself has traced to an earlier manifest, so that replacing it is ordinary.
+    ours: Collection[str] = ()
     # Roles that it has now, and that it will have once all of its declared values are applied.
     roles: frozenset[str] = frozenset()
     coming_roles: frozenset[str] = frozenset()
@@ -264,6 +266,7 @@ class Kind(ABC, Generic[V]):
     team_wide: bool = False  # All of the team's apps share its resources, so an apply locks the team as well.
     privileged: bool = False  # Not every role may read it, so `pull` leaves it out for a key that is refused.
     remembers: bool = False  # What was declared at each of its writes is kept for `View.earlier`.
+    remembers_creating: bool = False  # That goes for the write that makes the resource too.
     names_app: str = ""  # The field that holds the app's public name, by which mixed-up identifiers show.
     in_store: bool = True  # False for what only the state holds, which `drift` and `pull` leave out.
     staged: bool = False  # Its steps take effect with the view's commit, together or not at all.

@@ -5,6 +5,7 @@ The first row that fits decides:
 | The live value                                                | Is                                           |
 |---------------------------------------------------------------|----------------------------------------------|
 | Is the baseline, or something that we have sent since         | Ours, if that run's commit comes before ours |
+| Is named in `Seen.ours`                                       | Ours: the kind has evidence of its own       |
 | Was declared by a commit from `--base` on, after the baseline | Ours: a runner without this state applied it |
 | Lies on the way from the base's value to the declared one     | Ours: a runner was cut off while it wrote    |
 | Is empty, or only lacks something                             | Free to fill, unless someone has emptied it  |
@@ -49,6 +50,7 @@ class Replacement:
         return (
             self.field.alike(self._replaced, self.wanted)
             or any(mark.counts and self._left_by(mark) for mark in self._marks)
+            or self.field.name in self.seen.ours
             or self._applied_elsewhere()
             or self._cut_off_elsewhere()
             or self._only_fills()

@@ -48,7 +48,7 @@ class AppleApi:
         return True
 
     def writes(self, call: Call) -> bool:
-        return call.method != "GET"
+        return call.method != "GET" and call.path != "/v1/subscriptionPriceChangePreviews"
 
     def failure(self, status: int, call: Call) -> Answer:
         answer = errors.usual(status).answer

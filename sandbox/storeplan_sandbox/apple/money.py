@@ -61,6 +61,15 @@ _CURRENCIES = {
         """,
     ),
 }
+# Made-up taxes in per cent. Prices, and so the rates above, include them. Proceeds do not.
+_TAXES = {
+    6: "AED CNY THB TWD",
+    9: "AUD BRL CHF EGP IDR JPY KRW KZT MYR NGN PHP SGD VND",
+    16: "ILS INR MXN NZD RUB SAR TRY TZS ZAR",
+    22: "CLP COP CZK EUR GBP PEN RON",
+    25: "DKK HUF NOK PLN SEK",
+}
+TAX = {currency: Decimal(percent) / 100 for percent, currencies in _TAXES.items() for currency in currencies.split()}
 CURRENCY_OF = dict(sorted((place, currency) for currency, row in _CURRENCIES.items() for place in row[1].split()))
 _RATES = {currency: Decimal(row[0]) for currency, row in _CURRENCIES.items()}
 _ANY_OTHER_RATE = Decimal(25)  # For a currency that a user adds.

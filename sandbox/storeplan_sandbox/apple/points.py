@@ -43,8 +43,9 @@ _equalize = lru_cache(maxsize=2**14)(money.equalize)
 @cache
 def _amounts(currency: str, rung: int) -> Json:
     price = money.ladder(currency)[rung]
-    shares = {"customerPrice": "1", "proceeds": "0.7", "proceedsYear2": "0.85"}
-    return {name: money.written(price * Decimal(share)) for name, share in shares.items()}
+    net = price / (1 + money.TAX.get(currency, 0))
+    amounts = {"customerPrice": price, "proceeds": net * Decimal("0.7"), "proceedsYear2": net * Decimal("0.85")}
+    return {name: money.written(amount) for name, amount in amounts.items()}
 
 
 def rungs(type_name: str, currency: str) -> range:

@@ -93,7 +93,21 @@ PRICE_TYPES = {
             "subscription": unseen("subscriptions"),
             "territory": parent("territories", "c"),
             "subscriptionPricePoint": parent("subscriptionPricePoints"),
+            "additionalPriceTiers": Rel("subscriptionPriceTiers", "c", many=True, via="price", inline=True),
         },
+    ),
+    "subscriptionPriceTiers": Type(
+        ("GET_COLLECTION",),
+        {"minQuantity": Attr("C", "integer")},
+        {"price": unseen("subscriptionPrices", ""), "subscriptionPricePoint": parent("subscriptionPricePoints")},
+        filters={"subscription": (), **BY_TERRITORY},
+        required_filter="subscription",
+        filter_paths={"subscription": "price.subscription", "territory": "price.territory"},
+    ),
+    "subscriptionPriceChangePreviews": Type(
+        ("CREATE",),
+        {"proposedChanges": Attr("c", "array"), "changeResults": Attr(kind="array")},
+        {"subscription": unseen("subscriptions")},
     ),
     "appAvailabilities": Type(
         _POST_AND_READ,

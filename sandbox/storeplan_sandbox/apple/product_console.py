@@ -186,13 +186,23 @@ class _Truth:
     def _subscription(self, product: Row) -> Json:
         upfront, monthly = (catalog.plan(self._store, product, plan) for plan in ("UPFRONT", "MONTHLY"))
         return self._product(product) | {
-            "prices": _prices(self._related(product, "prices")),
+            "prices": self._tiered_prices(self._related(product, "prices")),
             "availability": upfront and _territories(upfront),
             "monthlyAvailability": monthly and _territories(monthly),
             "introductoryOffers": _prices(self._related(product, "introductoryOffers")),
             "promotionalOffers": _sorted(map(self._offer, self._related(product, "promotionalOffers")), "offerCode"),
             "winBackOffers": _sorted(map(self._offer, self._related(product, "winBackOffers")), "offerId"),
         }
+
+    def _tiered_prices(self, prices: list[Row]) -> list[Json]:
+        tiers = {
+            price.id: {
+                str(tier["minQuantity"]): self._store.one(tier, "subscriptionPricePoint")["customerPrice"]
+                for tier in self._related(price, "additionalPriceTiers")
+            }
+            for price in prices
+        }
+        return [told | {"tiers": tiers[told["id"]]} for told in _prices(prices)]
 
     def _offer(self, offer: Row) -> Json:
         return _flat(offer) | {"prices": _prices(self._related(offer, "prices"))}

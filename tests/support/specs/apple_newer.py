@@ -8,6 +8,7 @@ from functools import cache
 
 from support.spec import SHARED
 from support.specs.apple_placements import add_placements
+from support.specs.apple_pricing import price_previews, price_tiers
 
 _RATINGS = ("AgeRatingDeclaration", "AgeRatingDeclarationUpdateRequest")
 
@@ -54,7 +55,13 @@ def _iphone_duo(document):
     _add_beside(document, beside)
 
 
-AMENDMENTS = {"apple.placements": add_placements, "apple.age-rating": _age_rating, "apple.iphone-duo": _iphone_duo}
+AMENDMENTS = {
+    "apple.price-tiers": price_tiers,
+    "apple.price-preview": price_previews,
+    "apple.placements": add_placements,
+    "apple.age-rating": _age_rating,
+    "apple.iphone-duo": _iphone_duo,
+}
 
 
 def apple_spec(allowed=AMENDMENTS):

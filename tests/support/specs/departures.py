@@ -14,6 +14,8 @@ DEPARTURES = {
     "apple.age-rating": "Version 4.6.1 has two more questions, two more Korean overrides and the Korean rating number.",
     "apple.placements": "Version 4.5.1 has the Asset Library. A file that is placed there shows in no set.",
     "apple.iphone-duo": "Live clients make sets for the iPhone Duo, although no published list of types has it.",
+    "apple.price-tiers": "Version 4.6.1 lets a subscription's price have volume tiers.",
+    "apple.price-preview": "Version 4.6.1 previews a change of a subscription's price.",
     "play.errors": "The discovery document describes no errors. They are held to Google's common envelope.",
     "play.resumable": "The document names the resumable protocol, but not its PUT, `upload_id` or empty answers.",
     "play.masked": "An update leaves out the required lists that its `updateMask` does not name, as other clients' do.",

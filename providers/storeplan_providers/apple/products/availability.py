@@ -1,6 +1,6 @@
 """Where an app or a product is on sale. Each of the three has a resource of its own, with its own rules."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -30,11 +30,15 @@ from storeplan_providers.apple.products.readiness import report_state
 from storeplan_providers.apple.products.shop import Owner
 from storeplan_providers.apple.records import Home
 from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.catalogue import Territories, product_of
+from storeplan_providers.model.markets import confirm_territories
+from storeplan_providers.model.stores import APPLE
 from storeplan_providers.model.territories import ALPHA_2, ALPHA_3
 
 _NEW = "availableInNewTerritories"
 _LAST = Block(
-    "Only the Account Holder can take an approved subscription off sale everywhere.", "Do it in App Store Connect."
+    "Only the Account Holder can take an approved subscription off sale everywhere.",
+    "In App Store Connect, open the subscription and choose Remove from Sale under Availability.",
 )
 
 
@@ -70,8 +74,33 @@ async def _codes(view: AppleView, path: str) -> list[str]:
     return sorted([short(each["id"]) async for page in pages for each in page["data"]])
 
 
+async def store_currencies(view: AppleView) -> dict[str, str]:
+    """Every territory in which the App Store sells today, with its currency."""
+
+    async def load() -> dict[str, str]:
+        pages = view.reader.pages(Request("GET", "/v1/territories", {"limit": PAGE}))
+        return {short(each["id"]): each["attributes"]["currency"] async for page in pages for each in page["data"]}
+
+    return await view.once("territories", load).get()
+
+
 async def all_territories(view: AppleView) -> list[str]:
-    return await view.once("territories", lambda: _codes(view, "/v1/territories")).get()
+    return sorted(await store_currencies(view))
+
+
+async def check_territories(view: AppleView, want: Want, live: Container[str]) -> None:
+    """Raises `BadInput` for a declared territory that neither our tables nor the store has."""
+    if declared := want.fields.get("territories"):
+        excepted = "except" in want.options
+        named = want.options["except"] if excepted else declared.value
+        await confirm_territories(named, excepted, declared.origin, APPLE, live, lambda: store_currencies(view))
+
+
+async def check_named(view: AppleView, territories: Territories | None) -> None:
+    """The same for a sale's."""
+    if territories:
+        named, excepted = territories.listed, territories.everywhere
+        await confirm_territories(named, excepted, territories.origin, APPLE, (), lambda: store_currencies(view))
 
 
 async def meant(view: AppleView, want: Want) -> list[str]:
@@ -143,32 +172,80 @@ async def sold_in(view: AppleView, row: Row, fresh: bool = False) -> list[str]:
     return await (read.fresh() if fresh else read.get())
 
 
+@dataclass(frozen=True)
+class _OnSale(Field):
+    asks = (Approval.PUBLISH, Approval.DELETE)
+
+    def approvals(self, live: Json, wanted: Json) -> set[Approval]:
+        if wanted:
+            return {Approval.PUBLISH}
+        return {Approval.DELETE} if live else set()
+
+
+def is_retired(view: AppleView, owner: Owner) -> bool:
+    """Whether the manifest takes the product off sale."""
+    want = view.wants.get(f"{owner.address}/availability")
+    return want is not None and want.values.get("on_sale") is False
+
+
+async def _wanted(view: AppleView, want: Want, live: list[str] | None) -> list[str]:
+    """Where it is to be on sale. Without `territories` it stays where it is, or else goes everywhere."""
+    if want.values.get("on_sale") is False:
+        return []
+    return live if live and "territories" not in want.fields else await meant(view, want)
+
+
+async def live_territories(view: AppleView, owner: Owner) -> list[str] | None:
+    """None if it has no availability yet."""
+    row = await availability(view, owner)
+    return await sold_in(view, row) if row else None
+
+
+async def coming_territories(view: AppleView, owner: Owner) -> list[str]:
+    """Where a product is on sale once the manifest is applied."""
+    live, want = await live_territories(view, owner), view.wants.get(f"{owner.address}/availability")
+    if want and want.fields:
+        return await _wanted(view, want, live)
+    return await all_territories(view) if live is None else live
+
+
 class Availability(Kind[AppleView]):
     name, label = "apple.availability", "availability in all territories"
     address_form = "availability or product/KEY/availability"
     contracts = (CREATE_UNIQUE, SET)
-    fields = (Places("territories"),)
+    fields = (Places("territories"), _OnSale("on_sale", essential=True))
+    remembers = True
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         owner = await shop.owner_of(view, want)
         row = await availability(view, owner)
-        if not want.fields:
+        retired = is_retired(view, owner)
+        if not want.fields or not (row or "territories" in want.fields or owner.approved or retired):
             # The default is for a product that has never been on sale.
-            return Seen({}, owner.gate, exists=row is not None or owner.approved, depends_on=owner.depends_on)
-        live, wanted = await sold_in(view, row) if row else None, await meant(view, want)
+            exists = row is not None or owner.approved
+            return Seen({}, owner.gate, exists, depends_on=owner.depends_on, resolved={"on_sale": None})
+        live = await sold_in(view, row) if row else None
+        await check_territories(view, want, live or ())
+        wanted = await _wanted(view, want, live)
+        on_sale = bool(live) and not (retired and owner.made["state"] in shop.REMOVED)
         seen = Seen(
-            {"territories": live},
+            {"territories": live, "on_sale": on_sale if row or owner.approved else None},
             _LAST if "group" in want.key and owner.approved and not wanted else owner.gate,
-            exists=row is not None or not wanted,
+            exists=row is not None or not (wanted or (retired and not owner.approved)),
             depends_on=owner.depends_on,
-            resolved={"territories": wanted},
+            # Going off sale is one change, whatever `territories` says.
+            resolved={"territories": live if retired else wanted, "on_sale": bool(wanted)},
+            unset=frozenset(["on_sale"] if on_sale else []),
+            awaits=product_of(want).before_retiring if retired and on_sale else (),
         )
         return await _around_pre_orders(view, seen, {*(live or ())} ^ {*wanted}) if owner.is_app else seen
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
-        owner, wanted = await shop.owner_of(view, job.want), await meant(view, job.want)
+        owner = await shop.owner_of(view, job.want)
+        wanted = await _wanted(view, job.want, await live_territories(view, owner))
         home, row = _home(view, owner.made), await availability(view, owner)
-        attributes = {_NEW: "except" in job.want.options or not job.want.fields}
+        everywhere = "except" in job.want.options or "territories" not in job.want.fields
+        attributes = {_NEW: everywhere and not is_retired(view, owner)}
         listed = {"availableTerritories": jsonapi.links("territories", map(long, wanted))}
         report_state(view, job, owner)
         if owner.is_app:
@@ -187,7 +264,8 @@ class Availability(Kind[AppleView]):
         home.rows.put(made := row)
         if not job.want.fields:
             return {}
-        return {"territories": await shop.read_back(job.steps, lambda: sold_in(view, made, True), wanted.__eq__)}
+        after = await shop.read_back(job.steps, lambda: sold_in(view, made, True), wanted.__eq__)
+        return {"territories": after, "on_sale": bool(after)}
 
     def requests(self, change: Change) -> int:
         if "product" in change.key or change.action == "create":

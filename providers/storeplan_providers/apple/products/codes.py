@@ -34,14 +34,16 @@ from storeplan.api import (
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop
+from storeplan_providers.apple.products.availability import is_retired
 from storeplan_providers.apple.products.code_limits import (
     BATCH_SIZES,
     batch_problem,
     custom_code_problem,
     next_batch_size,
 )
-from storeplan_providers.apple.products.offers import Active, Campaign
+from storeplan_providers.apple.products.offers import Active, Campaign, customers
 from storeplan_providers.apple.products.shop import day, if_future
+from storeplan_providers.apple.products.terms import RETIRED, open_to
 from storeplan_providers.apple.records import Home
 from storeplan_providers.apple.view import AppleView
 
@@ -60,6 +62,7 @@ class _Parent(NamedTuple):
     address: str
     gate: Gate  # For making codes.
     withdrawn: bool  # Already, or by this manifest.
+    customers: str  # Who can redeem its codes.
 
     @property
     def switch_gates(self) -> dict[str, Gate]:
@@ -79,11 +82,14 @@ async def _campaign(view: AppleView, want: Want, expires: str | None) -> _Parent
     gate: Gate = Landing.LIVE
     if expires and not if_future(expires):
         gate = _EXPIRED
+    elif row is None and is_retired(view, owner):
+        gate = RETIRED
     elif withdrawn:
         gate = _INACTIVE if row else _VOID
     elif not owner.approved and want.options.get("environment") != "sandbox":
         gate = _UNAPPROVED
-    return _Parent(row, address, owner.gate if isinstance(owner.gate, Block) else gate, withdrawn)
+    whom = customers((_CAMPAIGNS.values(row) if row else declared).get("customers") or ())
+    return _Parent(row, address, owner.gate if isinstance(owner.gate, Block) else gate, withdrawn, whom)
 
 
 def _refuse_count(want: Want, problem: str | None) -> None:
@@ -162,7 +168,15 @@ class CustomCode(Kind[AppleView]):
             return Seen(values, Landing.LIVE, gates=gates, unset=_untouched(values["active"]), needs=needs)
         if "count" in want.fields and not isinstance(parent.gate, Skip):
             _refuse_count(want, custom_code_problem(want.values["count"]))
-        return Seen({}, parent.gate, exists=False, depends_on=parent.depends_on, follows=(parent.address,), needs=needs)
+        return Seen(
+            {},
+            parent.gate,
+            exists=False,
+            depends_on=parent.depends_on,
+            follows=(parent.address,),
+            needs=needs,
+            cautions=(open_to(parent.customers, want.values.get("expires")),),
+        )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         campaign = (await _campaign(view, job.want, None)).row
@@ -270,7 +284,8 @@ class Batch(Kind[AppleView]):
             unset=_untouched(values["active"]),
             depends_on=parent.depends_on,
             follows=(parent.address,),
-            needs={"count": [Approval.PUBLISH] * (want.options.get("environment") != "sandbox")},
+            needs={"count": [] if want.options.get("environment") == "sandbox" else [Approval.PUBLISH]},
+            cautions=() if parent.withdrawn else (open_to(parent.customers, want.key["day"]),),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:

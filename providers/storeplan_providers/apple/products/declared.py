@@ -1,30 +1,43 @@
 """From an app's catalogue to the resources that it wants on the App Store."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from storeplan.api import Declared, Json, Origin, Want
+from storeplan.api import Declared, Json, Manifest, Origin, Want
 from storeplan_providers.apple.products.declared_offers import offer_wants
-from storeplan_providers.apple.products.declared_terms import priced, sold
-from storeplan_providers.model.apps import App
+from storeplan_providers.apple.products.declared_terms import priced, sold, with_sales
+from storeplan_providers.model.apps import App, targets
 from storeplan_providers.model.catalogue import Catalogue, Fields, Group, Product, Promoted, Wording
+from storeplan_providers.model.products import catalogue
+from storeplan_providers.model.stores import APPLE
 
 
-def product_wants(app: App, catalogue: Catalogue) -> Iterator[Want]:
-    if catalogue.territories:
-        fields, options = sold(catalogue.territories)
+def product_wants(app: App, selling: Catalogue) -> Iterator[Want]:
+    if selling.territories:
+        fields, options = sold(selling.territories)
         yield replace(app.want("availability", "availability", fields, {}), options=options)
-    if catalogue.pricing:
-        fields, options = priced(catalogue.pricing, with_base=True)
-        yield replace(app.want("price", "price", fields, {}), options=options)
-    if catalogue.grace_period:
-        yield app.want("grace_period", "grace-period", catalogue.grace_period, {})
-    for group in catalogue.groups:
+    if selling.pricing:
+        fields, options = priced(selling.pricing, with_base=True)
+        price = replace(app.want("price", "price", fields, {}), options=options, source=selling.pricing)
+        yield with_sales(price, selling.sales, "schedule", "sales")
+    if selling.grace_period:
+        yield app.want("grace_period", "grace-period", selling.grace_period, {})
+    for group in selling.groups:
         yield from _group(app, group)
-    for product in catalogue.products:
+    for product in selling.products:
         yield from _product(app, product)
-    if catalogue.promoted and catalogue.promoted_at:
-        yield _promoted(app, catalogue.promoted, catalogue.promoted_at)
+    if selling.promoted and selling.promoted_at:
+        yield _promoted(app, selling.promoted, selling.promoted_at)
+
+
+def selling_wants(manifest: Manifest, name: str) -> Sequence[Want]:
+    """Of one app, without reading its listing or its other folders."""
+
+    def wants(app: App) -> Iterable[Want]:
+        selling = catalogue(manifest, name, APPLE) if app.name == name else None
+        return product_wants(app, selling) if selling else ()
+
+    return [want for target in targets(manifest, APPLE, lambda tree: [], wants) for want in target.wants]
 
 
 def _locales(app: App, kind: str, path: str, key: Mapping[str, str], locales: Mapping[str, Wording]) -> Iterator[Want]:
@@ -56,14 +69,23 @@ def _product(app: App, product: Product) -> Iterator[Want]:
         origin = None if fields else product.origin
         return replace(app.want(kind, path + below, fields, key, origin), options=options)
 
-    yield (own := want("product", "", {**identity, **product.fields}, product.defaults))
+    settings = {name: declared for name, declared in product.fields.items() if name != "on_sale"}
+    yield (own := want("product", "", {**identity, **settings}, product.defaults))
     yield from _locales(app, "product_text", path, key, product.locales)
     if product.screenshot and product.screenshot.value:
         yield want("review_screenshot", "/screenshot", {"files": product.screenshot}, {})
-    if product.territories or product.pricing or product.offers:
+    if "on_sale" in product.fields:
+        fields, options = sold(product.territories)
+        where = want("availability", "/availability", {**fields, "on_sale": product.fields["on_sale"]}, options)
+        yield replace(where, implied=() if product.is_retired else ("on_sale",), source=product)
+    elif product.territories or product.pricing or product.offers:
         yield want("availability", "/availability", *sold(product.territories))
-    if product.pricing:
-        yield want("subscription_price" if renews else "price", "/price", *priced(product.pricing, not renews))
+    if product.pricing and renews:
+        price = want("subscription_price", "/price", *priced(product.pricing))
+        yield with_sales(replace(price, source=product.pricing), (), "schedule")
+    elif product.pricing:
+        price = want("price", "/price", *priced(product.pricing, with_base=True))
+        yield with_sales(replace(price, source=product.pricing), product.sales, "schedule", "sales")
     yield from offer_wants(app, product, own)
 
 

@@ -5,7 +5,15 @@ from dataclasses import replace
 
 from storeplan.api import Declared, Json, Origin, Want
 from storeplan_providers.apple.products.code_limits import batch_problem, custom_code_problem
-from storeplan_providers.apple.products.declared_terms import EVERYWHERE, Parts, described, priced, sold
+from storeplan_providers.apple.products.declared_terms import (
+    EVERYWHERE,
+    Parts,
+    described,
+    named_in,
+    priced,
+    sold,
+    with_sales,
+)
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.catalogue import Fields, Offer, Product
 
@@ -20,18 +28,16 @@ def offer_wants(app: App, product: Product, parent: Want) -> Iterator[Want]:
     def want(kind: str, path: str, origin: Origin, fields: Fields, options: Mapping[str, Json], **key: str) -> Want:
         return Want(f"apple.{kind}", f"{parent.address}/{path}", origin, fields, {**parent.key, **key}, options)
 
-    if origin := product.ends_introductory:
-        yield want("introductory_offer", "offer/introductory", origin, {"terms": Declared(None, origin)}, {})
-    for offer in product.offers:
-        if offer.kind == "introductory":
-            yield want("introductory_offer", "offer/introductory", offer.origin, *_parts(app, product, offer))
-            continue
+    if introductory := _introductory(app, product, parent):
+        yield introductory
+    for offer in (each for each in product.offers if each.kind != "introductory"):
         kind, word = _KINDS[offer.kind]
         if (word, offer.id) == ("offer", "introductory"):
             message = "`introductory` is kept for the introductory offer."
             app.found.error("same-id-twice", message, offer.origin, "Give this one another id.")
             continue
-        yield want(kind, path := f"{word}/{offer.id}", offer.origin, *_parts(app, product, offer), offer=offer.id)
+        path = f"{word}/{offer.id}"
+        yield replace(want(kind, path, offer.origin, *_parts(app, product, offer), offer=offer.id), source=offer)
         for each in offer.custom_codes:
             fields = {"count": Declared(each.count, each.origin), **each.fields}
             _warn_of_count(app, custom_code_problem(each.count), each.origin)
@@ -48,6 +54,23 @@ def offer_wants(app: App, product: Product, parent: Want) -> Iterator[Want]:
             yield replace(batch, options={"environment": environment})
 
 
+def _introductory(app: App, product: Product, parent: Want) -> Want | None:
+    """The standing offer and the sales are one resource, since a territory has one introductory offer at a time."""
+    if product.type != "subscription":
+        return None
+    want = Want("apple.introductory_offer", f"{parent.address}/offer/introductory", product.origin, {}, parent.key)
+    if offer := next((each for each in product.offers if each.kind == "introductory"), None):
+        fields, options = _parts(app, product, offer)
+        want = replace(want, origin=offer.origin, fields=fields, options=options, source=offer)
+    elif origin := product.ends_introductory:
+        want = replace(want, origin=origin, fields={"terms": Declared(None, origin)})
+    elif product.sales:
+        want = replace(want, origin=product.sales[0].origin)
+    else:
+        return None
+    return with_sales(want, product.sales, "sales")
+
+
 def _warn_of_count(app: App, problem: str | None, origin: Origin) -> None:
     """Only a warning, since the codes may exist already, or have expired. A plan that would make them refuses."""
     if problem:
@@ -59,9 +82,14 @@ def _parts(app: App, product: Product, offer: Offer) -> Parts:
     fields, options = sold(offer.territories)
     fields = {"terms": Declared(described(phase.mode, phase.duration, phase.count), offer.origin), **fields}
     options |= {"mode": phase.mode, "duration": phase.duration, "count": phase.count, "defaults": dict(offer.defaults)}
-    within = territories.among(EVERYWHERE) if territories else list(EVERYWHERE)
+    within = named_in(territories) if territories else list(EVERYWHERE)
+    if phase.pricing and (territories is None or territories.everywhere):
+        newer = phase.pricing.prices.keys() - EVERYWHERE.keys()
+        within += territories.among(newer) if territories else newer
     if product.territories:
-        options["sold_in"] = product.territories.among(EVERYWHERE)
+        options["sold_in"] = named_in(product.territories)
+    if phase.discount is not None:
+        fields["prices"], options["discount"] = Declared({}, phase.origin), str(phase.discount)
     if pricing := phase.pricing:
         prices, pricing_options = priced(pricing, within=set(within))
         fields, options = fields | prices, options | pricing_options

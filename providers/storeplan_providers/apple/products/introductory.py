@@ -1,91 +1,38 @@
-"""A subscription's introductory offer: a row in each territory, of which only the end can change."""
+"""A subscription's introductory offer, and its sales, which take that offer's place for some days."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from storeplan.api import (
-    CREATE_UNIQUE,
-    SET,
-    Approval,
-    Change,
-    Create,
-    Job,
-    Json,
-    Kind,
-    Once,
-    Request,
-    Seen,
-    Skip,
-    Step,
-    Want,
-    together,
-)
-from storeplan_providers.apple import jsonapi
-from storeplan_providers.apple.jsonapi import Row
+from storeplan.api import CREATE_UNIQUE, SET, Approval, Change, Job, Json, Kind, Seen, Skip, Standing, Want
 from storeplan_providers.apple.products import shop, terms
-from storeplan_providers.apple.products.availability import awaited
-from storeplan_providers.apple.products.declared_terms import EVERYWHERE
-from storeplan_providers.apple.products.shop import Owner, day, if_future
-from storeplan_providers.apple.products.terms import TERMS, Offered, Part, Spread, Start
-from storeplan_providers.apple.products.timelines import Entry, entries, timelines
+from storeplan_providers.apple.products.availability import awaited, is_retired
+from storeplan_providers.apple.products.declared_terms import EVERYWHERE, sales_of
+from storeplan_providers.apple.products.intro_edits import edits_for
+from storeplan_providers.apple.products.intro_plan import (
+    IntroPlan,
+    cut_off,
+    last_spread,
+    plan_introductory,
+    standing_values,
+    variants,
+    waiting_note,
+)
+from storeplan_providers.apple.products.intro_timeline import Introductory, read_introductory, span_of
+from storeplan_providers.apple.products.intro_writes import IntroWriter, Spans
+from storeplan_providers.apple.products.price_kind import SALES, refuse
+from storeplan_providers.apple.products.sale_days import Days, days_of, has_running_sale, standings
+from storeplan_providers.apple.products.shop import Owner, if_future
+from storeplan_providers.apple.products.terms import TERMS, Part, Start
+from storeplan_providers.apple.products.timelines import Entry, amount_of
 from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.paying.moves import approvals, detail
+from storeplan_providers.model.paying.repricing import territories
 
-_TYPE = "subscriptionIntroductoryOffers"
 _OVER = Skip("The introductory offer's end has passed, so it is not made.")
 _ANEW = "Apple cannot change an introductory offer, so the old one ends at once and a new one is made."
-_WIDER = "The new introductory offer goes wherever the product is sold. Give it `territories` to prevent that."
-
-
-def _listed(view: AppleView, product: Row) -> Once[list[Entry]]:
-    return entries(view, product, f"{product.path}/introductoryOffers")
-
-
-@dataclass(frozen=True)
-class _Live:
-    """The last offer in each territory, among those that have not ended."""
-
-    last: Mapping[str, Entry]
-
-    @classmethod
-    def of(cls, listed: Iterable[Entry]) -> "_Live":
-        return cls({territory: line[-1] for territory, line in timelines(listed).items()})
-
-    @property
-    def spread(self) -> Spread:
-        return {territory: entry.point for territory, entry in self.last.items()}
-
-    def variants(self) -> dict[str, set[str | None]]:
-        rows = self.last.values()
-        starts = {each.start for each in rows}
-        return {
-            "terms": {terms.in_words(each) for each in {each.terms for each in rows} if each},
-            "start": set(map(if_future, starts)),
-            "end": {each.end for each in rows},
-        }
-
-    def values(self, want: Want) -> dict[str, Json]:
-        """Where territories disagree, one that is not as declared speaks for all."""
-        wanted = want.values | {"start": if_future(want.values.get("start"))}
-        return {
-            name: min(found, key=lambda each: (each == wanted.get(name), each or ""), default=None)
-            for name, found in self.variants().items()
-        }
-
-
-async def _outcome(view: AppleView, owner: Owner, want: Want, live: _Live) -> tuple[Offered, bool]:
-    """What is to be, and whether that is a new offer rather than the old one with some territories changed."""
-    values, base = live.values(want), want.options.get("base")
-    if want.values["terms"] is None:
-        return Offered({}, {}), True
-    restarts = "start" in want.fields and if_future(want.values["start"]) != values["start"]
-    if values["terms"] == want.values["terms"] and not restarts:
-        kept = await terms.offered(view, owner, want, live.spread, want.reconvert)
-        watched = live.spread if want.reconvert and base else filter(None, [base])
-        if all(kept.spread.get(each) == live.spread.get(each) for each in watched):
-            return kept, False
-    # Not "where it is now": a run that is cut off while deleting would leave too few territories to go by.
-    return await terms.offered(view, owner, want, {}, False), True
+_WHOM = "those who have had no introductory offer in this subscription group"
 
 
 class IntroductoryOffer(Kind[AppleView]):
@@ -93,59 +40,71 @@ class IntroductoryOffer(Kind[AppleView]):
     address_form = "product/KEY/offer/introductory"
     contracts = (CREATE_UNIQUE, SET)
     asks = (Approval.PUBLISH,)
-    fields = (*TERMS, Start("start", title="offer's start"), Part("end", title="offer's end"))
+    fields = (*TERMS, Start("start", title="offer's start"), Part("end", title="offer's end"), SALES)
+    remembers = remembers_creating = True
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         owner = await shop.owner_of(view, want)
-        live = _Live.of(await _listed(view, owner.row).get() if owner.row else ())
-        if not want.values.get("terms"):
-            return Seen(live.values(want), owner.gate)
-        if not live.last and "end" in want.fields and not if_future(want.values["end"]):
-            return Seen({}, _OVER)
-        offered, anew = await _outcome(view, owner, want, live)
-        wider = "territories" not in want.fields and offered.spread.keys() - live.last.keys()
+        if is_retired(view, owner) and want.values.get("terms", "") is not None:
+            return Seen({}, terms.RETIRED)
+        plan = await plan_introductory(view, owner, want)
+        now, has_offer = plan.now, bool(want.values.get("terms"))
+        is_over = has_offer and "end" in want.fields and not if_future(want.values["end"])
         seen = Seen(
-            live.values(want),
+            {**standing_values(now, want), "sales": plan.live},
             owner.gate,
-            exists=bool(live.last),
-            depends_on=await awaited(view, owner),
+            exists=bool(now.rows) or not (plan.wanted or (has_offer and not is_over)),
+            gates=dict.fromkeys(want.fields.keys() - {"sales"}, _OVER) if is_over and not now.held else {},
+            depends_on=await awaited(view, owner) if any(plan.spans.values()) or plan.wanted else (),
             follows=(f"{owner.address}/availability", f"{owner.address}/price"),
-            cautions=(_ANEW, *[_WIDER] * bool(wider)) if anew and live.last else (),
+            resolved={"sales": plan.wanted},
+            details={"sales": detail(plan.moves)},
+            needs={"sales": approvals(plan.moves), "start": [Approval.DELETE] if plan.postponed else []},
+            cautions=tuple(_cautions(want, plan)),
+            notes=tuple(plan.notes),
+            overdue=plan.overdue,
+            faults=plan.faults,
+            ours=[*(["sales"] if plan.is_ours else ()), *_displaced(want, now)],
         )
-        return await offered.shown(view, seen, want, live.spread, owner)
+        if not has_offer or is_over:
+            live = terms.spread_values(last_spread(now))
+            return replace(seen, values={**seen.values, **live}, resolved={**seen.resolved, **live})
+        if cut_off(view, want) and "prices" not in want.fields and plan.offered.spread.keys() - now.held.keys():
+            # A free trial has no field that would show the territories which it has yet to reach.
+            seen = replace(seen, exists=False)
+        return await plan.offered.shown(view, seen, want, last_spread(now), owner)
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         owner, want = await shop.owner_of(view, job.want), job.want
-        listed = _listed(view, owner.made)
-        rows = await listed.get()
-        live = _Live.of(rows)
-        offered, anew = await _outcome(view, owner, want, live)
-        dates = live.values(want) | want.values
-        start, end = if_future(dates["start"]), dates["end"]
-        over = "end" in want.fields and not if_future(end)
-        spread = {} if over else offered.spread
-        staying = (
-            set() if anew else {each for each in spread if each in live.last and live.spread[each] == spread[each]}
-        )
-        doomed = {
-            entry.id
-            for territory, line in timelines(rows).items()
-            for entry in line
-            if territory not in staying and not (territory in spread and entry.end and entry.end <= (start or day()))
-        }
-        await together(job.steps.send(Step(Request("DELETE", _row(each).path), SET, removes=each)) for each in doomed)
-        ending = (live.last[each].id for each in staying if "end" in job.values and live.last[each].end != end)
-        await together(job.steps.send(Step(jsonapi.patch(_row(each), {"endDate": end}), SET)) for each in ending)
-        making = _Making(listed, job, owner.made, rows, {"startDate": start, "endDate": end})
-        new = {territory: point for territory, point in spread.items() if territory not in staying}
-        await (making.all(new) if len(doomed) == len(rows) else making.each(new))
-        after = await shop.read_back(job.steps, listed.fresh, lambda rows: _Live.of(rows).spread == spread)
-        if over and not _Live.of(after).last:
-            return job.values
-        return _Live.of(after).values(want) | terms.spread_values(_Live.of(after).spread)
+        plan = await plan_introductory(view, owner, want)
+        refuse([*plan.faults, *plan.offered.prices.faults])
+        taken = await IntroWriter(view, job, owner.made, plan.now).send(plan.spans, plan.lead)
+        if taken != plan.spans:
+            _report_waiting(job, plan.spans)
+
+        def is_done(now: Introductory) -> bool:
+            return not any(edits_for(now.rows.get(each, ()), taken.get(each, ())) for each in {*taken, *now.rows})
+
+        after = await shop.read_back(job.steps, lambda: read_introductory(view, owner, want, fresh=True), is_done)
+        values = standing_values(after, want) | terms.spread_values(last_spread(after))
+        return {**values, "sales": plan.wanted, **job.values} if is_done(after) else values
 
     def requests(self, change: Change) -> int:
-        return 4 if change.action == "create" else len(EVERYWHERE) + 4
+        if change.action == "create":
+            return 4
+        # A sale cuts the standing offer short, and is followed by it again.
+        return 4 + len(EVERYWHERE) * (3 if any(each.name == "sales" for each in change.fields) else 1)
+
+    async def status(self, view: AppleView, may_open: bool) -> list[Standing]:
+        found: list[Standing] = []
+        for want in view.target.wants:
+            if want.kind == self.name and has_running_sale(sales := sales_of(want)):
+                now = await read_introductory(view, await shop.owner_of(view, want), want)
+                found += standings(want, sales, now.windows)
+                if _return_is_missing(want, now):
+                    text = f"The standing offer does not come back after the sale yet. Apply {want.address}."
+                    found.append(Standing("sale", f"{want.key['product']}: {text}", attention=True))
+        return found
 
     async def survey(self, view: AppleView) -> list[Want]:
         products = await shop.survey_products(view, self.name, "/offer/introductory")
@@ -153,44 +112,77 @@ class IntroductoryOffer(Kind[AppleView]):
 
     async def pull(self, view: AppleView, want: Want, folder: Path) -> dict[str, Json]:
         owner = await shop.owner_of(view, want)
-        live = _Live.of(await _listed(view, owner.made).get())
-        if any(len(each) != 1 for each in live.variants().values()):
-            return {}
-        values = await terms.written(view, owner, next(iter(live.last.values())).terms, live.spread)
-        return values and values | {name: date for name in ("start", "end") if (date := live.values(want)[name])}
+        now = await read_introductory(view, owner, want)
+        values: dict[str, Json] = {}
+        if all(len(each) == 1 for each in variants(now).values()):
+            span = next(iter(now.held.values()))
+            values = await terms.written(view, owner, span.offering.terms, last_spread(now))
+            values = values and values | {name: day for name, day in (("start", span.start), ("end", span.end)) if day}
+        sales = await _pulled_sales(view, owner, now)
+        return values | ({"sales": sales} if sales else {})
 
 
-def _row(id: str) -> Row:
-    return Row(_TYPE, id)
+def _return_is_missing(want: Want, now: Introductory) -> bool:
+    """Whether a standing offer should follow the running sale, and nothing is scheduled."""
+    has_standing = bool(want.values.get("terms") or now.standing) and "end" not in want.fields
+    scheduled = any(if_future(row.start) for line in now.rows.values() for row in line)
+    return has_standing and bool(now.windows) and not scheduled
 
 
-class _Making:
-    """Apple refuses two offers whose dates overlap in a territory, which makes these creates unique."""
+async def _pulled_sales(view: AppleView, owner: Owner, now: Introductory) -> dict[str, Json]:
+    by_days: dict[Days, list[Entry]] = defaultdict(list)
+    for row in now.windows:
+        by_days[days_of(row)].append(row)
+    found: dict[str, Json] = {}
+    for days, rows in sorted(by_days.items()):
+        if len({row.terms for row in rows}) == 1:
+            sale = await terms.written(view, owner, rows[0].terms, {row.territory: amount_of(row) for row in rows})
+            if sale:
+                found[days.name(found)] = {"start": days.start, "end": days.end, **sale}
+    return found
 
-    def __init__(self, listed: Once[list[Entry]], job: Job, product: Row, old: list[Entry], dates: Json) -> None:
-        self._listed = listed
-        self._job = job
-        self._product = product
-        self._old = {entry.id for entry in old}
-        self._dates = {name: date for name, date in dates.items() if date}
 
-    async def all(self, spread: Spread) -> None:
-        """One request, which by some reports adds to the other offers and by others replaces them."""
-        if spread:
-            offers = jsonapi.inline(_TYPE, (self._parts(spread, each) for each in spread))
-            await self._create(jsonapi.patch(self._product, {}, {"introductoryOffers": offers}), min(spread))
+def _displaced(want: Want, now: Introductory) -> list[str]:
+    """A standing offer that a running sale has pushed out was not removed by anyone, so it can come back unasked."""
+    pushed_out = not now.standing and any(not if_future(row.start) for row in now.windows)
+    return [name for name in want.fields if name != "sales"] if pushed_out else []
 
-    async def each(self, spread: Spread) -> None:
-        await together(self._create(jsonapi.post(_TYPE, *self._parts(spread, each)), each) for each in spread)
 
-    def _parts(self, spread: Spread, territory: str) -> tuple[Json, Json]:
-        links = {"subscription": self._product.link, **terms.price_links(self._product, territory, spread[territory])}
-        return terms.attributes(self._job.want) | self._dates, links
+def _cautions(want: Want, plan: IntroPlan) -> Iterator[str]:
+    now, spread = plan.now, plan.offered.spread
+    changes = plan.anew or spread != last_spread(now) or plan.end != standing_values(now, want)["end"]
+    if spread and changes:
+        yield terms.open_to(_WHOM, plan.end)
+        yield from _about_replacing(want, plan)
+    sales = sorted({(move.sale, move.end) for move in plan.moves if move.new})
+    for name, end in sales:
+        yield f"The sale `{name}`: {terms.open_to(_WHOM, end)}"
+    if plan.pauses:
+        yield "The standing introductory offer pauses while a sale is on, and comes back afterwards."
+    if not now.takes_several and any(sum(bool(span.start) for span in own) > 1 for own in plan.spans.values()):
+        yield "The App Store may take only one offer that has not begun. The apply then says which later run is needed."
 
-    async def _create(self, request: Request, territory: str) -> None:
-        async def find() -> Row | None:
-            new = (each for each in await self._listed.fresh() if each.id not in self._old)
-            return next((_row(each.id) for each in new if each.territory == territory), None)
 
-        key = f"{_TYPE}/{self._product.id}/{territory}"
-        await self._job.steps.create(Create(request, CREATE_UNIQUE, key, jsonapi.row_of, find, looked=True))
+def _about_replacing(want: Want, plan: IntroPlan) -> Iterator[str]:
+    now = plan.now
+    if not (plan.anew and now.standing):
+        return
+    running = any(not span_of(row).start for line in now.rows.values() for row in line)
+    if plan.start is None or plan.postponed:
+        yield _ANEW
+    elif running:
+        yield f"Today's introductory offer runs until the new one starts on {plan.start}."
+    if running and plan.end:
+        yield f"From {plan.end} there is no introductory offer. `sales` would bring today's back."
+    if "territories" not in want.fields and (wider := sorted(plan.offered.spread.keys() - now.standing.keys())):
+        yield f"The new offer goes wherever the product is sold, which adds {territories(wider)}."
+
+
+def _report_waiting(job: Job, spans: Spans) -> None:
+    starts = ([str(span.start) for span in own if span.start] for own in spans.values())
+    since, start = min(own[:2] for own in starts if len(own) > 1)
+
+    async def describe() -> str:
+        return waiting_note(since, start)
+
+    job.steps.report(job.want.address, describe)

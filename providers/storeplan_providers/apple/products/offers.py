@@ -1,7 +1,7 @@
 """Promotional offers, win-back offers and offer-code campaigns: one resource each, with its prices made inline."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -25,13 +25,17 @@ from storeplan.api import (
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop, terms
-from storeplan_providers.apple.products.availability import awaited
+from storeplan_providers.apple.products.availability import awaited, is_retired
 from storeplan_providers.apple.products.declared_terms import described
+from storeplan_providers.apple.products.points import points_for
+from storeplan_providers.apple.products.price_kind import refuse
+from storeplan_providers.apple.products.shares import Shares
 from storeplan_providers.apple.products.shop import Owner, day, if_future
-from storeplan_providers.apple.products.terms import TERMS, Part, Spread, Start, Terms
+from storeplan_providers.apple.products.terms import TERMS, Offered, Part, Spread, Start, Terms
 from storeplan_providers.apple.products.timelines import entries
 from storeplan_providers.apple.records import Coded, Home, Place, Record
 from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.paying.offers import audience_fault, offer_of
 
 _LAPSE = "customerEligibilityTimeSinceLastSubscribedInMonths"
 _UNAPPROVED = Block("A win-back offer needs an approved subscription.", "Apply again after its review.", True)
@@ -42,7 +46,18 @@ _WITHDRAWN = Block(
 _NEVER_MADE = Skip("The campaign is declared as withdrawn, so it is not made.")
 _FINAL = "Withdrawing a campaign is final. All its codes stop working, also those that have been handed out."
 _UNSAID = (("active", True), ("priority", "normal"), ("promoted", False))  # What a new offer starts with.
-_CUSTOMERS = ("new", "existing", "expired", "non_spender", "active_spender", "churned_spender")
+_CUSTOMERS = {
+    "new": "new subscribers",
+    "existing": "existing subscribers",
+    "expired": "former subscribers",
+    "non_spender": "customers who never bought",
+    "active_spender": "customers who bought lately",
+    "churned_spender": "customers who stopped buying",
+}
+
+
+def customers(kinds: Iterable[str]) -> str:
+    return " and ".join(_CUSTOMERS.get(kind, kind) for kind in kinds)
 
 
 @dataclass(frozen=True)
@@ -73,7 +88,9 @@ def _link(product: Row) -> str:
 
 async def _spread(view: AppleView, product: Row, offer: Row, fresh: bool = False) -> Spread:
     listed = entries(view, product, f"{offer.path}/prices", _link(product))
-    return {entry.territory: entry.point for entry in await (listed.fresh() if fresh else listed.get())}
+    return {
+        each.territory: each.point and each.point.amount for each in await (listed.fresh() if fresh else listed.get())
+    }
 
 
 class _Offer(Record):
@@ -83,10 +100,15 @@ class _Offer(Record):
     count = "numberOfPeriods"
     contract: Contract = CREATE_UNIQUE
     fixed: tuple[str, ...]
+    remembers = remembers_creating = True
 
     @abstractmethod
     def types(self, product: Row) -> tuple[str, str]:
         """Its own, and that of its prices."""
+
+    @abstractmethod
+    def audience(self, values: Mapping[str, Json]) -> str:
+        """Who can get it, and until when."""
 
     def home(self, view: AppleView, product: Row, name: str) -> Home:
         rows = view.children(product, self.relationship)
@@ -100,7 +122,7 @@ class _Offer(Record):
         defaults = self._wire(want.options.get("defaults", {}), lambda spec, value: True)
         return Place(
             row,
-            owner.gate,
+            terms.RETIRED if not row and is_retired(view, owner) else owner.gate,
             home,
             fixed,
             depends_on=() if row else await awaited(view, owner),
@@ -118,36 +140,55 @@ class _Offer(Record):
     async def observe(self, view: AppleView, want: Want) -> Seen:
         seen, owner = await super().observe(view, want), await shop.owner_of(view, want)
         row = (await self.locate(view, want)).row
+        seen = replace(
+            seen, cautions=(self.audience({**want.options.get("defaults", {}), **seen.values, **want.values}),)
+        )
         if row and "group" in want.key and want.fields.keys().isdisjoint(("territories", "prices")):
             return seen
         live = await _spread(view, owner.made, row) if row else {}
         if row and "group" not in want.key:
             seen = replace(seen, values={**seen.values, "terms": _purchase_terms(live)})
-        offered = await terms.offered(view, owner, want, live, want.reconvert and "prices" not in self.fixed)
-        return await offered.shown(view, seen, want, live, owner)
+        if not row and want.fields and (fault := audience_fault(offer_of(want))):
+            seen = replace(seen, faults=[fault])
+        return await (await self._offered(view, owner, want, live)).shown(view, seen, want, live, owner)
+
+    async def _offered(self, view: AppleView, owner: Owner, want: Want, live: Spread) -> Offered:
+        days = if_future(want.values.get("start")), want.values.get("end")
+        permanent = bool(live) and "prices" in self.fixed
+        offered = await terms.offered(view, owner, want, live, days, can_change=not permanent)
+        if not permanent or "discount" not in want.options or offered.prices.table == terms.paid(live):
+            return offered
+        earlier = [each.options.get("discount") for each in view.earlier(want.address) if each.options]
+        if any(each != want.options["discount"] for each in earlier):
+            return offered  # The manifest has changed, and the plan says that the store cannot follow.
+        note = f"The App Store cannot change this {self.label}'s prices, which are no longer the declared share off."
+        spread = {territory: live.get(territory, amount) for territory, amount in offered.spread.items()}
+        return Offered(spread, Shares(terms.paid(spread), notes=(note,)))
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         owner, old = await shop.owner_of(view, job.want), (await self.locate(view, job.want)).row
         live = await _spread(view, owner.made, old) if old else {}
         if old and job.values.keys().isdisjoint(("territories", "prices")):
             return await super().apply(view, job)
-        spread = (await terms.offered(view, owner, job.want, live, job.want.reconvert)).spread
+        offered = await self._offered(view, owner, job.want, live)
+        refuse(offered.prices.faults)
         if old:
-            await job.steps.send(Step(jsonapi.patch(old, {}, self._prices(owner, spread)), SET))
+            await job.steps.send(Step(jsonapi.patch(old, {}, await self._prices(view, owner, offered.spread)), SET))
         values, row = await super().apply(view, job), (await self.locate(view, job.want)).row
         assert row
-        live = await shop.read_back(job.steps, lambda: _spread(view, owner.made, row, fresh=True), spread.__eq__)
+        live = await shop.read_back(job.steps, lambda: _spread(view, owner.made, row, True), offered.spread.__eq__)
         return {"terms": _purchase_terms(live), **values, **terms.spread_values(live)}
 
     async def create(self, view: AppleView, job: Job, home: Home, attributes: Mapping[str, Json]) -> Made[Row]:
         owner = await shop.owner_of(view, job.want)
-        prices = self._prices(owner, (await terms.offered(view, owner, job.want, {}, False)).spread)
-        own = terms.attributes(job.want, self.count) if "group" in job.want.key else {}
+        prices = await self._prices(view, owner, (await self._offered(view, owner, job.want, {})).spread)
+        own = terms.attributes(terms.declared(job.want), self.count) if "group" in job.want.key else {}
         return await home.create(view, job.steps, self.types(owner.made)[0], {**attributes, **own}, prices)
 
-    def _prices(self, owner: Owner, spread: Spread) -> Json:
+    async def _prices(self, view: AppleView, owner: Owner, spread: Spread) -> Json:
         product = owner.made
-        parts = ((None, terms.price_links(product, *each, _link(product))) for each in spread.items())
+        points = await points_for(view, product, terms.paid(spread))
+        parts = ((None, terms.price_links(product, each, points.get(each), _link(product))) for each in spread)
         return {"prices": jsonapi.inline(self.types(product)[1], parts)}
 
     def _terms(self, row: Row) -> Terms | None:
@@ -190,6 +231,9 @@ class PromotionalOffer(_Offer):
     def types(self, product: Row) -> tuple[str, str]:
         return "subscriptionPromotionalOffers", "subscriptionPromotionalOfferPrices"
 
+    def audience(self, values: Mapping[str, Json]) -> str:
+        return terms.open_to("present and former subscribers for whom the app signs it", None)
+
 
 class WinBackOffer(_Offer):
     name, label = "apple.win_back_offer", "win-back offer"
@@ -211,6 +255,11 @@ class WinBackOffer(_Offer):
 
     def types(self, product: Row) -> tuple[str, str]:
         return "winBackOffers", "winBackOfferPrices"
+
+    def audience(self, values: Mapping[str, Json]) -> str:
+        least, most = values.get("lapsed_months") or (None, None)
+        whom = f"those who paid for {values.get('paid_months')} months or more, and left {least} to {most} months ago"
+        return terms.open_to(whom, values.get("end"))
 
     async def locate(self, view: AppleView, want: Want) -> Place:
         place, owner = await super().locate(view, want), await shop.owner_of(view, want)
@@ -253,6 +302,9 @@ class Campaign(_Offer):
         if product.type == "subscriptions":
             return "subscriptionOfferCodes", "subscriptionOfferCodePrices"
         return "inAppPurchaseOfferCodes", "inAppPurchaseOfferPrices"
+
+    def audience(self, values: Mapping[str, Json]) -> str:
+        return terms.open_to(f"{customers(values.get('customers') or ())} with one of its codes", None)
 
     async def locate(self, view: AppleView, want: Want) -> Place:
         place = await super().locate(view, want)

@@ -3,8 +3,9 @@
 import asyncio
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Container, Iterable, Mapping, Sequence
 from decimal import Decimal
+from statistics import median
 from typing import NamedTuple
 
 from storeplan.api import Json, Once, Request, Want, bad_input, together
@@ -13,6 +14,8 @@ from storeplan_providers.apple.jsonapi import PAGE, Row
 from storeplan_providers.apple.products.availability import long, short
 from storeplan_providers.apple.products.shop import Owner
 from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.catalogue import Pricing
+from storeplan_providers.model.markets import currencies_of
 from storeplan_providers.model.money import Money
 from storeplan_providers.model.price_table import Amounts
 from storeplan_providers.model.territories import CURRENCIES
@@ -20,6 +23,7 @@ from storeplan_providers.model.territories import CURRENCIES
 _LONG_PAGE = 8000
 _LADDERS_TO_A_PAGE = 9  # Each territory has about 800 points.
 _LONG_PAGES_AT_ONCE = 8  # Each is several megabytes.
+_YARDSTICK = "99.99 USD"  # High enough that rounding to a price point hardly bends an exchange rate.
 
 
 class Point(NamedTuple):
@@ -27,7 +31,9 @@ class Point(NamedTuple):
     amount: str  # Such as "39.99 USD".
 
 
-class _Choice(NamedTuple):
+class Choice(NamedTuple):
+    """A price point, with the lowest and the highest amount of its ladder."""
+
     point: Point
     least: Decimal
     most: Decimal
@@ -45,18 +51,19 @@ def amounts(points: Mapping[str, Point]) -> dict[str, str]:
     return {territory: point.amount for territory, point in points.items()}
 
 
-def placed(row: Row, point: Row) -> tuple[str, Point]:
-    """A point with its territory, which `row` has included."""
-    territory = short(row.linked_id("territory"))
+def placed(row: Row, point: Row) -> Point:
+    """A point in the currency of the territory that `row` has included."""
     currency = next((each["currency"] for each in row.included("territory") or ()), None)
-    money = Money(Decimal(point["customerPrice"]), currency or CURRENCIES["apple"][territory])
-    return territory, Point(point.id, str(money))
+    currency = currency or CURRENCIES["apple"][short(row.linked_id("territory"))]
+    return Point(point.id, str(Money(Decimal(point["customerPrice"]), currency)))
 
 
-async def _rungs(view: AppleView, type: str, path: str, **filters: str) -> AsyncIterator[tuple[str, str, Json]]:
+async def _rungs(
+    view: AppleView, type: str, path: str, fields: str = "customerPrice", **filters: str
+) -> AsyncIterator[tuple[str, str, Json]]:
     """Each point's territory and currency, and the point as it came. Of thousands, few are worth making a row of."""
     params: dict[str, str | int] = {f"filter[{name}]": value for name, value in filters.items()}
-    params |= {"include": "territory", f"fields[{type}]": "customerPrice,territory"}
+    params |= {"include": "territory", f"fields[{type}]": f"{fields},territory"}
     request = Request("GET", path, params | {"limit": PAGE if type == "appPricePoints" else _LONG_PAGE})
     async for page in view.reader.pages(request):
         currencies = {each["id"]: each["attributes"]["currency"] for each in page.get("included") or ()}
@@ -75,13 +82,17 @@ class _Ladder:
         self._currency = currency
         self._amounts, self._ids = zip(*sorted(rungs), strict=True)
 
-    def nearest(self, amount: str, may_be_free: bool) -> _Choice:
-        """Of two that are equally near, the lower."""
-        wanted, first = Money.of(amount).amount, int(not may_be_free and not self._amounts[0])
-        above = min(bisect_left(self._amounts, wanted, first), len(self._amounts) - 1)
+    def nearest(self, amount: str, may_be_free: bool, below: str | None = None) -> Choice:
+        """Of two that are equally near, the lower. With `below`, one that is less than that, if there is any."""
+        wanted = Money.of(amount).amount
+        first = 0 if self._amounts[0] or (may_be_free and not wanted) else 1
+        last = len(self._amounts) - 1
+        if below:
+            last = max(first, bisect_left(self._amounts, Money.of(below).amount) - 1)
+        above = min(bisect_left(self._amounts, wanted, first), last)
         best = min(max(first, above - 1), above, key=lambda at: abs(self._amounts[at] - wanted))
         point = Point(self._ids[best], str(Money(self._amounts[best], self._currency)))
-        return _Choice(point, self._amounts[first], self._amounts[-1])
+        return Choice(point, self._amounts[first], self._amounts[-1])
 
 
 async def _ladders(view: AppleView, owner: Row, territories: Sequence[str]) -> dict[str, _Ladder]:
@@ -95,12 +106,12 @@ async def _ladders(view: AppleView, owner: Row, territories: Sequence[str]) -> d
     return ladders
 
 
-def _known(view: AppleView, owner: Row) -> dict[tuple[str, str], _Choice]:
+def _known(view: AppleView, owner: Row) -> dict[tuple[str, str], Choice]:
     """By territory and amount. Only the chosen points are kept, since all of a product's come to some 140,000."""
     return view.kept(("points", owner.id), dict)
 
 
-async def _choices(view: AppleView, owner: Row, asked: Amounts) -> dict[str, _Choice]:
+async def _choices(view: AppleView, owner: Row, asked: Amounts) -> dict[str, Choice]:
     known = _known(view, owner)
     missing = [territory for territory, amount in asked.items() if (territory, amount) not in known]
 
@@ -114,25 +125,55 @@ async def _choices(view: AppleView, owner: Row, asked: Amounts) -> dict[str, _Ch
     return {territory: known[territory, amount] for territory, amount in asked.items()}
 
 
+def _met(view: AppleView, owner: Row) -> dict[tuple[str, str], Point]:
+    """The points that lists of prices and conversions have shown, by territory and amount."""
+    return view.kept(("points met", owner.id), dict)
+
+
+def remember(view: AppleView, owner: Row, points: Iterable[tuple[str, Point]]) -> None:
+    """Spares `points_for` a look at these territories' ladders."""
+    _met(view, owner).update(((territory, point.amount), point) for territory, point in points)
+
+
 async def points_for(view: AppleView, owner: Row, asked: Amounts) -> dict[str, Point]:
-    return {territory: choice.point for territory, choice in (await _choices(view, owner, asked)).items()}
+    met = _met(view, owner)
+    choices = await _choices(view, owner, {each: amount for each, amount in asked.items() if (each, amount) not in met})
+    return {each: choices[each].point if each in choices else met[each, amount] for each, amount in asked.items()}
 
 
-async def _likely(view: AppleView, owner: Owner, territory: str, amount: str) -> _Choice:
+async def points_of(view: AppleView, owner: Row, prices: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Point]:
+    """For several amounts in a territory. One look-up serves many territories, and takes one amount for each."""
+    left, found = set(prices), {}
+    while asked := dict(sorted(left)):
+        points = await points_for(view, owner, asked)
+        found |= {(territory, amount): points[territory] for territory, amount in asked.items()}
+        left -= asked.items()
+    return found
+
+
+async def likely(view: AppleView, owner: Owner, territory: str, amount: str, below: str | None = None) -> Choice:
     """From one ladder for each currency. A product that is yet to be made has none, so the app lends its own."""
     lender = owner.row or await view.app()
     key = "ladder", lender.type, Money.of(amount).currency
     whose, read = view.kept(key, lambda: (lender.id, Once(lambda: _ladders(view, lender, [territory]))))
     ((where, ladder),) = (await read.get()).items()
-    choice: _Choice = ladder.nearest(amount, owner.is_app)
+    choice: Choice = ladder.nearest(amount, owner.is_app, below)
     if owner.row and (whose, where) == (owner.row.id, territory):
         known = _known(view, owner.row)
-        known[territory, amount] = known[territory, choice.point.amount] = choice
+        known[territory, choice.point.amount] = choice
+        if below is None:
+            known[territory, amount] = choice
     return choice
 
 
 async def nearest(view: AppleView, owner: Owner, territory: str, amount: str) -> str:
-    return (await _likely(view, owner, territory, amount)).point.amount
+    return (await likely(view, owner, territory, amount)).point.amount
+
+
+def in_same_currency(written: Amounts, live: Amounts) -> dict[str, str]:
+    """Git may hold a price in a territory's former currency, for which there is no price point."""
+    currencies = currencies_of(live)
+    return {each: written[each] for each, own in currencies_of(written).items() if currencies.get(each) == own}
 
 
 async def recalled(view: AppleView, owner: Owner, want: Want, live: Amounts, table: Amounts) -> dict[str, list[Json]]:
@@ -140,7 +181,7 @@ async def recalled(view: AppleView, owner: Owner, want: Want, live: Amounts, tab
     replaced = {territory for territory in live if table.get(territory) != live[territory]}
 
     async def exact(written: Amounts) -> dict[str, str]:
-        unlike = [each for each in replaced & written.keys() if written[each] != live[each]]
+        unlike = [each for each in replaced & in_same_currency(written, live).keys() if written[each] != live[each]]
         moved = await together(nearest(view, owner, each, written[each]) for each in unlike)
         return {**written, **dict(zip(unlike, moved, strict=True))}
 
@@ -148,37 +189,63 @@ async def recalled(view: AppleView, owner: Owner, want: Want, live: Amounts, tab
     return {"prices": await together(exact(each.values.get("prices", {})) for each in in_git)}
 
 
-async def snapped(view: AppleView, owner: Owner, want: Want, live: Amounts) -> dict[str, str]:
+async def snapped(
+    view: AppleView, owner: Owner, pricing: Pricing, live: Amounts, within: Container[str] | None = None
+) -> dict[str, str]:
     """The declared prices, each at its nearest price point. One that is live as declared needs no look."""
-    declared = want.values["prices"]
+    declared = {each: amount for each, amount in pricing.amounts.items() if within is None or each in within}
     asked = {territory: amount for territory, amount in declared.items() if live.get(territory) != amount}
     guessed = [territory for territory in asked if territory in live or not owner.row]
     choices = dict(
-        zip(guessed, await together(_likely(view, owner, each, asked[each]) for each in guessed), strict=True)
+        zip(guessed, await together(likely(view, owner, each, asked[each]) for each in guessed), strict=True)
     )
     if owner.row:
         settled = {territory for territory, choice in choices.items() if choice.point.amount == live[territory]}
         choices |= await _choices(view, owner.row, {each: asked[each] for each in asked if each not in settled})
-    for territory, (point, least, most) in choices.items():
-        money = Money.of(asked[territory])
-        if (currency := Money.of(point.amount).currency) != money.currency:
-            message = f"{territory} now pays in {currency} on the App Store, and this price is in {money.currency}."
-            raise bad_input("wrong-currency", message, declared.at[territory], "Nothing was sent.")
-        if not least <= money.amount <= most and territory not in want.options.get("by_policy", ()):
-            span = f"{Money(least, currency).number} to {Money(most, currency)}"
+    for territory, (_, least, most) in choices.items():
+        money, origin, source = pricing.prices[territory]
+        if not least <= money.amount <= most and source != "policy":
+            span = f"{Money(least, money.currency).number} to {Money(most, money.currency)}"
             message = f"`{money}` is outside the App Store's range for {territory}, which is {span}."
-            raise bad_input("price-out-of-range", message, declared.at[territory], "Correct it. Nothing was sent.")
+            raise bad_input("price-out-of-range", message, origin, "Correct it. Nothing was sent.")
     return {**declared, **{territory: choice.point.amount for territory, choice in choices.items()}}
+
+
+def _conversions(view: AppleView, owner: Row, base: Point, fields: str) -> AsyncIterator[tuple[str, str, Json]]:
+    return _rungs(view, point_type(owner), f"{jsonapi.collection(point_type(owner))}/{base.id}/equalizations", fields)
 
 
 async def equalized(view: AppleView, owner: Row, base: Point) -> dict[str, Point]:
     """What Apple converts a point to in every other territory, at today's rates."""
 
     async def load() -> dict[str, Point]:
-        path = f"{jsonapi.collection(point_type(owner))}/{base.id}/equalizations"
-        return {
+        points = {
             territory: Point(point["id"], str(Money(_rung(point)[0], currency)))
-            async for territory, currency, point in _rungs(view, point_type(owner), path)
+            async for territory, currency, point in _conversions(view, owner, base, "customerPrice")
         }
+        remember(view, owner, points.items())
+        return points
 
     return await view.kept(("equalized", base.id), lambda: Once(load)).get()
+
+
+async def converted(view: AppleView, owner: Row, base: str, amount: str) -> dict[str, str]:
+    """The other territories' prices today, for that amount in the territory `base`."""
+    point = (await points_for(view, owner, {base: amount}))[base]
+    return amounts(await equalized(view, owner, point))
+
+
+async def exchange_rates(view: AppleView, owner: Owner) -> dict[str, Decimal]:
+    """Units to the US dollar. Prices include tax and proceeds do not, so this compares the proceeds of one price."""
+
+    async def load() -> dict[str, Decimal]:
+        lender = owner.row or await view.app()
+        point = (await points_for(view, lender, {"US": _YARDSTICK}))["US"]
+        proceeds = defaultdict(list)
+        async for _, currency, each in _conversions(view, lender, point, "proceeds"):
+            proceeds[currency].append(Decimal(each["attributes"]["proceeds"]))
+        # The other territories that pay in dollars stand for the US, which the list leaves out.
+        typical = {currency: median(found) for currency, found in proceeds.items()}
+        return {currency: amount / typical["USD"] for currency, amount in typical.items()} if "USD" in typical else {}
+
+    return await view.kept("exchange rates", lambda: Once(load)).get()

@@ -1,194 +1,154 @@
 """The price of an app or an in-app purchase: a schedule that is replaced whole. Apple derives the rest from it."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 
-from storeplan.api import SET, Approval, Block, Change, Field, Job, Json, Kind, Later, Request, Seen, Step, Table, Want
+from storeplan.api import SET, Approval, Block, Change, Field, Gate, Job, Json, Request, Seen, Standing, Step, Want
 from storeplan_providers.apple import jsonapi
-from storeplan_providers.apple.jsonapi import Row, Rows
+from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop
-from storeplan_providers.apple.products.availability import short, territory_link
-from storeplan_providers.apple.products.placeholders import unless_placeholder
-from storeplan_providers.apple.products.points import (
-    Point,
-    amounts,
-    equalized,
-    point_link,
-    points_for,
-    recalled,
-    snapped,
+from storeplan_providers.apple.products.availability import territory_link
+from storeplan_providers.apple.products.declared_terms import sales_of
+from storeplan_providers.apple.products.points import point_link, points_of, recalled
+from storeplan_providers.apple.products.price_kind import (
+    PRICES,
+    SALES,
+    SCHEDULE,
+    PriceKind,
+    in_words,
+    price_faults,
+    refuse,
+    scheduled_by_us,
 )
 from storeplan_providers.apple.products.readiness import report_state
+from storeplan_providers.apple.products.sale_days import has_running_sale, standings
+from storeplan_providers.apple.products.schedule_plan import SchedulePlan, moves_of, plan_schedule
+from storeplan_providers.apple.products.schedule_sales import around_sales, plan_sales, pulled_sales
+from storeplan_providers.apple.products.schedule_timeline import all_calendars, manual_prices, read_schedule
 from storeplan_providers.apple.products.shop import Owner, if_future
-from storeplan_providers.apple.products.strays import strays
-from storeplan_providers.apple.products.timelines import (
-    Entry,
-    as_declared,
-    converted_from,
-    detail,
-    entries,
-    in_effect,
-    last,
-    timelines,
-)
+from storeplan_providers.apple.products.timelines import amount_of, as_declared
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.model.price_table import Amounts, Prices
+from storeplan_providers.model.paying.calendar import Calendars, Stretch
+from storeplan_providers.model.paying.moves import approvals, described, detail
+from storeplan_providers.model.paying.repricing import cautions
 
 _NO_BASE = Block("There is no price yet, and the App Store needs a base price to start with.", "Add `price`.")
 _DATED_BASE = Block("The base territory can only change at once.", "Remove `price_start`, or keep the base territory.")
 
-
-@dataclass(frozen=True)
-class _Schedule:
-    row: Row | None = None
-    base: str | None = None
-    lines: Mapping[str, list[Entry]] = field(default_factory=dict)
-
-    @property
-    def table(self) -> dict[str, str]:
-        return amounts(last(self.lines))
-
-
-def _held(view: AppleView, owner: Row) -> Rows:
-    name = "appPriceSchedule" if owner.type == "apps" else "iapPriceSchedule"
-    return view.children(owner, name, {"include": "baseTerritory"}, single=True)
-
-
-async def _read(view: AppleView, owner: Row | None, fresh: bool = False) -> _Schedule:
-    if owner is None or (row := await _held(view, owner).first(bool, fresh)) is None:
-        return _Schedule()
-    manual = entries(view, owner, f"{row.path}/manualPrices")
-    listed = await unless_placeholder(manual.fresh() if fresh else manual.get())
-    if listed is None:
-        return _Schedule()
-    lines = timelines(listed)
-    if len(lines) > 1 and not row.linked_id("baseTerritory"):
-        # The list of purchases cannot include it, so it costs a request where the prices do not give it away.
-        row = await _held(view, owner).first(bool, fresh=True) or row
-    return _Schedule(row, short(row.linked_id("baseTerritory")) or next(iter(lines), None), lines)
+_Rows = Mapping[str, list[Stretch]]  # A whole schedule, by territory.
 
 
 async def app_has_price(view: AppleView) -> bool:
-    return (await _read(view, await view.app())).row is not None
+    row, _ = await manual_prices(view, await view.app())
+    return row is not None
 
 
-def _table(want: Want, now: _Schedule, fixed: Amounts) -> dict[str, str]:
-    """Prices that someone else has set are carried along, unless this run is to derive all afresh."""
-    base = want.options.get("base")
-    if base and want.reconvert:
-        return dict(fixed)
-    return {each: amount for each, amount in now.table.items() if each != now.base or base in (None, each)} | {**fixed}
-
-
-class Price(Kind[AppleView]):
-    name, label = "apple.price", "price"
+class Price(PriceKind):
+    name = "apple.price"
     address_form = "price or product/KEY/price"
-    fields = (Prices("prices", title="price"), Field("base_territory", essential=True, needs=Approval.PRICE))
-    remembers = True
+    remembers_creating = True
+    fields = (PRICES, Field("base_territory", essential=True, needs=Approval.PRICE), SCHEDULE, SALES)
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
-        owner, base = await shop.owner_of(view, want), want.options.get("base")
-        now = await _read(view, owner.row)
-        if now.row and not now.lines:
-            # A schedule is never empty, and writing from this one would drop the prices that are not listed yet.
-            raise Later(f"The store does not list the prices of {want.address} yet. Run this again.")
-        fixed = await snapped(view, owner, want, now.table)
-        table = _table(want, now, fixed)
-        if now.row is None:
-            rest = {Table.DEFERRED: converted_from(table[base])} if base else {}
-            return Seen(
-                {},
-                owner.gate if base else _NO_BASE,
-                exists=False,
-                depends_on=owner.depends_on,
-                resolved={"prices": table},
-                details={"prices": detail(want, {}, table | rest, None)},
-            )
-        reverted, notes = await strays(view, owner, want, now.lines, now.lines.keys() - table.keys() | {*fixed})
-        today = amounts(in_effect(now.lines))
-        table = {each: amount for each, amount in table.items() if each not in reverted}
-        table |= {each: today[each] for each in reverted & today.keys()}
-        start, rebased = if_future(want.options.get("start")), base not in (None, now.base)
-        moving = {each for each in {*table, *now.table} if table.get(each) != now.table.get(each)}
-        before, after = await _everywhere(view, owner, now, base or now.base, table) if moving else ({}, {})
-        dropped = sorted(each for each in moving if any(if_future(entry.start) for entry in now.lines.get(each, ())))
+        owner = await shop.owner_of(view, want)
+        plan = await plan_schedule(view, owner, want)
+        sales = await plan_sales(view, owner, plan, sales_of(want))
+        moves, again, today = await moves_of(view, owner, plan)
+        now, misscheduled = plan.now, in_words(plan.misscheduled)
+        ours = {"schedule": scheduled_by_us(view, want, plan.misscheduled, today), "sales": sales.is_ours}
+        live = {"prices": now.table, "base_territory": now.base, "schedule": misscheduled, "sales": sales.live}
         return Seen(
-            {"prices": now.table, "base_territory": now.base},
-            _DATED_BASE if start and rebased else owner.gate,
-            resolved={"prices": table},
-            details={"prices": detail(want, before, after, start)},
-            needs={"prices": self.field["prices"].approvals(before, after)},
-            cautions=(f"This takes back what is scheduled for {', '.join(dropped)}.",) * bool(dropped),
-            notes=notes,
-            recalled=await recalled(view, owner, want, now.table, table),
+            live if now.row else {},
+            sales.block or _gate(owner, plan),
+            exists=now.row is not None,
+            depends_on=owner.depends_on,
+            resolved={
+                "prices": plan.table,
+                "base_territory": plan.base,
+                "schedule": {each: described(own.amount, plan.start) for each, own in plan.misscheduled.items()},
+                "sales": sales.wanted,
+            },
+            details={"prices": detail(moves), "schedule": detail(again), "sales": detail(sales.moves)},
+            needs={"prices": approvals(moves), "schedule": approvals(again), "sales": approvals(sales.moves)},
+            cautions=tuple(cautions(plan.pricing, moves, today)),
+            notes=(*plan.notes, *sales.notes),
+            overdue=sales.overdue,
+            faults=[*await price_faults(view, owner, plan.pricing, [*moves, *again]), *sales.faults],
+            recalled=await recalled(view, owner, want, now.table, plan.table),
+            ours=[name for name in ours if ours[name]],
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         owner = await shop.owner_of(view, job.want)
-        now = await _read(view, owner.made)
-        table, base = job.values.get("prices", now.table), job.want.options.get("base") or now.base
-        moving = {each: amount for each, amount in table.items() if now.table.get(each) != amount}
-        start = if_future(job.want.options.get("start")) if now.row else None
-        listed = _rewritten(now, table, await points_for(view, owner.made, moving), start)
+        plan = await plan_schedule(view, owner, job.want)
+        sales = await plan_sales(view, owner, plan, sales_of(job.want))
+        refuse(sales.faults)
+        regular, windows = plan.regular(), defaultdict(list)
+        for window in sales.windows:
+            windows[window.territory].append(window)
+        rows = {each: list(around_sales(regular.get(each, ()), windows[each])) for each in sorted({*regular, *windows})}
         report_state(view, job, owner)
-        await job.steps.send(Step(_request(owner.made, str(base), listed), SET))
-        after = await shop.read_back(
-            job.steps, lambda: _read(view, owner.made, fresh=True), lambda now: (now.table, now.base) == (table, base)
-        )
-        return {"prices": after.table, "base_territory": after.base}
+        await job.steps.send(Step(await _request(view, owner.made, str(plan.base), rows), SET))
+
+        async def read() -> set[tuple[str, Stretch]]:
+            _, lines = await manual_prices(view, owner.made, fresh=True)
+            listed = (entry for line in lines.values() for entry in line)
+            return {(each.territory, Stretch(amount_of(each), if_future(each.start), each.end)) for each in listed}
+
+        sent = {
+            (territory, Stretch(each.amount, each.start, each.end)) for territory in rows for each in rows[territory]
+        }
+        stored = await shop.read_back(job.steps, read, sent.__eq__)
+        after = await read_schedule(view, owner.made, job.want)
+        dated = job.values if stored == sent else {}
+        return {**dated, "prices": after.table, "base_territory": after.base}
 
     def requests(self, change: Change) -> int:
         return 4
+
+    async def calendars(self, view: AppleView, want: Want) -> Calendars:
+        owner = (await shop.owner_of(view, want)).row
+        return await all_calendars(view, owner, await read_schedule(view, owner, want)) if owner else {}
+
+    async def status(self, view: AppleView, may_open: bool) -> list[Standing]:
+        found: list[Standing] = []
+        for want in view.target.wants:
+            if want.kind == self.name and has_running_sale(sales := sales_of(want)):
+                now = await read_schedule(view, (await shop.owner_of(view, want)).row, want)
+                found += standings(want, sales, now.windows)
+        return found
 
     async def survey(self, view: AppleView) -> list[Want]:
         products = await shop.survey_products(view, self.name, "/price")
         return [view.want(self.name, "price"), *(want for want, row in products if row.type == "inAppPurchases")]
 
     async def pull(self, view: AppleView, want: Want, folder: Path) -> dict[str, Json]:
-        now = await _read(view, (await shop.owner_of(view, want)).row)
-        return as_declared(now.table, now.base) if now.base in now.table else {}
+        owner = (await shop.owner_of(view, want)).row
+        now = await read_schedule(view, owner, want)
+        if owner is None or now.base not in now.table:
+            return {}
+        sales = await pulled_sales(view, owner, now)
+        return as_declared(now.table, now.base) | ({"sales": sales} if sales else {})
 
 
-async def _everywhere(
-    view: AppleView, owner: Owner, now: _Schedule, base: str | None, table: Amounts
-) -> tuple[Amounts, Amounts]:
-    """Before and after, with the derived prices: a territory that is first set by hand had a price too."""
-    assert now.row
-    derived = amounts(last(timelines(await entries(view, owner.made, f"{now.row.path}/automaticPrices").get())))
-    before = derived | now.table
-    if base and (base != now.base or table[base] != now.table.get(base) or now.table.keys() - table.keys()):
-        point = (await points_for(view, owner.made, {base: table[base]}))[base]
-        derived = amounts(await equalized(view, owner.made, point))
-    return before, {**derived, **table}
+def _gate(owner: Owner, plan: SchedulePlan) -> Gate:
+    if plan.base is None:
+        return _NO_BASE
+    return _DATED_BASE if plan.start and plan.base != plan.now.base else owner.gate
 
 
-def _rewritten(now: _Schedule, table: Amounts, points: Mapping[str, Point], start: str | None) -> Iterator[Entry]:
-    """A territory that does not move keeps its whole timeline. One that does keeps today's price until `start`."""
-    current, live = in_effect(now.lines), now.table
-    for territory in sorted({*now.lines, *table}):
-        if table.get(territory) == live.get(territory):
-            yield from now.lines[territory]
-            continue
-        old, new = current.get(territory), points.get(territory)
-        stays = old is not None and new is not None and old.amount == new.amount
-        if old and start and not stays:
-            yield Entry("", territory, old, None, start)
-        if new:
-            yield Entry("", territory, new, None if stays else start)
-
-
-def _request(owner: Row, base: str, listed: Iterator[Entry]) -> Request:
+async def _request(view: AppleView, owner: Row, base: str, rows: _Rows) -> Request:
+    points = await points_of(view, owner, ((territory, each.amount) for territory in rows for each in rows[territory]))
     stem = owner.type.removesuffix("s")
     parent = {} if stem == "app" else {"inAppPurchaseV2": owner.link}
-    # A start in the past is refused, although the list gives it.
     prices = (
         (
-            {"startDate": if_future(each.start), "endDate": each.end},
-            {f"{stem}PricePoint": point_link(owner, each.point)} | parent,
+            {"startDate": each.start, "endDate": each.end},
+            {f"{stem}PricePoint": point_link(owner, points[territory, each.amount])} | parent,
         )
-        for each in listed
-        if each.point
+        for territory, line in rows.items()
+        for each in line
     )
     links = {stem: owner.link, "baseTerritory": territory_link(base)}
     return jsonapi.post(f"{stem}PriceSchedules", {}, links | {"manualPrices": jsonapi.inline(f"{stem}Prices", prices)})

@@ -2,14 +2,13 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import TypeVar
-from zoneinfo import ZoneInfo
 
-from storeplan.api import Block, Landing, Later, Steps, Unknown, Want, now, together
+from storeplan.api import Block, Landing, Later, Steps, Unknown, Want, together
 from storeplan_providers.apple.jsonapi import INCLUDED, Row, Rows
 from storeplan_providers.apple.records import Coded
 from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.stores import APPLE
 
 T = TypeVar("T")
 
@@ -26,7 +25,8 @@ DURATIONS = {
 _TYPES = {"consumable": "CONSUMABLE", "non_consumable": "NON_CONSUMABLE", "non_renewing": "NON_RENEWING_SUBSCRIPTION"}
 TYPE = Coded("type", "inAppPurchaseType", essential=True, codes=_TYPES)
 PERIOD = Coded("period", "subscriptionPeriod", essential=True, codes=DURATIONS)
-APPROVED = ("APPROVED", "DEVELOPER_REMOVED_FROM_SALE", "REMOVED_FROM_SALE")
+REMOVED = ("DEVELOPER_REMOVED_FROM_SALE", "REMOVED_FROM_SALE")
+APPROVED = ("APPROVED", *REMOVED)
 IN_REVIEW = ("WAITING_FOR_REVIEW", "IN_REVIEW", "PENDING_BINARY_APPROVAL")
 _UNSENT = (
     *("MISSING_METADATA", "WAITING_FOR_UPLOAD", "PROCESSING_CONTENT", "READY_TO_SUBMIT"),
@@ -84,9 +84,7 @@ class Owner:
         return self.gate
 
 
-def day(ahead: int = 0) -> str:
-    """The App Store's days are those of California."""
-    return (now().astimezone(ZoneInfo("America/Los_Angeles")).date() + timedelta(ahead)).isoformat()
+day = APPLE.day
 
 
 def if_future(date: str | None) -> str | None:

@@ -1,17 +1,17 @@
 """Scheduled prices in territories that the manifest does not name, and which of them it has ceased to ask for."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from storeplan.api import Earlier, Want
-from storeplan_providers.apple.products.points import amounts, equalized, nearest, points_for
+from storeplan_providers.apple.products.points import converted, in_same_currency, nearest
 from storeplan_providers.apple.products.shop import Owner, if_future
-from storeplan_providers.apple.products.timelines import Entry, in_effect, last
+from storeplan_providers.apple.products.timelines import Entry
 from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.catalogue import Pricing
 from storeplan_providers.model.price_table import Amounts
 
 _MOST_NAMED = 6
-_IDLE = "The base price is about to change, but the store has no change scheduled for {}. `--reconvert` schedules it."
 
 
 class Strays(NamedTuple):
@@ -20,14 +20,19 @@ class Strays(NamedTuple):
 
 
 async def strays(
-    view: AppleView, owner: Owner, want: Want, lines: Mapping[str, list[Entry]], managed: Collection[str]
+    view: AppleView,
+    owner: Owner,
+    want: Want,
+    pricing: Pricing,
+    lines: Mapping[str, list[Entry]],
+    managed: Collection[str],
 ) -> Strays:
     """`managed` are the territories that get their price from this run in any case."""
     coming = {each: line[-1] for each, line in lines.items() if if_future(line[-1].start)}
     scheduled = {each: entry.point.amount for each, entry in coming.items() if entry.point and each not in managed}
     if not scheduled:
         return Strays(set(), ())
-    base, reverted = want.options.get("base"), set()
+    base, reverted = pricing.base_territory, set()
     for earlier in view.earlier(want.address):
         reverted |= await _left_by(view, owner, want, earlier, scheduled)
     if base is None:
@@ -37,39 +42,10 @@ async def strays(
     with_base = {each for each in scheduled if converts and base in coming and coming[each].start == coming[base].start}
     doubtful = reverted | (scheduled.keys() - with_base)
     if doubtful and converts:
-        led_to = await _converted(view, owner, base, want.values["prices"][base])
+        led_to = await converted(view, owner.made, base, pricing.amounts[base])
         doubtful = {each for each in doubtful if led_to.get(each) != scheduled[each]}
     others = {each: f"{scheduled[each]} from {coming[each].start}" for each in sorted(doubtful - reverted)}
     return Strays(reverted & doubtful, (_note(others),) if others else ())
-
-
-async def left_behind(
-    view: AppleView, owner: Owner, want: Want, lines: Mapping[str, list[Entry]], managed: Collection[str]
-) -> Strays:
-    """A subscription's territories that have no change scheduled, although the base has one that would move them.
-
-    That is how a write of another base price leaves them if it stops between taking changes back and the base's turn.
-    """
-    base = want.options.get("base", "")
-    if base not in lines or not if_future(lines[base][-1].start):
-        return Strays(set(), ())
-    idle = amounts(
-        last({at: line for at, line in lines.items() if at not in managed and not if_future(line[-1].start)})
-    )
-    price = want.values["prices"][base]
-    led_to = await _converted(view, owner, base, price) if idle else {}
-    if not (behind := {each for each in idle if led_to.get(each, idle[each]) != idle[each]}):
-        return Strays(set(), ())
-    earlier = [each for each in view.earlier(want.address) if each.options.get("base") == base]
-    tries = [each for each in earlier if each.sent and base in each.sent.get("prices", {})]
-    if any(each.values["prices"][base] != price for each in tries[-1:] or earlier):
-        return Strays(behind, ())
-    # Where exchange rates have moved since, a price that rightly stayed also differs from today's conversion.
-    today = in_effect(lines).get(base)
-    followed = await _converted(view, owner, base, today.amount) if today else {}
-    if not (named := sorted(each for each in behind if followed.get(each) == idle[each])):
-        return Strays(set(), ())
-    return Strays(set(), (_IDLE.format(_some(named)),))
 
 
 async def _left_by(view: AppleView, owner: Owner, want: Want, earlier: Earlier, scheduled: Amounts) -> set[str]:
@@ -81,26 +57,18 @@ async def _left_by(view: AppleView, owner: Owner, want: Want, earlier: Earlier, 
     if earlier.sent is not None:
         sent = earlier.sent.get("prices", {})
     else:
-        sent = {each: await nearest(view, owner, each, table[each]) for each in due if each in table}
+        usable = in_same_currency(table, scheduled)
+        sent = {each: await nearest(view, owner, each, table[each]) for each in due if each in usable}
         if base and len(sent) < len(due) and owner.made.type == "subscriptions":
-            sent = await _converted(view, owner, base, table[base]) | sent
+            sent = await converted(view, owner.made, base, table[base]) | sent
     return {each for each in due if sent.get(each) == scheduled[each]}
-
-
-async def _converted(view: AppleView, owner: Owner, base: str, amount: str) -> dict[str, str]:
-    point = (await points_for(view, owner.made, {base: amount}))[base]
-    return amounts(await equalized(view, owner.made, point))
-
-
-def _some(named: Sequence[str]) -> str:
-    more = f" and {len(named) - _MOST_NAMED} more" if len(named) > _MOST_NAMED else ""
-    return ", ".join(named[:_MOST_NAMED]) + more
 
 
 def _note(changes: Mapping[str, str]) -> str:
     named = [f"{territory} {change}" for territory, change in changes.items()]
+    more = f" and {len(named) - _MOST_NAMED} more" if len(named) > _MOST_NAMED else ""
     return (
-        f"The store has scheduled prices that the manifest does not lead to: {_some(named)}. "
+        f"The store has scheduled prices that the manifest does not lead to: {', '.join(named[:_MOST_NAMED])}{more}. "
         "They stay, since neither the state nor `--base` shows that they are left from an earlier manifest. "
         "`prices` or `--reconvert` replaces them."
     )

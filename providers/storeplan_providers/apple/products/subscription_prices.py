@@ -1,249 +1,197 @@
-"""A subscription's prices: one table until it is approved, and from then on a dated change for each territory."""
+"""A subscription's prices, with the day on which each change starts and the people whom it reaches."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from storeplan.api import (
-    CREATE_UNIQUE,
-    SET,
-    Approval,
-    Change,
-    Create,
-    Job,
-    Json,
-    Kind,
-    Landing,
-    Once,
-    Refused,
-    Request,
-    Seen,
-    Step,
-    Want,
-    together,
+from storeplan.api import CREATE_UNIQUE, SET, Approval, Block, Change, Gate, Job, Json, Landing, Seen, Want
+from storeplan_providers.apple.products import laggards, previews, shop
+from storeplan_providers.apple.products.availability import all_territories, awaited, coming_territories
+from storeplan_providers.apple.products.points import amounts, recalled
+from storeplan_providers.apple.products.price_kind import (
+    PRICES,
+    SCHEDULE,
+    PriceKind,
+    in_words,
+    price_faults,
+    scheduled_by_us,
 )
-from storeplan_providers.apple import jsonapi
-from storeplan_providers.apple.jsonapi import Row
-from storeplan_providers.apple.products import shop
-from storeplan_providers.apple.products.availability import awaited, territory_link
-from storeplan_providers.apple.products.points import Point, amounts, point_link, recalled, snapped
 from storeplan_providers.apple.products.readiness import report_state
-from storeplan_providers.apple.products.shop import Owner, day, if_future
-from storeplan_providers.apple.products.strays import left_behind, strays
-from storeplan_providers.apple.products.timelines import (
-    UPFRONT,
-    Entry,
-    Quote,
-    detail,
-    entries,
-    in_effect,
-    last,
-    quote,
-    timelines,
-    written,
-)
+from storeplan_providers.apple.products.shop import Owner, day
+from storeplan_providers.apple.products.subscription_plan import Repricing, repricing
+from storeplan_providers.apple.products.subscription_timeline import calendars_of, listed_prices
+from storeplan_providers.apple.products.subscription_writes import DatedChanges, Write, send_whole_table, writes_for
+from storeplan_providers.apple.products.timelines import last, timelines, written
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.model.price_table import NO_CHOICE, Prices, rises, to_derive
-from storeplan_providers.model.territories import CURRENCIES
+from storeplan_providers.model.paying.calendar import Calendars, prices_on
+from storeplan_providers.model.paying.moves import Move, approvals, described, detail, is_cut, is_rise
+from storeplan_providers.model.paying.repricing import cautions, subscribers_move, territories
+from storeplan_providers.model.price_table import NO_CHOICE
 
-_TYPE = "subscriptionPrices"
-_EARLIEST = re.compile(r"on or after (\d{4}-\d\d-\d\d)")
 _CUT = "A lower price reaches existing subscribers too, and cannot be undone for them once it has started."
-_UNDONE = "This takes back a scheduled change. Where it says “at once”, today's price stays."
-_RISE = {
-    "keep": "Existing subscribers keep their price.",
-    "migrate": "Existing subscribers will pay the higher price. Apple tells them, and some must agree or lapse.",
-}
-_Lines = Mapping[str, list[Entry]]
+_UNDONE = "This takes back a scheduled change, and today's price stays."
+_MIGRATED = "Existing subscribers will pay the higher price. Apple tells them, and some must agree or lapse."
+_OLDER = "Apple may leave those who kept an older price at that price. App Store Connect can move them."
+_CONSOLE_ONLY = Block(
+    "The price has risen already, and the App Store's API cannot move those who kept the older one.",
+    "In App Store Connect, open the subscription's prices and stop preserving the older one. "
+    "Or write `existing_subscribers: keep`.",
+)
 
 
-def _listed(view: AppleView, product: Row) -> Once[list[Entry]]:
-    return entries(view, product, f"{product.path}/prices")
-
-
-def _start(want: Want) -> str:
-    """Some accounts can start tomorrow and others the day after, so that is the earliest that works for all."""
-    return if_future(want.options.get("start")) or day(2)
-
-
-async def _quote(view: AppleView, owner: Owner, want: Want, lines: _Lines) -> tuple[Quote, tuple[str, ...]]:
-    live, current, base = amounts(last(lines)), in_effect(lines), want.options.get("base")
-    fixed = await snapped(view, owner, want, live)
-    # Apple wants a price in every territory, on sale there or not.
-    derive = to_derive(live, fixed, base, {*CURRENCIES["apple"], *live}, want.reconvert)
-    reverted, notes = await strays(view, owner, want, lines, derive | fixed.keys())
-    behind, more = await left_behind(view, owner, want, lines, derive | fixed.keys())
-    derive |= reverted | behind
-    back: dict[str, Point] = {}
-    if base is None:
-        back, derive = {each: current[each] for each in derive if each in current}, set()
-    elif base in current and current[base].amount == fixed[base] and not want.reconvert:
-        # The scheduled change is taken back, so the others stay as they are, whatever rates have become.
-        back = {each: current[each] for each in derive if each in current}
-    quoted = await quote(view, owner, want, live, fixed, derive - back.keys())
-    back = {each: point for each, point in back.items() if point.amount != live[each]}
-    return Quote(quoted.table | amounts(back), quoted.points | back), notes + more
-
-
-class SubscriptionPrice(Kind[AppleView]):
-    name, label = "apple.subscription_price", "price"
+class SubscriptionPrice(PriceKind):
+    name = "apple.subscription_price"
     address_form = "product/KEY/price"
     contracts = (CREATE_UNIQUE, SET)
     asks = (Approval.MIGRATE,)
     again = "A price that is already scheduled is not scheduled again."
-    fields = (Prices("prices", title="price"),)
-    remembers = True
+    fields = (PRICES, SCHEDULE)
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
-        owner, choice = await shop.owner_of(view, want), want.options.get("existing_subscribers")
-        lines = timelines(await _listed(view, owner.row).get()) if owner.row else {}
-        live, (quoted, notes) = amounts(last(lines)), await _quote(view, owner, want, lines)
-        # What subscribers feel is the step from today's price, not from one that is only scheduled.
-        paid, moved = amounts(in_effect(lines)), amounts(quoted.points)
-        rising, falling = rises(paid, moved), rises(moved, paid)
-        moves = detail(want, live, quoted.table, _start(want) if owner.approved else None)
-        for row in moves:
-            row["start"] = None if paid.get(row["territory"]) == row["new"] else row["start"]
-        needs = self.field["prices"].approvals(paid, moved)
-        undone = any(paid.get(territory) == amount for territory, amount in moved.items())
-        cautions = [_UNDONE] * undone + [_CUT] * bool(falling) + ([_RISE[choice]] if rising and choice else [])
+        owner = await shop.owner_of(view, want)
+        plan = await repricing(view, owner, want)
+        if kept := _subscribers_to_move(owner, want, plan):
+            return _only_in_console(plan, kept)
+        live, today = amounts(last(plan.lines)), prices_on(plan.calendars, day())
+        writes = await writes_for(view, owner, plan.lines, plan.all_moves) if plan.lines else []
+        verdicts = await previews.preview(view, owner.made, writes) if owner.approved else {}
+        moves, again = (_by_verdict(each, verdicts) for each in (plan.moves, plan.reschedulings))
+        opened = sorted(await laggards.opening(view, owner) & {move.territory for move in moves})
+        misscheduled = in_words(plan.misscheduled)
         return Seen(
-            {"prices": live},
-            NO_CHOICE if rising and not choice and not owner.block else owner.gate_outside_review("prices"),
-            exists=bool(lines),
-            depends_on=await awaited(view, owner),
-            resolved={"prices": quoted.table},
-            details={"prices": moves},
-            # A scheduled change is taken back before the next is made, which leaves today's price in between.
-            midway={
-                "prices": {each: today for each, today in paid.items() if each in moved and today != live.get(each)}
+            {"prices": live, "schedule": misscheduled},
+            _gate(owner, plan, writes),
+            exists=bool(plan.lines),
+            depends_on=(f"{owner.address}/availability",) if opened else await awaited(view, owner),
+            follows=(f"{owner.address}/availability",),
+            resolved={
+                "prices": plan.table,
+                "schedule": {move.territory: described(str(move.new), move.start, move.existing) for move in again},
             },
-            needs={"prices": needs | ({Approval.MIGRATE} if rising and choice == "migrate" else set())},
-            cautions=tuple(cautions) if owner.approved else (),
-            notes=notes,
-            recalled=await recalled(view, owner, want, live, quoted.table),
+            details={"prices": detail(moves), "schedule": detail(again)},
+            # A scheduled change is taken back before the next is made, which leaves today's price in between.
+            midway={"prices": {each.territory: each.old for each in plan.all_moves if each.old and each.replaces}},
+            needs={"prices": approvals(moves), "schedule": approvals(again)},
+            cautions=(
+                *cautions(plan.pricing, moves, today, plan.held),
+                *_about_tiers(plan, writes),
+                *(_about_subscribers([*moves, *again], opened, verdicts) if owner.approved else ()),
+            ),
+            notes=plan.notes,
+            faults=await price_faults(view, owner, plan.pricing, plan.all_moves),
+            recalled=await recalled(view, owner, want, live, plan.table),
+            ours=["schedule"] if scheduled_by_us(view, want, plan.misscheduled, today) else [],
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         owner = await shop.owner_of(view, job.want)
-        listed = _listed(view, owner.made)
-        lines = timelines(await listed.get())
-        quoted, _ = await _quote(view, owner, job.want, lines)
+        plan = await repricing(view, owner, job.want)
+        moves = [
+            *(plan.moves if "prices" in job.values else ()),
+            *(plan.reschedulings if "schedule" in job.values else ()),
+        ]
+        writes = await writes_for(view, owner, plan.lines, moves)
         report_state(view, job, owner)
         if owner.approved:
-            await _Repricing(view, job, owner.made, lines).send(quoted.points)
+            await DatedChanges(view, job, owner.made, plan.lines).send(writes, plan.pricing.base_territory)
         else:
-            await job.steps.send(Step(_whole_table(owner.made, await listed.get(), quoted.points), SET))
+            await send_whole_table(view, job, owner.made, writes)
 
         async def read() -> dict[str, str]:
-            return amounts(last(timelines(await listed.fresh())))
+            return amounts(last(timelines(await listed_prices(view, owner.made).fresh())))
 
-        return {"prices": await shop.read_back(job.steps, read, quoted.table.__eq__)}
+        # The old row of a rescheduled price is gone, so the amount shows that the new one is there.
+        return {**job.values, "prices": await shop.read_back(job.steps, read, plan.table.__eq__)}
 
     def requests(self, change: Change) -> int:
-        moves = [row for each in change.fields for row in each.detail]
-        return 4 if change.landing != Landing.LIVE else 1 + len(moves)
+        if change.landing != Landing.LIVE:
+            return 4
+        return 1 + sum(2 if row.get("replaces") else 1 for each in change.fields for row in each.detail)
+
+    async def calendars(self, view: AppleView, want: Want) -> Calendars:
+        product = (await shop.owner_of(view, want)).row
+        return calendars_of(timelines(await listed_prices(view, product).get()), day()) if product else {}
 
     async def survey(self, view: AppleView) -> list[Want]:
         products = await shop.survey_products(view, self.name, "/price")
         return [want for want, row in products if row.type == "subscriptions"]
 
     async def pull(self, view: AppleView, want: Want, folder: Path) -> dict[str, Json]:
-        product = (await shop.owner_of(view, want)).made
-        live = last(timelines(await _listed(view, product).get()))
-        return await written(view, product, live, "US" if live.keys() >= CURRENCIES["apple"].keys() else None)
+        owner = await shop.owner_of(view, want)
+        live = amounts(last(timelines(await listed_prices(view, owner.made).get())))
+        if not live.keys() >= set(await all_territories(view)):
+            return await written(view, owner.made, live, None)
+        # The base has to be a territory in which the price can change.
+        sold = await coming_territories(view, owner) if owner.approved else []
+        return await written(view, owner.made, live, "US" if "US" in sold or not sold else sold[0])
 
 
-def _links(product: Row, territory: str, point: Point) -> Json:
-    return {
-        "subscription": product.link,
-        "territory": territory_link(territory),
-        "subscriptionPricePoint": point_link(product, point),
-    }
-
-
-def _whole_table(product: Row, listed: list[Entry], points: Mapping[str, Point]) -> Request:
-    """The call for a price change can fail for good on a first price. This one replaces every row, of every plan."""
+def _subscribers_to_move(owner: Owner, want: Want, plan: Repricing) -> list[Move]:
+    """The manifest says `migrate`, and the last rise has begun for new subscribers only."""
     today = day()
-    newest = sorted(listed, key=lambda entry: entry.start or "")
-    kept = {(each.territory, each.plan, (each.start or "") > today): each for each in newest}
-    table = [each for each in kept.values() if each.plan != UPFRONT or each.territory not in points]
-    table += [Entry("", territory, point) for territory, point in points.items()]
-    prices = (
-        (
-            {"planType": each.plan} | ({"startDate": each.start} if (each.start or "") > today else {}),
-            _links(product, each.territory, each.point),
-        )
-        for each in table
-        if each.point
+    if not owner.approved or plan.pricing.existing_subscribers != "migrate" or plan.all_moves:
+        return []
+    managed = plan.calendars.keys() if plan.pricing.base else plan.pricing.prices.keys() & plan.calendars.keys()
+    newest = {territory: plan.calendars[territory].regular[-1] for territory in managed}
+    last_change = max((stretch.start or "" for stretch in newest.values()), default="")
+    if last_change > today:
+        return []
+    kept = [each for each, own in newest.items() if want.resend or (own.start, own.existing) == (last_change, "keep")]
+    return [move for each in kept if (move := subscribers_move(each, plan.calendars[each], None, today))]
+
+
+def _only_in_console(plan: Repricing, kept: Sequence[Move]) -> Seen:
+    paid = {move.territory: f"{' or '.join(move.older)} for earlier subscribers" for move in kept}
+    wanted = {move.territory: described(str(move.new), None, "migrate") for move in kept}
+    return Seen(
+        {"prices": plan.table, "schedule": paid},
+        Landing.LIVE,
+        gates={"schedule": _CONSOLE_ONLY},
+        resolved={"prices": plan.table, "schedule": wanted},
+        details={"schedule": detail(kept)},
+        notes=plan.notes,
+        ours=["schedule"],
     )
-    return jsonapi.patch(product, {}, {"prices": jsonapi.inline(_TYPE, prices)})
 
 
-class _Repricing:
-    def __init__(self, view: AppleView, job: Job, product: Row, lines: _Lines) -> None:
-        self._listed = _listed(view, product)
-        self._job = job
-        self._product = product
-        self._lines = lines
-        self._current = in_effect(lines)
-        self._start = _start(job.want)
-
-    async def send(self, points: Mapping[str, Point]) -> None:
-        """The base goes last, since it is what says that all is done. One goes first, to try the start date."""
-        base = self._job.want.options.get("base")
-        others = [each for each in points if each != base]
-        for turn in (others[:1], others[1:], [each for each in points if each == base]):
-            await together(self._move(each, points[each]) for each in turn)
-
-    async def _move(self, territory: str, point: Point) -> None:
-        planned = paid = self._current.get(territory)
-        # A territory has room for one scheduled change.
-        for entry in self._lines.get(territory, ()):
-            if if_future(entry.start) and not await self._take_back(entry):
-                paid = entry.point
-        if paid and paid.amount == point.amount:
-            return
-        migrates = self._job.want.options.get("existing_subscribers") == "migrate" and _above(point, planned)
-        preserve = _above(point, paid) and not migrates
-        try:
-            await self._schedule(territory, point, preserve)
-        except Refused as refusal:
-            if not (named := _EARLIEST.search(str(refusal))):
-                raise
-            self._start = named[1]
-            self._job.steps.report(self._job.want.address, self._postponed)
-            await self._schedule(territory, point, preserve)
-
-    async def _postponed(self) -> str:
-        return f"The new prices start on {self._start}, which is the earliest day that the App Store took."
-
-    async def _take_back(self, entry: Entry) -> bool:
-        """False if the store's day has turned, and the price is in effect."""
-        request = Request("DELETE", f"{jsonapi.collection(_TYPE)}/{entry.id}")
-        try:
-            await self._job.steps.send(Step(request, SET, removes=entry.id))
-        except Refused as refusal:
-            if "Only future" not in str(refusal):
-                raise
-            return False
-        return True
-
-    async def _schedule(self, territory: str, point: Point, preserve: bool) -> None:
-        known = {entry.id for entry in self._lines.get(territory, ())}
-
-        async def find() -> Row | None:
-            new = (each for each in await self._listed.fresh() if each.id not in known and each.plan == UPFRONT)
-            return next(
-                (Row(_TYPE, each.id) for each in new if (each.territory, each.point) == (territory, point)), None
-            )
-
-        attributes = {"startDate": self._start, "preserveCurrentPrice": preserve}
-        request = jsonapi.post(_TYPE, attributes, _links(self._product, territory, point))
-        key = f"{_TYPE}/{self._product.id}/{territory}/{self._start}/{point.amount}"
-        # A second one is refused, or takes the first one's place.
-        await self._job.steps.create(Create(request, CREATE_UNIQUE, key, jsonapi.row_of, find, looked=True))
+def _by_verdict(moves: Sequence[Move], verdicts: Mapping[str, str]) -> list[Move]:
+    """Apple also compares the prices of further seats, so it may find that a rise reaches subscribers after all."""
+    return [
+        replace(move, existing="migrate") if verdicts.get(move.territory) in previews.NOT_PRESERVABLE else move
+        for move in moves
+    ]
 
 
-def _above(point: Point, other: Point | None) -> bool:
-    return other is not None and bool(rises({"": other.amount}, {"": point.amount}))
+def _gate(owner: Owner, plan: Repricing, writes: Sequence[Write]) -> Gate:
+    rising = any(is_rise(move.old, move.new) for move in plan.all_moves)
+    if rising and not plan.pricing.existing_subscribers and not owner.block:
+        return NO_CHOICE
+    if cramped := sorted(write.move.territory for write in writes if write.tiers is None):
+        reason = f"The new price leaves no room below it for the volume tiers in {territories(cramped)}."
+        return Block(reason, "Choose a higher price there, or first schedule one with fewer tiers by `storeplan api`.")
+    return owner.gate_outside_review("prices")
+
+
+def _about_tiers(plan: Repricing, writes: Sequence[Write]) -> Iterator[str]:
+    tiered = [write for write in writes if write.tiers and write.move.old != write.move.new]
+    if tiered:
+        move, _, tiers = min(tiered, key=lambda write: write.move.territory != plan.pricing.base_territory)
+        example = ", ".join(f"{point.amount} from {seats} seats" for seats, point in tiers or ())
+        places = territories(sorted(write.move.territory for write in tiered))
+        yield f"The volume tiers in {places} are carried along. In {move.territory} they will be {example}."
+
+
+def _about_subscribers(moves: Sequence[Move], opened: Sequence[str], verdicts: Mapping[str, str]) -> Iterator[str]:
+    if any(move.old == move.new for move in moves):
+        yield _UNDONE
+    if any(is_cut(move.old, move.new) for move in moves):
+        yield _CUT
+    migrated = [move for move in moves if move.reaches_subscribers and is_rise(move.old, move.new)]
+    if migrated:
+        yield _MIGRATED
+    if any(move.older for move in migrated):
+        yield _OLDER
+    if opened:
+        yield f"It goes on sale in {territories(opened)} at once, at the old price until the new one starts."
+    if summary := previews.summary(verdicts):
+        yield summary

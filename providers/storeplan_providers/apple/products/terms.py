@@ -1,24 +1,32 @@
 """What all offers share: their terms, the territories that they go to, and their price in each."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 
-from storeplan.api import Approval, Field, Json, Seen, Want, known
+from storeplan.api import Approval, Field, Json, Seen, Skip, Want, known
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import availability, timelines
 from storeplan_providers.apple.products.availability import Places, territory_link
 from storeplan_providers.apple.products.declared_terms import described
-from storeplan_providers.apple.products.points import Point, amounts, point_link, recalled, snapped
+from storeplan_providers.apple.products.points import Point, point_link, recalled
+from storeplan_providers.apple.products.regular import regular_of
+from storeplan_providers.apple.products.sale_days import was_repriced
+from storeplan_providers.apple.products.shares import Deal, Regular, Shares, shares
 from storeplan_providers.apple.products.shop import DURATIONS, PERIOD, Owner, if_future
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.model.price_table import Prices, to_derive
+from storeplan_providers.model.catalogue import Phase
+from storeplan_providers.model.paying.moves import Move, detail
+from storeplan_providers.model.paying.offers import offer_of
+from storeplan_providers.model.price_table import Amounts, Prices
 
 _MODES = {"free": "FREE_TRIAL", "up_front": "PAY_UP_FRONT", "as_you_go": "PAY_AS_YOU_GO"}
 _UP_FRONT = ("P1M", "P2M", "P3M", "P6M", "P1Y")
 _MOST_LISTED = 100  # Beyond that, it is shorter to name the territories that an offer leaves out.
 
+RETIRED = Skip("The product is off sale, so it gets no new offer.")
+
 Terms = tuple[str, str, int]  # Apple's mode, duration and count.
-Spread = Mapping[str, Point | None]  # An offer's territories, with the price in each unless it is free.
+Spread = Mapping[str, str | None]  # An offer's territories, with the price in each unless it is free.
 
 
 @dataclass(frozen=True)
@@ -69,76 +77,121 @@ def in_words(terms: Terms) -> str:
     return described(*_decoded(terms))
 
 
-def attributes(want: Want, count: str = "numberOfPeriods") -> dict[str, Json]:
-    options = want.options
-    return {"offerMode": _MODES[options["mode"]], "duration": DURATIONS[options["duration"]], count: options["count"]}
+def of_phase(phase: Phase) -> Terms:
+    return _MODES[phase.mode], DURATIONS[str(phase.duration)], phase.count
+
+
+def declared(want: Want) -> Terms:
+    return of_phase(offer_of(want).phases[0])
+
+
+def attributes(terms: Terms, count: str = "numberOfPeriods") -> dict[str, Json]:
+    return dict(zip(("offerMode", "duration", count), terms, strict=True))
 
 
 def price_links(product: Row, territory: str, point: Point | None, link: str = "subscriptionPricePoint") -> Json:
     return {"territory": territory_link(territory)} | ({link: point_link(product, point)} if point else {})
 
 
-def paid(spread: Spread) -> dict[str, Point]:
-    return {territory: point for territory, point in spread.items() if point}
+def paid(spread: Spread) -> dict[str, str]:
+    return {territory: amount for territory, amount in spread.items() if amount}
 
 
 def spread_values(spread: Spread) -> dict[str, Json]:
-    return {"territories": sorted(spread), "prices": amounts(paid(spread))}
+    return {"territories": sorted(spread), "prices": paid(spread)}
+
+
+def open_to(whom: str, end: str | None) -> str:
+    """Who can get an offer and until when, for a plan."""
+    return f"Open to {whom}, {f'until {end}' if end else 'with no end'}."
 
 
 @dataclass(frozen=True)
 class Offered:
-    """An offer as it is to be. Where its product is yet to be made, `table` defers and `spread` has no points."""
+    """An offer as it is to be. Where its product is yet to be made, its prices may defer."""
 
-    spread: Spread
-    table: dict[str, str]
+    spread: Spread = field(default_factory=dict)
+    prices: Shares = field(default_factory=Shares)
 
     async def shown(self, view: AppleView, seen: Seen, want: Want, live: Spread, owner: Owner) -> Seen:
-        before = amounts(paid(live))
+        before, table = paid(live), self.prices.table
+        moves = [replace(move, old=before.get(move.territory)) for move in self.prices.moves]
+        moves += [Move(territory, before[territory], None) for territory in before.keys() - table.keys()]
+        goes_on_sale = owner.approved and (not live or bool(self.spread.keys() - live.keys()))
+        undeclared = goes_on_sale and (not live or "territories" not in want.fields)
+        publish = [Approval.PUBLISH] if undeclared else []
         return replace(
             seen,
             values={**seen.values, **spread_values(live)},
-            resolved={**seen.resolved, "territories": sorted(self.spread), "prices": self.table},
-            recalled=await recalled(view, owner, want, before, self.table),
-            details={"prices": timelines.detail(want, before, self.table, None)} if "prices" in want.fields else {},
-            needs={"terms": [Approval.PUBLISH] * (owner.approved and not seen.exists)},
+            resolved={**seen.resolved, "territories": sorted(self.spread), "prices": table},
+            recalled={
+                **await recalled(view, owner, want, before, table),
+                **_in_git(view, want, before, table),
+                **seen.recalled,
+            },
+            details={**seen.details, "prices": detail(move for move in moves if move.old != move.new)},
+            needs={**seen.needs, "terms": publish, "prices": publish},
+            notes=(*seen.notes, *self.prices.notes),
+            faults=[*seen.faults, *self.prices.faults],
         )
 
 
-async def _sold_in(view: AppleView, owner: Owner) -> list[str]:
-    row = await availability.availability(view, owner)
-    return await availability.sold_in(view, row) if row else await availability.all_territories(view)
+def _in_git(view: AppleView, want: Want, live: Amounts, table: Amounts) -> dict[str, list[Json]]:
+    """Git holds no amounts for a `discount`. Its prices are ours if git shows why they have to change."""
+    in_git = [each for each in view.earlier(want.address) if each.sent is None] if live != table else []
+    discounts = [each.options["discount"] for each in in_git if "discount" in each.options]
+    edited = any(each != want.options.get("discount") for each in discounts)
+    return {"prices": [live]} if edited or (discounts and was_repriced(view, want)) else {}
 
 
-async def offered(view: AppleView, owner: Owner, want: Want, live: Spread, reconvert: bool) -> Offered:
+async def places(view: AppleView, owner: Owner, want: Want, live: Spread) -> set[str]:
     """Unless the manifest says where, an offer stays where it is, and a new one goes where its product is sold."""
-    declared, base, before = want.values.get("prices", {}), want.options.get("base"), paid(live)
+    named = want.values.get("prices", {})
     if "territories" in want.fields:
-        places = set(await availability.meant(view, want))
-    elif live or (declared and not base):
-        places = {*(before if declared else live), *declared}
-    else:
-        places = {*(want.options.get("sold_in") or await _sold_in(view, owner)), *declared}
+        await availability.check_territories(view, want, live)
+        return set(await availability.meant(view, want))
+    if live or (named and not want.options.get("base")):
+        return {*(paid(live) if "prices" in want.fields else live), *named}
+    return {*await availability.coming_territories(view, owner), *named}
+
+
+async def offered(
+    view: AppleView,
+    owner: Owner,
+    want: Want,
+    live: Spread,
+    days: tuple[str | None, str | None] = (None, None),
+    can_change: bool = True,
+    also_in: Collection[str] = (),
+) -> Offered:
+    """`days` are its start, if that is yet to come, and its end. Unless it `can_change`, live prices stay."""
+    where = await places(view, owner, want, live)
+    if "territories" not in want.fields:
+        where.update(also_in)
     if "prices" not in want.fields:
-        return Offered(dict.fromkeys(sorted(places)), {})
-    table = {territory: point.amount for territory, point in before.items() if territory in places}
-    fixed = await snapped(view, owner, want, table)
-    quoted = await timelines.quote(view, owner, want, table, fixed, to_derive(table, fixed, base, places, reconvert))
-    points = before | quoted.points
-    spread = {each: points.get(each) for each in sorted(places) if each in points or not owner.row}
-    return Offered(spread, quoted.table)
+        return Offered(dict.fromkeys(sorted(where)))
+    offer, before = offer_of(want), paid(live)
+    what = "The introductory offer" if offer.kind == "introductory" else f"The offer `{offer.id}`"
+    deal = Deal(what, offer.phases[0], want.key.get("period"), *days)
+    # A purchase's regular prices cost requests, and a live offer with a `price` needs none of them.
+    unneeded = bool(before) and "discount" not in want.options and "group" not in want.key
+    regular = Regular() if unneeded else await regular_of(view, owner, want)
+    if not can_change:
+        regular = replace(regular, today={})  # So a cut of the regular price does not move it.
+    prices = await shares(view, owner, deal, regular, where, before, want.reconvert and can_change)
+    spread = {each: prices.table.get(each) for each in sorted(where) if each in prices.table or not owner.row}
+    return Offered(spread, prices)
 
 
 async def written(view: AppleView, owner: Owner, terms: Terms | None, spread: Spread) -> dict[str, Json]:
     """The terms, territories and prices as a manifest would say them, or nothing if it cannot."""
-    prices, sold = paid(spread), set(await _sold_in(view, owner))
+    prices, sold = paid(spread), set(await availability.coming_territories(view, owner))
     values = _written_terms(terms, owner.made) if terms else {} if prices else {"free": True}
     if values is None or len(prices) not in (0, len(spread)) or sold.isdisjoint(spread):
         return {}
     if prices:
-        values |= await timelines.written(
-            view, owner.made, prices, "US" if "US" in sold & prices.keys() else min(sold & prices.keys())
-        )
+        both = sold & prices.keys()
+        values |= await timelines.written(view, owner.made, prices, "US" if "US" in both else min(both))
     if sold >= spread.keys():
         values["territories"] = await availability.written(view, spread, len(spread) > _MOST_LISTED)
     return values

@@ -1,20 +1,22 @@
-"""Prices as the store lists them, past and future, and what a change of price comes to."""
+"""Prices and offers as the store lists them, past and future."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from typing import NamedTuple
 
-from storeplan.api import Json, Once, Request, Table, Want
+from storeplan.api import Json, Once, Request
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import PAGE, Row
 from storeplan_providers.apple.products.availability import short
-from storeplan_providers.apple.products.points import Point, amounts, equalized, placed, point_type, points_for
-from storeplan_providers.apple.products.shop import Owner, day
+from storeplan_providers.apple.products.points import Point, converted, placed, point_type, remember
+from storeplan_providers.apple.products.shop import day
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.model.price_table import Amounts, by_hand, rows
+from storeplan_providers.model.money import Money
+from storeplan_providers.model.price_table import Amounts
 
 UPFRONT = "UPFRONT"
+TIERS = "additionalPriceTiers"
 
 
 class Entry(NamedTuple):
@@ -27,27 +29,62 @@ class Entry(NamedTuple):
     end: str | None = None
     plan: str = UPFRONT
     terms: tuple[str, str, int] | None = None  # Of an introductory offer: Apple's mode, duration and count.
+    preserved: bool = False  # Those who subscribed at this price keep it when the next one starts.
+    proceeds: str | None = None
+    tiers: tuple[tuple[str, int], ...] = ()  # The id of each volume tier, and the number of seats from which it holds.
 
 
-def entries(view: AppleView, owner: Row, path: str, link: str = "") -> Once[list[Entry]]:
+Lines = Mapping[str, list[Entry]]  # By territory, oldest first.
+
+
+def amount_of(entry: Entry) -> str:
+    assert entry.point
+    return entry.point.amount
+
+
+def entries(view: AppleView, owner: Row, path: str, link: str = "", tiers: bool = False) -> Once[list[Entry]]:
     """`link` names the rows' price point, where that is not its type."""
     link = link or point_type(owner).removesuffix("s")
-    params = {"include": f"{link},territory", f"fields[{point_type(owner)}]": "customerPrice"}
+    include = [link, "territory", TIERS] if tiers else [link, "territory"]
+    params = {"include": ",".join(include), f"fields[{point_type(owner)}]": "customerPrice,proceeds"}
 
-    def entry(row: Row) -> Entry:
-        point = next((placed(row, each)[1] for each in row.included(link) or ()), None)
-        plan = row["planType"] or row["targetSubscriptionPlanType"] or UPFRONT
-        terms = (row["offerMode"], row["duration"], row["numberOfPeriods"]) if row["offerMode"] else None
-        return Entry(row.id, short(row.linked_id("territory")), point, row["startDate"], row["endDate"], plan, terms)
+    async def entry(row: Row) -> Entry:
+        point = proceeds = None
+        for included in row.included(link) or ():
+            point = placed(row if row.linked_id("territory") else await _with_territory(view, included), included)
+            if included["proceeds"]:
+                proceeds = Money(Decimal(included["proceeds"]), Money.of(point.amount).currency).text
+        return Entry(
+            row.id,
+            short(row.linked_id("territory")),
+            point,
+            row["startDate"],
+            row["endDate"],
+            row["planType"] or row["targetSubscriptionPlanType"] or UPFRONT,
+            (row["offerMode"], row["duration"], row["numberOfPeriods"]) if row["offerMode"] else None,
+            bool(row["preserved"]),
+            proceeds,
+            tuple((tier.id, tier["minQuantity"]) for tier in row.included(TIERS) or ()),
+        )
 
     async def load() -> list[Entry]:
         found: list[Entry] = []
         async for page in view.reader.pages(Request("GET", path, {**params, "limit": PAGE})):
             view.saw(listed := jsonapi.rows_of(page))
-            found += map(entry, listed)
+            found += [await entry(row) for row in listed]
+        remember(view, owner, ((each.territory, each.point) for each in found if each.point))
         return found
 
     return view.once(path, load)
+
+
+async def _with_territory(view: AppleView, point: Row) -> Row:
+    """For an offer that names no territory. Its price point has one."""
+    return jsonapi.row_of(await view.reader.read(Request("GET", point.path, {"include": "territory"})))
+
+
+async def territory_of(view: AppleView, owner: Row, point: Point) -> str:
+    return short((await _with_territory(view, Row(point_type(owner), point.id))).linked_id("territory"))
 
 
 def timelines(listed: Iterable[Entry]) -> dict[str, list[Entry]]:
@@ -70,43 +107,12 @@ def in_effect(lines: Mapping[str, list[Entry]]) -> dict[str, Point]:
     return {entry.territory: entry.point for entry in begun if entry.point}
 
 
-@dataclass(frozen=True)
-class Quote:
-    """The whole table afterwards, and the points of the territories that move."""
-
-    table: dict[str, str]
-    points: dict[str, Point] = field(default_factory=dict)
-
-
-async def quote(
-    view: AppleView, owner: Owner, want: Want, live: Amounts, fixed: Amounts, derive: Collection[str]
-) -> Quote:
-    base = want.options.get("base", "")
-    if owner.row is None:
-        return Quote({**fixed, **({Table.DEFERRED: converted_from(fixed[base])} if derive else {})})
-    asked = {each: amount for each, amount in fixed.items() if live.get(each) != amount or (derive and each == base)}
-    points = await points_for(view, owner.row, asked)
-    if derive:
-        points |= {each: to for each, to in (await equalized(view, owner.row, points[base])).items() if each in derive}
-    moving = {territory: point for territory, point in points.items() if live.get(territory) != point.amount}
-    return Quote({**live, **amounts(moving)}, moving)
-
-
-def converted_from(amount: str) -> str:
-    return f"converted by Apple from {amount}"
-
-
-def detail(want: Want, live: Amounts, table: Amounts, start: str | None) -> list[Json]:
-    declared = want.values["prices"]
-    return rows(live, table, by_hand(want, declared), declared, start)
-
-
-async def written(view: AppleView, owner: Row, live: Mapping[str, Point], base: str | None) -> dict[str, Json]:
+async def written(view: AppleView, owner: Row, live: Amounts, base: str | None) -> dict[str, Json]:
     """A full table as a manifest would say it: the base, and whatever does not follow from it."""
     if base is None:
-        return as_declared(amounts(live), None)
-    derived = await equalized(view, owner, live[base])
-    return as_declared({each: point.amount for each, point in live.items() if derived.get(each) != point}, base)
+        return as_declared(live, None)
+    derived = await converted(view, owner, base, live[base])
+    return as_declared({each: amount for each, amount in live.items() if derived.get(each) != amount}, base)
 
 
 def as_declared(table: Amounts, base: str | None) -> dict[str, Json]:

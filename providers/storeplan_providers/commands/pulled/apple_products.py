@@ -64,7 +64,8 @@ def _into_product(product: Block, pulled: Pulled) -> None:
     elif kind == "apple.review_screenshot":
         product.setdefault("review", {})["screenshot"] = values["files"][0]
     elif kind == "apple.introductory_offer":
-        product["introductory"] = values
+        sales = values.pop("sales", None)
+        product |= {name: part for name, part in (("introductory", values), ("sales", sales)) if part}
     elif kind in _OFFERS:
         product.setdefault(_OFFERS[kind], {})[key["offer"]] = values
     elif kind in _CODES:
@@ -79,7 +80,7 @@ def _into_product(product: Block, pulled: Pulled) -> None:
 def _worth_saying(own: Block, products: Container[str]) -> Block:
     """Most apps are free and everywhere, which needs no line."""
     if "price" in own and not Money.of(own["price"]).amount:
-        own = {name: value for name, value in own.items() if name not in ("price", "prices", "base_territory")}
+        own = {name: value for name, value in own.items() if name not in ("price", "prices", "base_territory", "sales")}
     promoted = [
         each for each in own.get("promoted", ()) if (each if isinstance(each, str) else each["product"]) in products
     ]

@@ -68,7 +68,7 @@ def _on_apple(layers: Layers, product: Product, named: Declared, assets: Assets)
     if "-" in product.id:
         message = f"`{product.id}` holds `-`, which Apple's help allows in an id but its API has refused."
         layers.found.warn("doubtful-id", message, named.origin, remedy)
-    fields = layers.values("level", "family_sharing") | layers.texts.fields(layers.blocks, REFERENCE_NAME)
+    fields = layers.values("level", "family_sharing", "on_sale") | layers.texts.fields(layers.blocks, REFERENCE_NAME)
     if product.type == "subscription":
         layers.require("group", "Pro")
     elif product.type != "non_consumable" and "family_sharing" in fields and fields["family_sharing"].value:

@@ -10,14 +10,12 @@ from storeplan_providers.model.selling.layers import PLAY_PART_ID, Layers
 from storeplan_providers.model.selling.offers import INTRODUCTORY_ID, check_within
 from storeplan_providers.model.selling.places import read_territories
 from storeplan_providers.model.selling.terms import amount_faults, read_phase
-from storeplan_providers.model.selling.unfinished import refuse_unfinished
 from storeplan_providers.model.stores import APPLE
 from storeplan_providers.model.territories import CURRENCIES
 
 
 def read_sales(layers: Layers, product: Product) -> tuple[Sale, ...]:
     """`product` has its price, territories and offers."""
-    refuse_unfinished(layers, "sales")
     sales = sorted(_sales(layers, product), key=lambda sale: sale.start)
     _check_overlaps(layers, sales)
     if layers.store is not APPLE:

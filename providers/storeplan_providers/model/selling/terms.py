@@ -9,7 +9,6 @@ from storeplan_providers.model.periods import days
 from storeplan_providers.model.selling.layers import Layers
 from storeplan_providers.model.selling.policies import share
 from storeplan_providers.model.selling.pricing import PRICE_KEYS, read_pricing
-from storeplan_providers.model.selling.unfinished import refuse_unfinished
 from storeplan_providers.model.stores import APPLE
 
 TERM_KEYS = ("trial", "free", "discount", "duration", "periods", *PRICE_KEYS)
@@ -55,7 +54,6 @@ def read_phase(layers: Layers, product: Product, is_sale: bool = False) -> Phase
             return None
     timed = _timed(layers, phase, product) if renews else phase
     if timed and not is_sale:
-        refuse_unfinished(layers, "discount")
         for fault in amount_faults(layers, timed, product):
             layers.warn_of(fault)
     return timed

@@ -3,10 +3,10 @@
 from collections import defaultdict
 
 from storeplan_sandbox.apple import errors
-from storeplan_sandbox.apple.rules import catalog, price_points
-from storeplan_sandbox.apple.rules.base import Rules
+from storeplan_sandbox.apple.documents import INLINE
+from storeplan_sandbox.apple.rules import catalog, price_points, price_tiers
+from storeplan_sandbox.apple.rules.base import Members, Rules
 from storeplan_sandbox.apple.store import AppleStore, Row
-from storeplan_sandbox.wire import Call, Json
 
 # Rows by territory and plan, oldest first.
 Timelines = defaultdict[tuple[str, str], list[Row]]
@@ -27,6 +27,18 @@ def _timelines(store: AppleStore, subscription: Row) -> Timelines:
     return found
 
 
+def _new_tiers(row: Row) -> list[Row]:
+    """Those that came with a price which is not stored yet."""
+    return list(row.hidden.get(INLINE, {}).get(price_tiers.TIERS, ()))
+
+
+def _check_on_sale(store: AppleStore, subscription: Row, row: Row) -> None:
+    plan, territory = catalog.plan(store, subscription, row["planType"]), row.links["territory"]
+    if plan and territory not in plan.hidden["availableTerritories"]:
+        detail = f"The subscription is not available in {territory}."
+        raise errors.error(409, "ENTITY_ERROR.UNSUPPORTED_TERRITORY", detail, pointer="/data/relationships/territory")
+
+
 def _check(store: AppleStore, subscription: Row, row: Row) -> None:
     """What holds for a price however it is sent."""
     catalog.check_not_in_review(subscription, "Prices cannot be changed")
@@ -36,6 +48,7 @@ def _check(store: AppleStore, subscription: Row, row: Row) -> None:
         raise errors.unreadable_price()
     if _key(row) == (price_points.NO_MONTHLY_PLANS, "MONTHLY"):
         raise errors.invalid_link("territory", f"Monthly plans are not offered in {territory}.")
+    price_tiers.check(subscription, row, _new_tiers(row))
     if not catalog.approved(subscription) and row["startDate"] == store.today():
         row.attrs["startDate"] = None
     if row["startDate"] is None:
@@ -67,17 +80,20 @@ def _write(store: AppleStore, subscription: Row, timeline: list[Row], row: Row) 
         timeline.remove(old)
         store.remove(old)
     store.attach(subscription, "prices", [row])
+    store.attach(row, price_tiers.TIERS, _new_tiers(row))
+    row.hidden.pop(INLINE, None)
     timeline.append(row)
     timeline.sort(key=_start)
-    _mark_preserved(timeline)
+    _mark_preserved(store, timeline)
 
 
-def _mark_preserved(timeline: list[Row]) -> None:
-    """A decrease reaches every subscriber, whatever was asked for."""
+def _mark_preserved(store: AppleStore, timeline: list[Row]) -> None:
+    """Only a rise can be preserved. A decrease for any number of seats reaches every subscriber."""
     for row, later in zip(timeline, [*timeline[1:], None], strict=False):
-        old, new = price_points.point_of(row), later and price_points.point_of(later)
-        row.attrs["preserved"] = bool(later and later["preserveCurrentPrice"] and old and new and new.rung > old.rung)
-        row.hidden["until"] = _start(later) if later else ""
+        row.attrs["preserved"] = False
+        if later and later["preserveCurrentPrice"]:
+            change = price_tiers.change_type(price_tiers.seats_of(store, row), price_tiers.seats_of(store, later))
+            row.attrs["preserved"] = change == "INCREASE_PRESERVABLE"
 
 
 def check_inline(store: AppleStore, subscription: Row, rows: list[Row]) -> None:
@@ -96,6 +112,7 @@ def check_inline(store: AppleStore, subscription: Row, rows: list[Row]) -> None:
             raise _one_future_price() if slot[1] else errors.invalid_link("prices", f"{slot[0][0]} has two prices.")
         seen.add(slot)
         if approved:
+            _check_on_sale(store, subscription, row)
             _check_room(store, timelines[_key(row)], row)
 
 
@@ -114,23 +131,21 @@ def withdraw(store: AppleStore, subscription: Row, rows: list[Row]) -> None:
         store.remove(row)
     timelines = _timelines(store, subscription)
     for row in rows:
-        _mark_preserved(timelines[_key(row)])
+        _mark_preserved(store, timelines[_key(row)])
 
 
 class Prices(Rules):
-    def create(self, store: AppleStore, row: Row) -> None:
+    def create_with(self, store: AppleStore, row: Row, members: Members) -> None:
         subscription = store.one(row, "subscription")
+        row.hidden[INLINE] = members
         _check(store, subscription, row)
         timeline = _timelines(store, subscription)[_key(row)]
         unpriced = not store.related(subscription, "prices") and not catalog.approved(subscription)
         if unpriced and store.settings.first_price_by_post == "fail":
             raise errors.usual(500)
+        _check_on_sale(store, subscription, row)
         _check_room(store, timeline, row)
         _write(store, subscription, timeline, row)
-
-    def show(self, store: AppleStore, row: Row, call: Call) -> Json:
-        too_early = store.settings.preserved_shows == "from_start" and row.hidden.get("until", "") > store.today()
-        return row.attrs | {"preserved": False} if too_early else row.attrs
 
     def delete(self, store: AppleStore, row: Row) -> None:
         withdraw(store, store.one(row, "subscription"), [row])

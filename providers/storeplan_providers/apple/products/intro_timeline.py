@@ -1,0 +1,151 @@
+"""A subscription's introductory offers as the store has them, told apart into standing offers and sales.
+
+A territory has one offer at a time. So a standing trial with a sale in it is three rows: trial, sale and trial again.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from storeplan.api import Once, Want
+from storeplan_providers.apple.jsonapi import Row
+from storeplan_providers.apple.products.availability import coming_territories
+from storeplan_providers.apple.products.points import equalized
+from storeplan_providers.apple.products.sale_days import Days, KnownSale, days_of, known_sales, sale_of
+from storeplan_providers.apple.products.shop import Owner, day, if_future
+from storeplan_providers.apple.products.terms import Terms, places
+from storeplan_providers.apple.products.timelines import UPFRONT, Entry, entries, territory_of
+from storeplan_providers.apple.view import AppleView
+
+
+class Offering(NamedTuple):
+    """What new subscribers get."""
+
+    terms: Terms
+    amount: str | None  # None for a free trial.
+
+
+class Span(NamedTuple):
+    """An offering for some days, in one territory."""
+
+    offering: Offering
+    start: str | None  # None if it has begun.
+    end: str | None
+
+
+def span_of(entry: Entry) -> Span:
+    assert entry.terms
+    return Span(Offering(entry.terms, entry.point.amount if entry.point else None), if_future(entry.start), entry.end)
+
+
+def listed_offers(view: AppleView, product: Row) -> Once[list[Entry]]:
+    return entries(view, product, f"{product.path}/introductoryOffers")
+
+
+@dataclass(frozen=True)
+class Introductory:
+    rows: Mapping[str, list[Entry]]  # Those that have not ended, by territory and oldest first.
+    standing: Mapping[str, list[Span]]  # As if there were no sales.
+    windows: Sequence[Entry]  # The rows that are sales.
+    known: Sequence[KnownSale]
+    worldwide: frozenset[str]  # The ids of rows that name no territory, and so stand in every territory's list.
+    listed: int  # How many rows the store has, ended ones included.
+    leaving: frozenset[str]  # Territories whose offer runs out when the declared one starts elsewhere.
+
+    @property
+    def held(self) -> dict[str, Span]:
+        """The offer in each territory that is compared with the manifest's."""
+        return {territory: spans[-1] for territory, spans in self.standing.items() if territory not in self.leaving}
+
+    @property
+    def takes_several(self) -> bool:
+        """Whether the store is seen to take more than one offer that has not begun."""
+        return any(sum(bool(if_future(row.start)) for row in line) > 1 for line in self.rows.values())
+
+
+async def read_introductory(view: AppleView, owner: Owner, want: Want, fresh: bool = False) -> Introductory:
+    listed: list[Entry] = []
+    if owner.row:
+        read = listed_offers(view, owner.row)
+        listed = await (read.fresh() if fresh else read.get())
+    today = day()
+    lines = defaultdict(list)
+    for entry in sorted(await _by_territory(view, owner, listed), key=lambda entry: entry.start or ""):
+        lines[entry.territory].append(entry)
+    rows = {each: [row for row in line if row.end is None or row.end > today] for each, line in lines.items()}
+    rows = {territory: line for territory, line in rows.items() if line}
+    known = known_sales(view, want, store_has_dates=any(row.end for line in rows.values() for row in line))
+    windows, standing = [], {}
+    for territory, line in lines.items():
+        own = [row for row in rows.get(territory, ()) if row.point and (sale_of(row, known) or _interrupts(row, line))]
+        pauses = [*(each.days for each in known), *(days_of(row) for row in own if not sale_of(row, known))]
+        if spans := _standing([row for row in line if row not in own], pauses, want):
+            standing[territory] = spans
+        windows += own
+    worldwide = frozenset(entry.id for entry in listed if not entry.territory)
+    leaving = await _leaving(view, owner, want, standing)
+    return Introductory(rows, standing, windows, known, worldwide, len(listed), leaving)
+
+
+async def _leaving(view: AppleView, owner: Owner, want: Want, standing: Mapping[str, list[Span]]) -> frozenset[str]:
+    start = if_future(want.values.get("start"))
+    ending = {each for each, spans in standing.items() if start and spans[-1].end and spans[-1].end <= start}
+    return frozenset(ending - await places(view, owner, want, {}) if ending else ())
+
+
+async def _by_territory(view: AppleView, owner: Owner, listed: Iterable[Entry]) -> list[Entry]:
+    """An offer that names no territory holds wherever the product is sold, at Apple's conversion of its price."""
+    found = []
+    for entry in (each for each in listed if each.plan == UPFRONT):
+        if entry.territory:
+            found.append(entry)
+            continue
+        points = {}
+        if entry.point:
+            home = await territory_of(view, owner.made, entry.point)
+            points = {home: entry.point, **await equalized(view, owner.made, entry.point)}
+        sold = await coming_territories(view, owner)
+        found += [entry._replace(territory=territory, point=points.get(territory)) for territory in sold]
+    return found
+
+
+def _interrupts(row: Entry, line: Sequence[Entry]) -> bool:
+    """Whether the same other offer holds right before and right after it, as around a sale that someone else made."""
+    before = [span_of(each).offering for each in line if each.end and each.end == row.start]
+    after = [span_of(each).offering for each in line if row.end and each.start == row.end]
+    return bool(before) and before == after and before[0] != span_of(row).offering
+
+
+def _standing(line: Sequence[Entry], pauses: Sequence[Days], want: Want) -> list[Span]:
+    """Joins the pieces of each offer. One that stops or starts at the edge of a sale is taken to be paused by it."""
+    today, declared = day(), if_future(want.values.get("start"))
+    # A row that has ended counts only where the manifest does not say what is to come back after a running sale.
+    pieces = [span_of(row) for row in line if "terms" not in want.fields or row.end is None or row.end > today]
+    spans: list[Span] = []
+    for span in pieces:
+        same = bool(spans) and spans[-1].offering == span.offering and not (declared and span.start == declared)
+        if same and _only_pauses(spans[-1].end, span.start, pauses):
+            spans[-1] = spans[-1]._replace(end=span.end)
+        else:
+            spans.append(span)
+    edges = {edge for pause in pauses for edge in pause}
+    if spans and spans[-1].end in edges and spans[-1].end != declared:
+        end = want.values.get("end")
+        spans[-1] = spans[-1]._replace(end=end if end and end >= spans[-1].end else None)
+    spans = [span for span in spans if span.end is None or span.end > today]
+    if spans and spans[-1].start in edges:
+        since = declared or (today if len(spans) == 1 else None)
+        if _only_pauses(since, spans[-1].start, pauses):
+            spans[-1] = spans[-1]._replace(start=declared)
+    return spans
+
+
+def _only_pauses(since: str | None, until: str | None, pauses: Sequence[Days]) -> bool:
+    """Whether sales fill all the days between the two."""
+    if since is None:
+        return False
+    for pause in sorted(pauses):
+        if since != until and pause.start <= since < pause.end:
+            since = pause.end
+    return since == until or (until is None and since <= day())

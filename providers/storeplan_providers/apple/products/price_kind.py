@@ -1,0 +1,125 @@
+"""What the prices of the app, of purchases and of subscriptions have in common as kinds."""
+
+from abc import abstractmethod
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from storeplan.api import Approval, Diagnostic, Fault, Json, Kind, Table, Want
+from storeplan_providers.apple.products import points, shop
+from storeplan_providers.apple.products.availability import store_currencies
+from storeplan_providers.apple.products.shop import Owner, day
+from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.catalogue import Pricing
+from storeplan_providers.model.markets import Settled, settle_prices
+from storeplan_providers.model.paying.calendar import Calendars, Stretch
+from storeplan_providers.model.paying.moves import Move, described, is_rise
+from storeplan_providers.model.paying.rates import Rates, by_policy, rate_faults
+from storeplan_providers.model.paying.repricing import start_faults
+from storeplan_providers.model.price_table import Amounts, Prices
+from storeplan_providers.model.stores import APPLE
+
+
+@dataclass(frozen=True)
+class RegularPrices(Prices):
+    """The table holds prices that are only scheduled, so the size of a move is judged from the plan's rows instead."""
+
+    def approvals(self, live: Json, wanted: Json) -> set[Approval]:
+        return {Approval.PRICE}
+
+
+@dataclass(frozen=True)
+class Dated(Table):
+    """Prices together with their days. A manifest implies such a field, and the store's answers fill it in."""
+
+    essential: bool = True
+    derived: bool = True
+    needs: Approval | None = Approval.PRICE
+
+    shape = "prices"
+
+    def fills(self, live: Json, wanted: Json) -> bool:
+        """An entry that is not wanted is taken away."""
+        return not self.contested(live, wanted)
+
+
+PRICES = RegularPrices("prices", title="price")
+# It has only the territories whose scheduled amount is right, and whose day or people are not.
+SCHEDULE = Dated("schedule", title="scheduled price")
+SALES = Dated("sales", title="sale")
+
+
+async def settled(view: AppleView, pricing: Pricing, live: Amounts, within: Container[str] | None = None) -> Settled:
+    """The declared prices, held against the territories and currencies that the store has today."""
+    return await settle_prices(pricing, APPLE, live, lambda: store_currencies(view), within)
+
+
+def as_asked(move: Move, pricing: Pricing | None) -> Move:
+    """Adds what the manifest itself says about the territory."""
+    price = pricing.prices.get(move.territory) if pricing else None
+    if price is None or move.new is None:
+        return move
+    asked = None if price.money.text == move.new else price.money.text
+    return replace(move, asked=asked, declared=price.source != "policy")
+
+
+def all_others(rule: str) -> Move:
+    """Stands for the prices that can be worked out only once the product is made."""
+    return Move(Table.DEFERRED, None, rule)
+
+
+def converted_from(amount: str) -> str:
+    return f"converted by Apple from {amount}"
+
+
+async def stale_rates(view: AppleView, owner: Owner, pricing: Pricing, written: Iterable[str]) -> list[Diagnostic]:
+    if not by_policy(pricing, written := list(written)):
+        return []
+    return rate_faults(pricing, written, await points.exchange_rates(view, owner), APPLE.title)
+
+
+async def price_faults(view: AppleView, owner: Owner, pricing: Pricing, moves: list[Move]) -> list[Diagnostic]:
+    written = (move.territory for move in moves if move.old != move.new)
+    return [*start_faults(pricing, moves, day(), can_schedule=True), *await stale_rates(view, owner, pricing, written)]
+
+
+def in_words(scheduled: Mapping[str, Stretch]) -> dict[str, str]:
+    """As the field `schedule` holds them."""
+    return {territory: described(each.amount, each.start, each.existing) for territory, each in scheduled.items()}
+
+
+def scheduled_by_us(view: AppleView, want: Want, scheduled: Mapping[str, Stretch], paid: Amounts) -> bool:
+    """Whether the journal or git shows a manifest that leads to these days, and to what becomes of subscribers."""
+    today = day()
+
+    def explains(options: Mapping[str, Json], territory: str, stretch: Stretch) -> bool:
+        start = options.get("start")
+        # A price with no day, or one that is too near, gets the earliest that the store takes.
+        same_day = start == stretch.start or ((start or today) < day(2) and (stretch.start or today) <= day(3))
+        was_chosen = stretch.existing is not None and is_rise(paid.get(territory), stretch.amount)
+        return same_day and (not was_chosen or stretch.existing == options.get("existing_subscribers"))
+
+    earlier = [each.options for each in view.earlier(want.address) if each.options] if scheduled else []
+    return all(any(explains(options, *each) for options in earlier) for each in scheduled.items())
+
+
+def refuse(faults: Sequence[Diagnostic]) -> None:
+    """For an apply. A plan cannot check prices that can be worked out only once the product is made."""
+    if faults:
+        raise Fault(" ".join(f"{each.message} ({each.origin}) {each.remedy}" for each in faults))
+
+
+class PriceKind(Kind[AppleView]):
+    """Also a `PriceSource`."""
+
+    label = "price"
+    remembers = True
+
+    @abstractmethod
+    async def calendars(self, view: AppleView, want: Want) -> Calendars: ...
+
+    async def converted(self, view: AppleView, want: Want, base: str, amount: str) -> Mapping[str, str]:
+        owner = await shop.owner_of(view, want)
+        return await points.converted(view, owner.row, base, amount) if owner.row else {}
+
+    async def rates(self, view: AppleView, want: Want) -> Rates:
+        return await points.exchange_rates(view, await shop.owner_of(view, want))

@@ -1,0 +1,129 @@
+"""The sales that a manifest declares or once declared, by which the store's dated prices are recognised as sales."""
+
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from storeplan.api import Json, Standing, Want
+from storeplan_providers.apple.products.shop import day, if_future
+from storeplan_providers.apple.products.timelines import Entry
+from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.catalogue import Sale
+from storeplan_providers.model.paying.repricing import territories
+from storeplan_providers.model.paying.sales import overdue, running, stage
+
+
+class Days(NamedTuple):
+    start: str
+    end: str
+
+    def holds(self, entry: Entry) -> bool:
+        """Apple forgets, or moves, the start of a price that has begun."""
+        return entry.end == self.end and if_future(entry.start) == if_future(self.start)
+
+    def overlaps(self, other: "Days") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def name(self, taken: Container[str]) -> str:
+        """For a sale that `pull` finds."""
+        name = f"sale-{self.start}"
+        return f"{name}-to-{self.end}" if name in taken else name
+
+    def key(self, territory: str) -> str:
+        """For the field `sales`."""
+        return f"{territory} from {self.start} until {self.end}"
+
+
+def between_sales(start: str | None, end: str | None, sales: Iterable[Days]) -> Iterator[tuple[str | None, str | None]]:
+    """The parts of a time, from today on, in which there is no sale. None is an open end, or a start that has come."""
+    since = max(start or day(), day())
+    for sale in sorted(sales):
+        if sale.end > since and (end is None or sale.start < end):
+            if sale.start > since:
+                yield if_future(since), sale.start
+            since = sale.end
+    if end is None or since < end:
+        yield if_future(since), end
+
+
+def days_of(entry: Entry) -> Days:
+    assert entry.end
+    return Days(entry.start or day(), entry.end)
+
+
+@dataclass(frozen=True)
+class KnownSale:
+    name: str
+    days: Days
+    status: Literal["declared", "called off", "removed"]
+    is_ours: bool  # What the store has of it may be replaced unasked, since it is the manifest that has changed.
+
+
+def known_sales(view: AppleView, want: Want, store_has_dates: bool) -> list[KnownSale]:
+    """Those that have not ended. The journal and git are asked only if the store has some price with an end."""
+    declared: dict[str, Json] = want.options.get("sales", {})
+    earlier = view.earlier(want.address) if store_has_dates else ()
+    before = [(name, sale) for each in earlier for name, sale in each.options.get("sales", {}).items()]
+    written = [each.options["sales"] for each in earlier if each.sent is not None and "sales" in each.options]
+    in_git = [sale for each in earlier if each.sent is None for sale in each.options.get("sales", {}).values()]
+    found = {}
+    for name, sale in before:
+        if sale["active"]:
+            found[_days(sale)] = KnownSale(name, _days(sale), "removed", is_ours=True)
+    for name, sale in sorted(declared.items(), key=lambda item: item[1]["active"]):
+        last_sent = written[-1].values() if written else ()
+        others = [each for each in (*last_sent, *in_git) if _days(each) == _days(sale)]
+        changed = any(each != sale for each in others) or (bool(in_git) and was_repriced(view, want))
+        status: Literal["declared", "called off"] = "declared" if sale["active"] else "called off"
+        found[_days(sale)] = KnownSale(name, _days(sale), status, is_ours=changed or not sale["active"])
+    return [each for each in found.values() if each.days.end > day()]
+
+
+def _days(sale: Json) -> Days:
+    return Days(sale["start"], sale["end"])
+
+
+def was_repriced(view: AppleView, want: Want) -> bool:
+    """Whether git shows another regular price, which a discount has to follow."""
+    address = view.address(f"product/{want.key['product']}/price" if "product" in want.key else "price")
+    now = view.wants[address].values["prices"] if address in view.wants else None
+    return any(each.sent is None and each.values.get("prices") != now for each in view.earlier(address))
+
+
+def sale_of(entry: Entry, known: Iterable[KnownSale]) -> KnownSale | None:
+    holding = [each for each in known if each.days.holds(entry)]
+    return min(holding, key=lambda each: each.status != "declared", default=None)
+
+
+def foreign_note(windows: Sequence[Entry]) -> tuple[str, ...]:
+    """For sales that someone else has made."""
+    notes = []
+    for days in sorted({days_of(each) for each in windows}):
+        places = territories(sorted(each.territory for each in windows if days_of(each) == days))
+        when = f"from {days.start} until {days.end}"
+        notes.append(f"The store has a sale that the manifest does not declare, {when}, in {places}. It stays.")
+    return tuple(notes)
+
+
+def overdue_sale(sales: Sequence[Sale], windows: Sequence[Entry]) -> tuple[str, ...]:
+    """Apple starts and ends a sale by itself, so one is overdue only if it was never sent, or someone changed it."""
+    found = (overdue(sale, _is_live(sale, windows), day()) for sale in sales if stage(sale, day()) == "running")
+    return tuple(filter(None, found))
+
+
+def _is_live(sale: Sale, windows: Sequence[Entry]) -> bool:
+    return any(Days(sale.start, sale.end).holds(each) for each in windows)
+
+
+def has_running_sale(sales: Sequence[Sale]) -> bool:
+    return running(sales, day()) is not None
+
+
+def standings(want: Want, sales: Sequence[Sale], windows: Sequence[Entry]) -> Iterator[Standing]:
+    """For `status`."""
+    what = want.key.get("product", "The app")
+    for sale in (each for each in sales if stage(each, day()) == "running"):
+        if late := overdue(sale, _is_live(sale, windows), day()):
+            yield Standing("sale", f"{what}: {late} Apply {want.address}.", attention=True)
+        else:
+            yield Standing("sale", f"{what}: The sale `{sale.name}` is on until {sale.end}.")

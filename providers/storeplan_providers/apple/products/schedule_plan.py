@@ -1,0 +1,123 @@
+"""Works out the regular prices that a manifest gives an app or a purchase."""
+
+from dataclasses import dataclass, field
+
+from storeplan.api import Want
+from storeplan_providers.apple.products.points import amounts, converted, snapped
+from storeplan_providers.apple.products.price_kind import all_others, as_asked, converted_from, settled
+from storeplan_providers.apple.products.schedule_timeline import (
+    Schedule,
+    all_calendars,
+    as_calendars,
+    check_listed,
+    read_schedule,
+)
+from storeplan_providers.apple.products.shares import Regular
+from storeplan_providers.apple.products.shop import Owner, day, if_future
+from storeplan_providers.apple.products.strays import strays
+from storeplan_providers.apple.products.timelines import in_effect
+from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.catalogue import Pricing
+from storeplan_providers.model.paying.calendar import Calendar, Stretch, final_prices, prices_on
+from storeplan_providers.model.paying.moves import Move
+from storeplan_providers.model.paying.repricing import misscheduled, move_to, pricing_of
+
+
+@dataclass(frozen=True)
+class SchedulePlan:
+    pricing: Pricing
+    now: Schedule
+    base: str | None
+    table: dict[str, str]  # Where the territories that are set by hand end up.
+    start: str | None = None  # Of what changes. None for at once.
+    misscheduled: dict[str, Stretch] = field(default_factory=dict)  # The right amount, on another day.
+    notes: tuple[str, ...] = ()
+
+    @property
+    def moving(self) -> set[str]:
+        live = self.now.table
+        return {each for each in {*self.table, *live} if self.table.get(each) != live.get(each)}
+
+    def regular(self) -> dict[str, list[Stretch]]:
+        """The timelines of the territories that are set by hand, once this is applied.
+
+        A territory that does not change keeps its whole timeline. One that does keeps today's price until `start`.
+        """
+        found = {each: list(own.regular) for each, own in as_calendars(self.now.lines).items()}
+        today = amounts(in_effect(self.now.lines))
+        for territory in {*self.moving, *self.misscheduled}:
+            old, new = today.get(territory), self.table.get(territory)
+            found[territory] = [Stretch(old, None, self.start)] if old and self.start and old != new else []
+            if new:
+                found[territory].append(Stretch(new, None if old == new else self.start))
+        return {territory: line for territory, line in found.items() if line}
+
+
+async def plan_schedule(view: AppleView, owner: Owner, want: Want) -> SchedulePlan:
+    now = await read_schedule(view, owner.row, want)
+    check_listed(now, want)
+    pricing, notes = await settled(view, pricing_of(want), now.table)
+    base, fixed = pricing.base_territory, await snapped(view, owner, pricing, now.table)
+    if now.row is None:
+        return SchedulePlan(pricing, now, base, fixed, notes=notes)
+    # Prices that someone else has set are carried along, unless this run is to derive all afresh.
+    carried = {} if base and want.reconvert else now.table
+    table = {each: amount for each, amount in carried.items() if each != now.base or base in (None, each)} | fixed
+    reverted, more = await strays(view, owner, want, pricing, now.lines, now.lines.keys() - table.keys() | {*fixed})
+    today = amounts(in_effect(now.lines))
+    table = {each: amount for each, amount in table.items() if each not in reverted}
+    table |= {each: today[each] for each in reverted & today.keys()}
+    start, calendars = pricing.start.value if pricing.start else None, as_calendars(now.lines)
+    wrong = misscheduled(calendars, fixed, start, None, day())
+    if start and not if_future(start):
+        coming = {each: own.regular[-1] for each, own in calendars.items() if own.scheduled(day())}
+        wrong = {each: stretch for each, stretch in coming.items() if stretch.amount == fixed.get(each)}
+    return SchedulePlan(pricing, now, base or now.base, table, if_future(start), wrong, notes + more)
+
+
+async def regular_prices(view: AppleView, owner: Owner, plan: SchedulePlan, everywhere: bool) -> Regular:
+    """Once the plan is applied. `everywhere` adds the territories that Apple derives, which costs requests."""
+    lines = plan.regular()
+    calendars = {territory: Calendar(tuple(line)) for territory, line in lines.items()}
+    if everywhere and owner.row and plan.base in lines:
+        derived: dict[str, list[Stretch]] = {}
+        for stretch in lines[str(plan.base)]:
+            for territory, amount in (await converted(view, owner.row, str(plan.base), stretch.amount)).items():
+                derived.setdefault(territory, []).append(Stretch(amount, stretch.start, stretch.end))
+        # The last stretch that covers a day counts, so a price that is set by hand beats a derived one.
+        calendars |= {
+            each: Calendar((*line, *lines.get(each, ())))
+            for each, line in derived.items()
+            if not _whole(lines.get(each))
+        }
+    by_hand = [each for each, price in plan.pricing.prices.items() if price.source != "policy"]
+    return Regular(calendars, amounts(in_effect(plan.now.lines)), plan.base, by_hand)
+
+
+def _whole(line: list[Stretch] | None) -> bool:
+    return bool(line and not if_future(line[0].start) and line[-1].end is None)
+
+
+async def moves_of(view: AppleView, owner: Owner, plan: SchedulePlan) -> tuple[list[Move], list[Move], dict[str, str]]:
+    """The territories that get another amount, those that only get another day, and today's prices everywhere."""
+    now, base, today = plan.now, plan.base, day()
+    if now.row is None:
+        first = [as_asked(Move(territory, None, amount), plan.pricing) for territory, amount in plan.table.items()]
+        return first + ([all_others(converted_from(plan.table[base]))] if base else []), [], {}
+    if not (plan.moving or plan.misscheduled):
+        return [], [], {}
+    calendars = await all_calendars(view, owner.made, now)
+    before = final_prices(calendars)
+    after = {**before, **plan.table}
+    if base and (base != now.base or base in plan.moving or now.table.keys() - plan.table.keys()):
+        after = {**await converted(view, owner.made, base, plan.table[base]), **plan.table}
+    late = set(plan.misscheduled)
+    if base in late:
+        late |= {each for each, own in calendars.items() if each not in now.lines and own.scheduled(today)}
+
+    def move(territory: str) -> Move:
+        found = move_to(territory, calendars.get(territory), after[territory], plan.start, None, today)
+        return as_asked(found, plan.pricing)
+
+    moved = [each for each in after if after[each] != before.get(each)]
+    return list(map(move, moved)), list(map(move, late.difference(moved))), prices_on(calendars, today)

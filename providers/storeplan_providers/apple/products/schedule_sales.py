@@ -1,0 +1,197 @@
+"""The sales of an app or a purchase, as prices that hold for some days of its schedule.
+
+Apple derives the base territory's sale for the territories that follow the base. Each other one gets its own price.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from storeplan.api import Block, Diagnostic, Json, Table
+from storeplan_providers.apple.jsonapi import Row
+from storeplan_providers.apple.products.availability import check_named
+from storeplan_providers.apple.products.points import converted
+from storeplan_providers.apple.products.price_kind import all_others, converted_from
+from storeplan_providers.apple.products.sale_days import (
+    Days,
+    between_sales,
+    days_of,
+    foreign_note,
+    overdue_sale,
+    sale_of,
+)
+from storeplan_providers.apple.products.schedule_plan import SchedulePlan, regular_prices
+from storeplan_providers.apple.products.schedule_timeline import Schedule, all_calendars
+from storeplan_providers.apple.products.shares import Deal, Regular, shares
+from storeplan_providers.apple.products.shop import Owner, day, if_future
+from storeplan_providers.apple.products.timelines import Entry, amount_of, as_declared
+from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.catalogue import Sale
+from storeplan_providers.model.paying.calendar import Calendar, Stretch, prices_on
+from storeplan_providers.model.paying.moves import Move, is_cut
+from storeplan_providers.model.paying.offers import not_cheaper
+from storeplan_providers.model.paying.repricing import territories
+from storeplan_providers.model.paying.sales import open_sales
+
+
+class Window(NamedTuple):
+    territory: str
+    days: Days
+    amount: str
+
+    @property
+    def key(self) -> str:
+        return self.days.key(self.territory)
+
+
+@dataclass
+class SalesPlan:
+    windows: list[Window] = field(default_factory=list)  # All that the schedule is to have, those of others included.
+    live: dict[str, str] = field(default_factory=dict)  # For the field `sales`, as is the next.
+    wanted: dict[str, str] = field(default_factory=dict)
+    is_ours: bool = True
+    overdue: tuple[str, ...] = ()
+    moves: list[Move] = field(default_factory=list)
+    faults: list[Diagnostic] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    block: Block | None = None
+
+
+def _window(entry: Entry, now: Schedule) -> Window:
+    known = sale_of(entry, now.known)
+    return Window(entry.territory, known.days if known else days_of(entry), amount_of(entry))
+
+
+async def plan_sales(view: AppleView, owner: Owner, plan: SchedulePlan, sales: Sequence[Sale]) -> SalesPlan:
+    found, now = SalesPlan(), plan.now
+    for sale in open_sales(sales, day()):
+        await _add_sale(view, owner, plan, sale, found)
+    declared, foreign = list(found.windows), []
+    for entry in now.windows:
+        window, known = _window(entry, now), sale_of(entry, now.known)
+        in_the_way = any(each.territory == window.territory and each.days.overlaps(window.days) for each in declared)
+        if not (known or in_the_way):
+            foreign.append(entry)
+            found.windows.append(window)
+            continue
+        found.live[window.key] = window.amount
+        if window.amount != found.wanted.get(window.key) and not (known and known.is_ours):
+            found.is_ours = False
+        if window.key not in found.wanted:
+            days = window.days
+            name = known.name if known else "made in App Store Connect"
+            found.moves.append(
+                Move(window.territory, window.amount, None, if_future(days.start), end=days.end, sale=name)
+            )
+    found.notes += foreign_note(foreign)
+    found.overdue = overdue_sale(sales, now.windows)
+    found.block = _undercut(plan, foreign)
+    return found
+
+
+def _undercut(plan: SchedulePlan, foreign: Sequence[Entry]) -> Block | None:
+    """Someone else's sale stays, so a new regular price must not turn it into a rise."""
+    regular = Regular({each: Calendar(tuple(line)) for each, line in plan.regular().items() if each in plan.moving})
+    for entry in foreign:
+        days = days_of(entry)
+        if not_cheaper({entry.territory: amount_of(entry)}, regular.lowest(max(days.start, day()), days.end)):
+            reason = f"The store has a sale at {amount_of(entry)} from {days.start}, which would no longer be a saving."
+            return Block(reason, "Declare it under `sales` with its days, and a lower price or `active: false`.")
+    return None
+
+
+async def _add_sale(view: AppleView, owner: Owner, plan: SchedulePlan, sale: Sale, found: SalesPlan) -> None:
+    days, base, pricing = Days(sale.start, sale.end), plan.base, sale.phase.pricing
+    first_day = max(sale.start, day())
+    await check_named(view, sale.territories)
+    by_hand = prices_on((await regular_prices(view, owner, plan, everywhere=False)).calendars, first_day)
+    named = pricing.prices.keys() if pricing else set()
+    has_share = pricing is None or pricing.base is not None
+    simple = has_share and sale.territories is None and named <= by_hand.keys()
+    regular = await regular_prices(view, owner, plan, everywhere=not simple)
+    usual = prices_on(regular.calendars, first_day)
+    included = [each for each in sale.among({*usual, *named}) if has_share or each in named]
+    with_base = base in included
+    # Without the base, Apple derives nothing.
+    places = [each for each in included if not with_base or each in by_hand or each in named]
+    live = {each.territory: amount_of(each) for each in plan.now.windows if days.holds(each)}
+    deal = Deal(f"The sale `{sale.name}`", sale.phase, None, if_future(sale.start), sale.end, sale.name)
+    priced = await shares(view, owner, deal, regular, places, live)
+    table = {each: amount for each, amount in priced.table.items() if each != Table.DEFERRED}
+    moves = [move for move in priced.moves if move.territory != Table.DEFERRED]
+    if _outlasts_its_price(plan, sale) and live:
+        table, moves = live, []
+    elif with_base:
+        # These would follow the base into the sale, so they are held at their regular price.
+        outside = {each: amount for each, amount in usual.items() if each not in included and each not in by_hand}
+        table |= outside
+        changed = outside.items() - live.items()
+        moves += [replace(_held(each, amount, deal), old=live.get(each)) for each, amount in changed if each in live]
+        if changed and not moves:
+            found.notes.append(f"The sale `{sale.name}` keeps {territories(sorted(outside))} at the regular price.")
+    found.windows += [Window(territory, days, amount) for territory, amount in table.items()]
+    found.wanted |= {days.key(territory): amount for territory, amount in table.items()}
+    if owner.row is None:
+        found.wanted[Table.DEFERRED] = "worked out once the product is made"
+    if any(move.territory == base for move in moves):
+        moves += await _derived_moves(view, owner, plan, deal, table, live)
+    found.moves += moves
+    found.faults += priced.faults if moves else []
+    found.notes += priced.notes
+
+
+def _held(territory: str, amount: str, deal: Deal) -> Move:
+    return Move(territory, None, amount, deal.start, end=deal.end, usual=amount, sale=deal.sale)
+
+
+def _outlasts_its_price(plan: SchedulePlan, sale: Sale) -> bool:
+    """Whether the regular price changes during this running sale, so that the store no longer shows the first one."""
+    change = plan.now.price_start
+    return bool(change and sale.phase.discount is not None and sale.start <= day() and sale.start < change <= sale.end)
+
+
+async def _derived_moves(
+    view: AppleView, owner: Owner, plan: SchedulePlan, deal: Deal, table: dict[str, str], live: dict[str, str]
+) -> list[Move]:
+    """What Apple makes of the base's sale in the territories that follow the base."""
+    base = str(plan.base)
+    if owner.row is None:
+        return [replace(all_others(converted_from(table[base])), start=deal.start, end=deal.end, sale=deal.sale)]
+    regular = await regular_prices(view, owner, plan, everywhere=True)
+    usual = prices_on(regular.calendars, deal.start or day())
+    by_hand = prices_on({each: Calendar(tuple(line)) for each, line in plan.regular().items()}, deal.start or day())
+    new = await converted(view, owner.row, base, table[base])
+    old = await converted(view, owner.row, base, live[base]) if base in live else {}
+    return [
+        Move(each, old.get(each), amount, deal.start, end=deal.end, usual=usual.get(each), sale=deal.sale)
+        for each, amount in new.items()
+        if each not in table and each not in by_hand and amount != old.get(each)
+    ]
+
+
+def around_sales(regular: Sequence[Stretch], windows: Sequence[Window]) -> Iterator[Stretch]:
+    """One territory's rows: its sales, and its regular prices on all other days."""
+    for stretch in regular:
+        for start, end in between_sales(stretch.start, stretch.end, (each.days for each in windows)):
+            yield Stretch(stretch.amount, start, end)
+    for _, days, amount in windows:
+        yield Stretch(amount, if_future(days.start), days.end)
+
+
+async def pulled_sales(view: AppleView, owner: Row, now: Schedule) -> dict[str, Json]:
+    """The store's sales as a manifest would declare them."""
+    calendars = await all_calendars(view, owner, now) if now.windows else {}
+    found: dict[str, Json] = {}
+    for days in sorted({days_of(each) for each in now.windows}):
+        own = {each.territory: amount_of(each) for each in now.windows if days_of(each) == days}
+        usual = prices_on(calendars, days.end)
+        lower = {territory: amount for territory, amount in own.items() if is_cut(usual.get(territory), amount)}
+        if not lower:
+            continue
+        sale = {"start": days.start, "end": days.end, **as_declared(lower, now.base if now.base in lower else None)}
+        left_out = sorted({*now.lines, *own} - lower.keys())
+        if now.base in lower and left_out:
+            fewer = len(left_out) > len(calendars) / 2
+            sale["territories"] = sorted(calendars.keys() - set(left_out)) if fewer else {"except": left_out}
+        found[days.name(found)] = sale
+    return found

@@ -1,0 +1,153 @@
+"""The price schedule of an app or a purchase as the store has it, told apart into regular prices and sales."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from storeplan.api import Later, Want
+from storeplan_providers.apple.jsonapi import Row, Rows
+from storeplan_providers.apple.products.availability import short
+from storeplan_providers.apple.products.placeholders import unless_placeholder
+from storeplan_providers.apple.products.points import amounts
+from storeplan_providers.apple.products.sale_days import KnownSale, known_sales, sale_of
+from storeplan_providers.apple.products.shop import if_future
+from storeplan_providers.apple.products.timelines import Entry, Lines, amount_of, entries, last, timelines
+from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.paying.calendar import Calendar, Stretch
+from storeplan_providers.model.paying.moves import is_cut
+
+# A price that has begun and has an end is a sale, or else the price before a scheduled rise. Sales are the short ones.
+_LONGEST_SALE_DAYS = 92
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Only the prices that were set. Apple derives those of the other territories from the base's, sales included."""
+
+    row: Row | None = None
+    base: str | None = None
+    lines: Lines = field(default_factory=dict)  # The regular prices, as if there were no sale.
+    windows: Sequence[Entry] = ()  # Prices that hold for some days only.
+    known: Sequence[KnownSale] = ()
+    price_start: str | None = None  # The manifest's. The store cannot show a change that falls within a sale.
+
+    @property
+    def table(self) -> dict[str, str]:
+        return amounts(last(self.lines))
+
+
+def _held(view: AppleView, owner: Row) -> Rows:
+    name = "appPriceSchedule" if owner.type == "apps" else "iapPriceSchedule"
+    return view.children(owner, name, {"include": "baseTerritory"}, single=True)
+
+
+async def manual_prices(view: AppleView, owner: Row, fresh: bool = False) -> tuple[Row | None, Lines]:
+    """The schedule and its rows, or None if the owner has never had a price."""
+    row = await _held(view, owner).first(bool, fresh)
+    if row is None:
+        return None, {}
+    manual = entries(view, owner, f"{row.path}/manualPrices")
+    listed = await unless_placeholder(manual.fresh() if fresh else manual.get())
+    return (None, {}) if listed is None else (row, timelines(listed))
+
+
+async def read_schedule(view: AppleView, owner: Row | None, want: Want, fresh: bool = False) -> Schedule:
+    row, lines = await manual_prices(view, owner, fresh) if owner else (None, {})
+    if owner is None or row is None:
+        return Schedule(known=known_sales(view, want, store_has_dates=False))
+    if len(lines) > 1 and not row.linked_id("baseTerritory"):
+        # The list of purchases cannot include it, so it costs a request where the prices do not give it away.
+        row = await _held(view, owner).first(bool, fresh=True) or row
+    has_dates = any(entry.end for line in lines.values() for entry in line)
+    known, price_start = known_sales(view, want, has_dates), want.options.get("start")
+    rises = {price_start, *(each.options.get("start") for each in view.earlier(want.address))} if has_dates else set()
+    windows = [entry for line in lines.values() for entry in line if _is_window(entry, line, known, rises)]
+    base = short(row.linked_id("baseTerritory")) or next(iter(lines), None)
+    return Schedule(row, base, _without(lines, windows, price_start), windows, known, price_start)
+
+
+def check_listed(schedule: Schedule, want: Want) -> None:
+    """A schedule is never empty, and writing from one that looks so would drop the prices that are not listed yet."""
+    if schedule.row and not schedule.lines:
+        raise Later(f"The store does not list the prices of {want.address} yet. Run this again.")
+
+
+def _is_window(entry: Entry, line: list[Entry], known: Sequence[KnownSale], rises: Collection[str | None]) -> bool:
+    if entry.end is None:
+        return False
+    if sale_of(entry, known) and (if_future(entry.start) or entry.end not in rises):
+        return True
+    if line[-1].end:
+        # Apple derives this territory's price afterwards.
+        return bool(entry.start or sale_of(entry, known))
+    if sale_of(entry, known):
+        # It ends on the day of a new regular price. A sale is cheaper than that.
+        return is_cut(amount_of(line[-1]), amount_of(entry))
+    later = [each for each in line if (each.start or "") >= entry.end]
+    if not any(is_cut(amount_of(each), amount_of(entry)) for each in later):
+        return False
+    if if_future(entry.start):
+        earlier = [each for each in line if each.end and each.end <= str(entry.start)]
+        return any(is_cut(amount_of(each), amount_of(entry)) for each in earlier)
+    if entry.start is None or entry.end in rises:
+        return False
+    return (date.fromisoformat(entry.end) - date.fromisoformat(entry.start)).days <= _LONGEST_SALE_DAYS
+
+
+def _without(lines: Lines, windows: Collection[Entry], price_start: str | None) -> dict[str, list[Entry]]:
+    taken = set(windows)
+    regular = {territory: _closed_up(line, taken, price_start) for territory, line in lines.items()}
+    return {territory: line for territory, line in regular.items() if line}
+
+
+def _closed_up(line: list[Entry], windows: Collection[Entry], price_start: str | None) -> list[Entry]:
+    """One territory's regular prices, which go on underneath its sales."""
+    found: list[Entry] = []
+    sale_from: str | None = None  # Where the sales began that run right up to this entry. Empty if one is running.
+    for before, entry in zip([None, *line], line, strict=False):
+        if before not in windows or (before and before.end != entry.start):
+            sale_from = None
+        if entry in windows:
+            sale_from = if_future(entry.start) or "" if sale_from is None else sale_from
+            continue
+        follows_on = bool(found) and found[-1].end == (entry.start if sale_from is None else sale_from)
+        if follows_on and amount_of(found[-1]) == amount_of(entry):
+            found[-1] = found[-1]._replace(end=entry.end)
+        elif follows_on and sale_from is not None:
+            within = price_start and sale_from <= price_start <= str(entry.start)
+            found[-1] = found[-1]._replace(end=price_start if within else entry.start)
+            found.append(entry._replace(start=found[-1].end))
+        else:
+            found.append(entry._replace(start=None) if sale_from == "" else entry)
+    return found
+
+
+async def all_calendars(view: AppleView, owner: Row, schedule: Schedule) -> dict[str, Calendar]:
+    """With the territories that Apple derives."""
+    if schedule.row is None:
+        return {}
+    _, manual = await manual_prices(view, owner)
+    automatic = await entries(view, owner, f"{schedule.row.path}/automaticPrices").get()
+    of_base = [each for each in schedule.windows if each.territory == schedule.base]
+    windows = [*schedule.windows, *(each for each in automatic if any(_within(each, sale) for sale in of_base))]
+    lines = timelines([*(entry for line in manual.values() for entry in line), *automatic])
+    return as_calendars(_without(lines, windows, schedule.price_start), windows)
+
+
+def _within(entry: Entry, window: Entry) -> bool:
+    starts_within = (if_future(entry.start) or "") >= (if_future(window.start) or "")
+    return starts_within and entry.end is not None and entry.end <= str(window.end)
+
+
+def as_calendars(lines: Mapping[str, list[Entry]], windows: Sequence[Entry] = ()) -> dict[str, Calendar]:
+    def stretch(entry: Entry) -> Stretch:
+        return Stretch(amount_of(entry), entry.start, entry.end, proceeds=entry.proceeds)
+
+    def calendar(territory: str) -> Calendar:
+        regular = Calendar(tuple(map(stretch, lines[territory])))
+        own = (stretch(each) for each in windows if each.territory == territory)
+        # A window at the regular price only keeps the territory out of the base's sale.
+        sales = (each for each in own if is_cut((regular.on(str(each.end)) or each).amount, each.amount))
+        return Calendar(regular.regular, tuple(sales))
+
+    return {territory: calendar(territory) for territory in lines}

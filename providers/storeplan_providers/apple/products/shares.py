@@ -1,0 +1,220 @@
+"""An offer's or a sale's price in each territory: its share of the regular price there, at a price point."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+from storeplan.api import Diagnostic, Table, together
+from storeplan_providers.apple.products.points import converted, likely, snapped
+from storeplan_providers.apple.products.price_kind import all_others, as_asked, converted_from, settled, stale_rates
+from storeplan_providers.apple.products.shop import Owner, day
+from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.catalogue import Phase
+from storeplan_providers.model.money import Money
+from storeplan_providers.model.paying.calendar import Calendars, prices_on
+from storeplan_providers.model.paying.moves import Move, is_cut
+from storeplan_providers.model.paying.offers import (
+    floor_faults,
+    is_near,
+    live_note,
+    not_cheaper,
+    price_faults,
+    targets,
+    usual_prices,
+)
+from storeplan_providers.model.price_table import Amounts
+from storeplan_providers.model.stores import APPLE
+
+
+@dataclass(frozen=True)
+class Regular:
+    """A product's regular prices."""
+
+    calendars: Calendars = field(default_factory=dict)  # Once the manifest is applied.
+    today: Amounts = field(default_factory=dict)  # As the store has them now.
+    base: str | None = None
+    by_hand: Collection[str] = ()  # The territories that the manifest names itself.
+
+    def lowest(self, start: str, end: str | None) -> dict[str, str]:
+        """The lowest price from `start` up to the day before `end`."""
+        found = prices_on(self.calendars, start)
+        for territory, calendar in self.calendars.items():
+            for stretch in calendar.scheduled(start):
+                if (end is None or str(stretch.start) < end) and is_cut(found.get(territory), stretch.amount):
+                    found[territory] = stretch.amount
+        return found
+
+
+@dataclass(frozen=True)
+class Deal:
+    """A paid offer or a sale."""
+
+    what: str  # For messages, as in "The sale `spring`".
+    phase: Phase
+    period: str | None  # The subscription's.
+    start: str | None = None  # None if it has begun.
+    end: str | None = None
+    sale: str | None = None  # Its name, if it is a sale.
+
+
+@dataclass(frozen=True)
+class Shares:
+    table: dict[str, str] = field(default_factory=dict)  # It may defer, where the product is yet to be made.
+    moves: list[Move] = field(default_factory=list)  # For the territories that differ from the live ones.
+    faults: list[Diagnostic] = field(default_factory=list)
+    notes: tuple[str, ...] = ()
+    lead: str | None = None  # While this territory is as declared the others count as done, so it is written last.
+
+
+async def shares(
+    view: AppleView,
+    owner: Owner,
+    deal: Deal,
+    regular: Regular,
+    places: Collection[str],
+    live: Amounts,
+    reconvert: bool = False,
+) -> Shares:
+    """`live` has what the store already charges for this deal."""
+    live = {territory: amount for territory, amount in live.items() if territory in places}
+    fixed: Amounts = {}
+    notes: tuple[str, ...] = ()
+    if deal.phase.pricing:
+        pricing, notes = await settled(view, deal.phase.pricing, {**regular.today, **live}, places)
+        deal = replace(deal, phase=replace(deal.phase, pricing=pricing))
+        fixed = await snapped(view, owner, pricing, live, places)
+    found = await _Sharing(view, owner, deal, regular, places, live, fixed, reconvert).work_out()
+    return replace(found, notes=notes + found.notes)
+
+
+@dataclass
+class _Sharing:
+    view: AppleView
+    owner: Owner
+    deal: Deal
+    regular: Regular
+    places: Collection[str]
+    live: Amounts
+    fixed: Amounts
+    reconvert: bool
+
+    def __post_init__(self) -> None:
+        phase, period, first_day = self.deal.phase, self.deal.period, self.deal.start or day()
+        self.pricing = phase.pricing
+        self.is_discount = phase.discount is not None
+        lowest = self.regular.lowest(first_day, self.deal.end)
+        self.usual = usual_prices(lowest, phase, period)
+        self.usual_today = usual_prices(self.regular.today, phase, period)
+        self.targets = targets(prices_on(self.regular.calendars, first_day), phase, period)
+        # Where a cut is scheduled to the offer's price or below, the share is one of that lower price.
+        of_lowest = targets(lowest, phase, period)
+        self.targets |= {each: of_lowest[each] for each in not_cheaper(self.targets, self.usual) if each in of_lowest}
+        self.floors: dict[str, str] = {}  # The store's lowest price, wherever a ladder was looked at.
+        self.lead = self._lead()
+
+    def _lead(self) -> str | None:
+        if self.pricing:
+            return self.pricing.base_territory
+        known = [each for each in (self.regular.base, "US", *sorted(self.places)) if each in self.targets]
+        return next((each for each in known if each in self.places), None)
+
+    async def work_out(self) -> Shares:
+        free = [each for each in sorted(self.places) if each not in self.fixed]
+        table = {**await self._derived(free), **self.fixed}
+        written = {each: amount for each, amount in table.items() if self.live.get(each) != amount}
+        moves = [self._move(each, table.get(each)) for each in written]
+        if self.owner.row is None and (self.lead or self.is_discount) and any(each not in table for each in free):
+            table[Table.DEFERRED] = self._rule()
+            moves.append(
+                replace(all_others(self._rule()), start=self.deal.start, end=self.deal.end, sale=self.deal.sale)
+            )
+        dear = [each for each in not_cheaper(table, self.usual) if each not in written]
+        notes = (live_note(dear),) if dear else ()
+        return Shares(table, moves, await self._faults(table, written), notes + self._follows_later(), self.lead)
+
+    async def _derived(self, free: list[str]) -> dict[str, str]:
+        """Prices that are live stay while they fit. The others are worked out afresh."""
+        kept = {each: self.live[each] for each in free if each in self.live}
+        if not (self.is_discount or self.lead):
+            return kept
+        # The lead and the prices set by hand are exact, so that a small change of the share or the price shows.
+        exact = [each for each in free if each in self.targets and (each == self.lead or each in self.regular.by_hand)]
+        if self.owner.row is None:
+            return await self._at_points(exact)
+        if self.is_discount:
+            found = await self._at_points(exact)
+            changed = self.reconvert or found.get(self.lead or "") != self.live.get(self.lead or "")
+            kept = {each: kept[each] for each in kept if not changed and self._fits(each, kept[each])}
+            kept |= {each: self.live[each] for each in free if each in self.live and each not in self.targets} | found
+        else:
+            changed = self.reconvert or self.fixed.get(self.lead or "") != self.live.get(self.lead or "")
+            kept = {each: kept[each] for each in kept if not changed and not self._undercut(each, kept[each])}
+            kept |= await self._at_points([each for each in exact if each not in kept])
+        return kept | await self._afresh([each for each in free if each not in kept], kept, changed)
+
+    def _fits(self, territory: str, amount: str) -> bool:
+        target = self.targets.get(territory)
+        return target is not None and is_near(amount, target) and is_cut(self.usual.get(territory), amount)
+
+    def _undercut(self, territory: str, amount: str) -> bool:
+        """Whether the regular price is about to fall to this amount, or below."""
+        return is_cut(self.usual_today.get(territory), amount) and bool(not_cheaper({territory: amount}, self.usual))
+
+    async def _afresh(self, due: list[str], known: Amounts, changed: bool) -> dict[str, str]:
+        """Apple's conversion of the lead's price has a good ending and needs no ladder, so it serves where it fits."""
+        lead_price = {**known, **self.fixed}.get(self.lead or "")
+        conversion: Amounts = {}
+        if self.lead and lead_price and (due if changed else [each for each in due if each not in self.live]):
+            conversion = await converted(self.view, self.owner.made, self.lead, lead_price)
+        found = {}
+        for territory in due:
+            has_no_share = territory not in self.targets and not self.is_discount
+            if territory in conversion and (has_no_share or self._fits(territory, conversion[territory])):
+                found[territory] = conversion[territory]
+        return found | await self._at_points([each for each in due if each not in found and each in self.targets])
+
+    async def _at_points(self, places: list[str]) -> dict[str, str]:
+        async def at_point(territory: str) -> str:
+            target, usual = self.targets[territory], self.usual.get(territory)
+            if self.live.get(territory) == target and is_cut(usual, target):
+                return target
+            choice = await likely(self.view, self.owner, territory, target, below=usual)
+            self.floors[territory] = Money(choice.least, Money.of(target).currency).text
+            return choice.point.amount
+
+        return dict(zip(places, await together(map(at_point, places)), strict=True))
+
+    def _move(self, territory: str, amount: str | None) -> Move:
+        deal = self.deal
+        usual, declared = self.usual.get(territory), territory == self.lead or territory in self.regular.by_hand
+        old = self.live.get(territory)
+        move = Move(territory, old, amount, deal.start, declared=declared, end=deal.end, usual=usual, sale=deal.sale)
+        return as_asked(move, self.pricing)
+
+    def _rule(self) -> str:
+        if self.deal.phase.discount is not None:
+            return f"{self.deal.phase.discount:.0%} off the price there"
+        if self.targets or self.lead in self.regular.calendars:
+            return "the same share of the price there"
+        return converted_from(self.fixed.get(self.lead or "", "the offer's price"))
+
+    async def _faults(self, table: Amounts, written: Amounts) -> list[Diagnostic]:
+        what, phase = self.deal.what, self.deal.phase
+        if self.is_discount and not self.regular.calendars:
+            message = f"{what} is a share off the regular price, and the product has none on the App Store."
+            return [Diagnostic("bad-offer", message, phase.origin, "Give the product a `price`.")]
+        undercut = {each: amount for each, amount in self.fixed.items() if self._undercut(each, amount)}
+        faults = price_faults(what, phase, {**undercut, **written}, self.usual)
+        if self.is_discount:
+            wanted = {each: self.targets[each] for each in written if each in self.targets}
+            faults += floor_faults(what, phase, wanted, self.floors, APPLE.title)
+        if self.pricing:
+            faults += await stale_rates(self.view, self.owner, self.pricing, written)
+        return faults
+
+    def _follows_later(self) -> tuple[str, ...]:
+        if not self.is_discount or self.deal.sale or self.lead not in self.regular.calendars:
+            return ()
+        coming = self.regular.calendars[str(self.lead)].scheduled(self.deal.start or day())
+        if not coming or (self.deal.end and str(coming[0].start) >= self.deal.end):
+            return ()
+        return (f"The regular price changes on {coming[0].start}. The discount follows with an apply from then on.",)
