@@ -141,6 +141,7 @@ def test_an_upload_that_cannot_be_resumed_is_sent_whole(world, why):
     assert uploads(world) == [("7", "COMPLETE", md5(path))]
 
 
+@pytest.mark.usual_readings("build_takes_checksum")
 def test_a_failed_upload_is_reported_and_only_another_file_is_tried(world, monkeypatch):
     ipa(world)
     write(world, {"2.0": FILE})

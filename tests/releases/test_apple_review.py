@@ -79,6 +79,7 @@ def test_pitfall_03_a_draft_left_by_a_killed_run_is_finished(world):
     assert len(world.store.writes()) == 2
 
 
+@pytest.mark.usual_readings("lists_inflight_version")
 def test_pitfall_03_an_item_of_someone_else_is_shown_and_never_sent_unseen(world):
     prepared(world, "coins")
     write_complete(world, {"2.0": SHIP})
@@ -259,6 +260,7 @@ def test_pitfall_20_an_omitted_option_changes_nothing(world):
 @pytest.mark.parametrize(
     ("pitfall", "ways_out"), [(22, ["storeplan withdraw"]), (23, ["storeplan release", "storeplan withdraw"])]
 )
+@pytest.mark.usual_readings("withdraws_approved_version")
 def test_pitfall_22_23_a_version_in_flight_blocks_the_next_until_it_is_withdrawn(world, pitfall, ways_out):
     submitted(world, release="manual")
     if pitfall == 23:

@@ -197,6 +197,7 @@ def test_revoking_needs_delete_and_the_successor_gets_a_new_key(world):
 
 
 @pytest.mark.parametrize("unverified", [True, False])
+@pytest.mark.usual_readings("signing_shows_expiry")
 def test_status_warns_and_apply_renews_before_expiry(world, unverified):
     world.store.configure(profiles_end_with_certificates=unverified, expired_profiles_turn_invalid=unverified)
     write(world)

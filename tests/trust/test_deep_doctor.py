@@ -62,6 +62,7 @@ def _usa(exchange):
 
 
 _WATCH = {"type": "appScreenshotSets", "id": "1", "attributes": {"screenshotDisplayType": "APP_WRIST"}}
+_WATCH["relationships"] = {"appScreenshots": {"data": []}}
 ODD = {
     "locale": (APPLE, "/v1/apps$", first(primaryLocale="tlh"), "unknown locale", "tlh"),
     "state": (APPLE, "/appStoreVersions$", first(appVersionState="ON_HOLD"), "unknown state", "ON_HOLD"),

@@ -116,9 +116,9 @@ async def _all_versions(view: AppleView, owner: Row) -> list[Row]:
     approved = await _texts(view, _newest(versions, settled=True))
     if approved and all(_says(approved.get(want.key["locale"]), want) for want in _declared_texts(view, owner)):
         return versions
-    if unlisted := await view.once(("unlisted version", owner.id), lambda: _unlisted_version(view, owner)).get():
-        rows.put(unlisted)
-    return await rows.all()
+    # It is not put into the list, where its state would outlast a submission.
+    unlisted = await view.once(("unlisted version", owner.id), lambda: _unlisted_version(view, owner)).get()
+    return [*versions, unlisted] if unlisted else versions
 
 
 def _says(text: Row | None, want: Want) -> bool:
