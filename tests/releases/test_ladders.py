@@ -1,5 +1,6 @@
 """A ladder is approved once for a build, and each apply climbs at most one rung of it."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -73,12 +74,27 @@ def test_the_time_starts_when_users_have_the_release(world, managed):
     assert after(world, 60) == "inProgress 0.2"
 
 
-def test_a_rung_waits_while_its_review_state_cannot_be_read(world):
-    started(world)
+def test_the_time_does_not_start_while_the_review_state_cannot_be_read(world):
     world.store.fault("status", path="/releases$", status=403, times=None)
+    started(world)
     assert after(world, DAY) == "inProgress 0.05"
     world.store.clear_faults()
-    assert after(world, 0) == "inProgress 0.2"
+    assert (after(world, 0), after(world, DAY)) == ("inProgress 0.05", "inProgress 0.2")
+
+
+def test_the_quiet_apps_of_a_fleet_leave_the_quota_to_the_one_with_news(world):
+    quiet = {f"quiet{number}": {"play": {"package": f"com.example.quiet{number}"}} for number in range(9)}
+    for each in quiet.values():
+        world.store.add_app(each["play"]["package"])
+    build(world)
+    (world.folder / "storeplan.yaml").write_text(json.dumps({"format": 1, "apps": quiet | {"tide": app_with()}}))
+    world.store.configure(play_review_holds=True)
+    world.apply(*PUBLISH).expect(0)
+    world.run("status").expect(0)
+    play_review(world.store, APP, "approve")
+    world.store.configure(play_release_reads=5)
+    said = world.run("status").expect(0).out
+    assert "It can go to 20%" in said and "quota" not in said
 
 
 def test_a_ladder_on_a_test_track_goes_by_that_tracks_review(world):

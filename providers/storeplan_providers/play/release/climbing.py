@@ -58,22 +58,20 @@ async def progress_of(view: PlayView, want: Want, policy: Policy, release: Json)
     stands = f"{version(release)} is at {live} on {track}"
     if not (rung := policy.rung_above(live)):
         return Progress(f"{stands}, the top of its ladder.")
-    soak, memory = Soak(view.memory, track), view.memory
+    soak = Soak(view.memory, track)
     subject = [codes_of(release), live, release.get("countryTargeting"), list(halts_of(view, track, release).record)]
-    since = soak.since(subject)
-    # Review states have a tiny quota, so they are not read while the time is running.
-    if since is None or since + duration(policy.soak) <= memory.now():
+    # Review states have a tiny quota, so they are read only to start a rung's time.
+    if soak.since(subject) is None:
         if (states := await tracks.lifecycle(view, track)) is None:
             return Progress(f"{stands}. {rung} waits, since Play's quota for review states is spent for now.", rung)
         state = next((each["state"] for each in states if top(codes_of(each)) == top(codes_of(release))), None)
         if state != "PUBLISHED":
-            soak.interrupt()
             held = tracks.WAITING.get(state or "", "not shown as published")
             return Progress(
                 f"{version(release)} is {held}. Its {policy.soak} at {live} starts when users have it.", rung
             )
     served_at = soak.saw(subject) + duration(policy.soak)
-    if served_at > memory.now():
+    if served_at > view.memory.now():
         return Progress(f"{stands}. It can go to {rung} from {moment_in_words(served_at)}.", rung, served_at)
     if block := await _guard_block(view, policy, release, want):
         return Progress(f"{stands}, and has served its time. {block}", rung, served_at)

@@ -8,6 +8,7 @@ from storeplan_providers.play.release.names import rollout_of
 from storeplan_providers.play.release.tracks import WAITING, codes_of, top, version
 from storeplan_providers.play.view import PlayView
 
+_MOST_SETTLED_READS = 4  # In one look.
 # Only the review state shows that users have a release.
 _REACHED = {
     "NOT_APPROVED": (Milestone.REJECTED,),
@@ -20,7 +21,7 @@ async def standings(view: PlayView, may_open: bool) -> list[Standing]:
     """Review states have a tiny quota, so they are read for production and for tracks with a rollout under way."""
     every = {"production": [], **(await tracks.all_tracks(view) if may_open else {})}
     asked = [name for name, own in every.items() if name == "production" or tracks.having(own, "inProgress")]
-    reviewed = dict(zip(asked, await together(tracks.lifecycle(view, name) for name in asked), strict=True))
+    reviewed = dict(zip(asked, await together(_review_states(view, name, every[name]) for name in asked), strict=True))
     found = list(_track("production", every.pop("production"), reviewed["production"] or []))
     if unread := [name for name, states in reviewed.items() if states is None]:
         found += [Standing("review", "unknown", name, facts={"state": None}) for name in unread]
@@ -34,6 +35,24 @@ async def standings(view: PlayView, may_open: bool) -> list[Standing]:
     for track, releases in every.items():
         found += _track(track, releases, reviewed.get(track) or [])
     return found
+
+
+async def _review_states(view: PlayView, track: str, releases: list[Json]) -> list[Json] | None:
+    """A fleet shares one quota. So that it goes where news is likely, few tracks with nothing new are read again."""
+    key = f"published {track}"
+    remembered = view.memory.recall(key) or []
+    known = {top(codes_of(each)) for each in remembered}
+    settled = bool(releases) and all(top(codes_of(each)) in known for each in releases if each["status"] != "draft")
+    if settled and remembered:
+        view.common["settled reads"] = view.common.get("settled reads", 0) + 1
+        if view.common["settled reads"] > _MOST_SETTLED_READS:
+            return list(remembered)
+    states = await tracks.lifecycle(view, track)
+    if states is not None:
+        quiet = [] if any(each["state"] in WAITING for each in states) else states
+        if (published := [each for each in quiet if each["state"] == "PUBLISHED"]) != remembered:
+            view.memory.remember(key, published)
+    return states
 
 
 def facts_of(release: Json) -> dict[str, Json]:
