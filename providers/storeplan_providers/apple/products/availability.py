@@ -209,6 +209,27 @@ async def coming_territories(view: AppleView, owner: Owner) -> list[str]:
     return await all_territories(view) if live is None else live
 
 
+def _selling(seen: Seen, owner: Owner) -> Seen:
+    """With `on_sale: true`. For a product that has never been on sale, that says nothing new."""
+    live, wanted = seen.values["territories"], seen.resolved["territories"]
+    if live is None and not owner.approved:
+        return replace(seen, resolved={**seen.resolved, "on_sale": None})
+    values = {**seen.values, "on_sale": bool(live)}
+    return replace(seen, values=values, resolved={**seen.resolved, "on_sale": bool(wanted)})
+
+
+def _retiring(seen: Seen, owner: Owner, want: Want) -> Seen:
+    """With `on_sale: false`. Going off sale is one change, whatever `territories` says."""
+    live = seen.values["territories"]
+    seen = replace(seen, resolved={"territories": live})
+    if live is None and not owner.approved:
+        return replace(seen, exists=False)  # It gets an empty availability, without which Apple takes no price.
+    if not live or owner.made["state"] in shop.REMOVED:
+        return replace(seen, values={**seen.values, "on_sale": False})
+    values = {**seen.values, "on_sale": True}
+    return replace(seen, values=values, unset=frozenset(["on_sale"]), awaits=product_of(want).before_retiring)
+
+
 class Availability(Kind[AppleView]):
     name, label = "apple.availability", "availability in all territories"
     address_form = "availability or product/KEY/availability"
@@ -227,17 +248,15 @@ class Availability(Kind[AppleView]):
         live = await sold_in(view, row) if row else None
         await check_territories(view, want, live or ())
         wanted = await _wanted(view, want, live)
-        on_sale = bool(live) and not (retired and owner.made["state"] in shop.REMOVED)
         seen = Seen(
-            {"territories": live, "on_sale": on_sale if row or owner.approved else None},
+            {"territories": live},
             _LAST if "group" in want.key and owner.approved and not wanted else owner.gate,
-            exists=row is not None or not (wanted or (retired and not owner.approved)),
+            exists=row is not None or not wanted,
             depends_on=owner.depends_on,
-            # Going off sale is one change, whatever `territories` says.
-            resolved={"territories": live if retired else wanted, "on_sale": bool(wanted)},
-            unset=frozenset(["on_sale"] if on_sale else []),
-            awaits=product_of(want).before_retiring if retired and on_sale else (),
+            resolved={"territories": wanted},
         )
+        if "on_sale" in want.fields:
+            return _retiring(seen, owner, want) if retired else _selling(seen, owner)
         return await _around_pre_orders(view, seen, {*(live or ())} ^ {*wanted}) if owner.is_app else seen
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:

@@ -47,22 +47,9 @@ def _overlap(one: Span, other: Span) -> bool:
 
 def edits_for(rows: Sequence[Entry], wanted: Sequence[Span]) -> Edits:
     """Both are in order of their days."""
-    edits, missing = Edits(), []
+    edits = Edits()
     left = {row.id: span_of(row) for row in rows}
-    for span in wanted:
-        kept = [
-            id for id, row in left.items() if row.offering == span.offering and _first(span) <= _first(row) < _end(span)
-        ]
-        starts = [left[id].start for id in kept]
-        if not kept or starts[0] != span.start:
-            missing.append(span._replace(end=starts[0]) if kept else span)
-        # Each row that is kept has to reach the next, and the last one the end.
-        for id, end in zip(kept, [*starts[1:], span.end], strict=False):
-            row = left.pop(id)
-            if (end or _NEVER) < _end(row):
-                edits.shorten[id] = str(end)
-            elif end != row.end:
-                edits.extend[id] = end
+    missing = [gap for span in wanted if (gap := _keep(span, left, edits))]
     in_the_way = []
     for id, row in left.items():
         returns = next((each for each in missing if each.offering == row.offering and _first(each) > _first(row)), None)
@@ -74,5 +61,26 @@ def edits_for(rows: Sequence[Entry], wanted: Sequence[Span]) -> Edits:
         edits.delete_late.append(id)
         in_the_way.append(row._replace(end=min(_first(returns), _end(row))))
     for span in missing:
-        (edits.create_late if any(_overlap(span, row) for row in in_the_way) else edits.create).append(span)
+        if any(_overlap(span, row) for row in in_the_way):
+            edits.create_late.append(span)
+        else:
+            edits.create.append(span)
     return edits
+
+
+def _keep(span: Span, left: dict[str, Span], edits: Edits) -> Span | None:
+    """Takes the rows that can serve the span out of `left`, and fits their ends. Returns the days that they lack."""
+    kept = [
+        id for id, row in left.items() if row.offering == span.offering and _first(span) <= _first(row) < _end(span)
+    ]
+    if not kept:
+        return span
+    starts = [left[id].start for id in kept]
+    # Each row has to reach the next, and the last one the end.
+    for id, end in zip(kept, [*starts[1:], span.end], strict=True):
+        row = left.pop(id)
+        if (end or _NEVER) < _end(row):
+            edits.shorten[id] = str(end)
+        elif end != row.end:
+            edits.extend[id] = end
+    return None if starts[0] == span.start else span._replace(end=starts[0])

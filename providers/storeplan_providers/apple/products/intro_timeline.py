@@ -15,7 +15,7 @@ from storeplan_providers.apple.products.points import equalized
 from storeplan_providers.apple.products.sale_days import Days, KnownSale, days_of, known_sales, sale_of
 from storeplan_providers.apple.products.shop import Owner, day, if_future
 from storeplan_providers.apple.products.terms import Terms, places
-from storeplan_providers.apple.products.timelines import UPFRONT, Entry, entries, territory_of
+from storeplan_providers.apple.products.timelines import UPFRONT, Entry, entries, territory_of, timelines
 from storeplan_providers.apple.view import AppleView
 
 
@@ -69,20 +69,18 @@ async def read_introductory(view: AppleView, owner: Owner, want: Want, fresh: bo
     if owner.row:
         read = listed_offers(view, owner.row)
         listed = await (read.fresh() if fresh else read.get())
-    today = day()
-    lines = defaultdict(list)
-    for entry in sorted(await _by_territory(view, owner, listed), key=lambda entry: entry.start or ""):
+    everywhere = await _by_territory(view, owner, listed)
+    rows = timelines(everywhere)
+    lines = defaultdict(list)  # With the rows that have ended.
+    for entry in sorted(everywhere, key=lambda entry: entry.start or ""):
         lines[entry.territory].append(entry)
-    rows = {each: [row for row in line if row.end is None or row.end > today] for each, line in lines.items()}
-    rows = {territory: line for territory, line in rows.items() if line}
     known = known_sales(view, want, store_has_dates=any(row.end for line in rows.values() for row in line))
     windows, standing = [], {}
     for territory, line in lines.items():
-        own = [row for row in rows.get(territory, ()) if row.point and (sale_of(row, known) or _interrupts(row, line))]
-        pauses = [*(each.days for each in known), *(days_of(row) for row in own if not sale_of(row, known))]
-        if spans := _standing([row for row in line if row not in own], pauses, want):
+        sales, spans = _told_apart(line, known, want)
+        windows += sales
+        if spans:
             standing[territory] = spans
-        windows += own
     worldwide = frozenset(entry.id for entry in listed if not entry.territory)
     leaving = await _leaving(view, owner, want, standing)
     return Introductory(rows, standing, windows, known, worldwide, len(listed), leaving)
@@ -117,27 +115,45 @@ def _interrupts(row: Entry, line: Sequence[Entry]) -> bool:
     return bool(before) and before == after and before[0] != span_of(row).offering
 
 
-def _standing(line: Sequence[Entry], pauses: Sequence[Days], want: Want) -> list[Span]:
-    """Joins the pieces of each offer. One that stops or starts at the edge of a sale is taken to be paused by it."""
-    today, declared = day(), if_future(want.values.get("start"))
+def _has_ended(row: Entry | Span) -> bool:
+    return row.end is not None and row.end <= day()
+
+
+def _told_apart(line: Sequence[Entry], known: Sequence[KnownSale], want: Want) -> tuple[list[Entry], list[Span]]:
+    """One territory's sales, and its standing offers."""
+    paid = [row for row in line if row.point and not _has_ended(row)]
+    foreign = [row for row in paid if not sale_of(row, known) and _interrupts(row, line)]
+    sales = [row for row in paid if sale_of(row, known) or row in foreign]
+    pauses = [*(each.days for each in known), *map(days_of, foreign)]
     # A row that has ended counts only where the manifest does not say what is to come back after a running sale.
-    pieces = [span_of(row) for row in line if "terms" not in want.fields or row.end is None or row.end > today]
+    pieces = [span_of(row) for row in line if row not in sales and not ("terms" in want.fields and _has_ended(row))]
+    return sales, _through_pauses(_joined(pieces, pauses, if_future(want.values.get("start"))), pauses, want)
+
+
+def _joined(pieces: Sequence[Span], pauses: Sequence[Days], declared_start: str | None) -> list[Span]:
+    """Pieces of one offer that only sales keep apart become one. The declared offer starts afresh on its day."""
     spans: list[Span] = []
     for span in pieces:
-        same = bool(spans) and spans[-1].offering == span.offering and not (declared and span.start == declared)
+        starts_afresh = declared_start is not None and span.start == declared_start
+        same = bool(spans) and spans[-1].offering == span.offering and not starts_afresh
         if same and _only_pauses(spans[-1].end, span.start, pauses):
             spans[-1] = spans[-1]._replace(end=span.end)
         else:
             spans.append(span)
+    return spans
+
+
+def _through_pauses(spans: list[Span], pauses: Sequence[Days], want: Want) -> list[Span]:
+    """The last offer is taken to be only paused where it stops or starts at the edge of a sale."""
+    start, end = if_future(want.values.get("start")), want.values.get("end")
     edges = {edge for pause in pauses for edge in pause}
-    if spans and spans[-1].end in edges and spans[-1].end != declared:
-        end = want.values.get("end")
+    if spans and spans[-1].end in edges and spans[-1].end != start:
         spans[-1] = spans[-1]._replace(end=end if end and end >= spans[-1].end else None)
-    spans = [span for span in spans if span.end is None or span.end > today]
+    spans = [span for span in spans if not _has_ended(span)]
     if spans and spans[-1].start in edges:
-        since = declared or (today if len(spans) == 1 else None)
+        since = start or (day() if len(spans) == 1 else None)
         if _only_pauses(since, spans[-1].start, pauses):
-            spans[-1] = spans[-1]._replace(start=declared)
+            spans[-1] = spans[-1]._replace(start=start)
     return spans
 
 

@@ -46,16 +46,10 @@ class IntroWriter:
         prices = ((each, span.offering.amount) for each, own in spans.items() for span in own if span.offering.amount)
         self._points = await points_of(self._view, self._product, prices)
         await self._split_worldwide(spans)
-        edits = self._edits(spans)
-        doomed = [id for own in edits.values() for id in own.delete]
-        if len(doomed) == sum(map(len, self._rows.values())) and self._now.listed == len({*doomed, *self._gone}):
-            await together(map(self._delete, doomed))
+        if self._replaces_all(spans):
+            await together(self._delete(row.id) for line in self._rows.values() for row in line)
             self._rows = await self._all_at_once(spans)
-        probe = next(
-            (each for each in sorted(spans) if len(_coming(spans[each])) > 1 and self._edits_in(each, spans)), None
-        )
-        if probe and not self._now.takes_several and not await self._takes_several(probe, spans[probe]):
-            spans = {territory: up_to_the_next(own) for territory, own in spans.items()}
+        spans = await self._what_the_store_takes(spans)
         edits = self._edits(spans)
         # Those that have an offer to replace show what is left to do, and the lead shows it for all.
         fresh = [each for each in edits if each != lead and not self._rows.get(each)]
@@ -64,10 +58,18 @@ class IntroWriter:
             await together(self._edit(each, edits[each]) for each in turn)
         return spans
 
-    @property
-    def _gone(self) -> frozenset[str]:
+    def _replaces_all(self, spans: Spans) -> bool:
+        """Whether none of the store's rows stays, not even one that has ended or belongs to another plan."""
         present = {row.id for line in self._rows.values() for row in line}
-        return self._now.worldwide - present
+        doomed = {id for edits in self._edits(spans).values() for id in edits.delete}
+        return doomed == present and self._now.listed == len(present | self._now.worldwide)
+
+    async def _what_the_store_takes(self, spans: Spans) -> Spans:
+        crowded = (each for each in sorted(spans) if len(_coming(spans[each])) > 1 and self._edits_in(each, spans))
+        probe = next(crowded, None)
+        if probe is None or self._now.takes_several or await self._takes_several(probe, spans[probe]):
+            return spans
+        return {territory: up_to_the_next(own) for territory, own in spans.items()}
 
     def _edits_in(self, territory: str, spans: Spans) -> Edits:
         return edits_for(self._rows.get(territory, ()), spans.get(territory, ()))

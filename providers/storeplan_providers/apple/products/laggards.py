@@ -11,7 +11,7 @@ from storeplan.api import Earlier, Want
 from storeplan_providers.apple.products.availability import coming_territories, live_territories
 from storeplan_providers.apple.products.points import amounts, converted
 from storeplan_providers.apple.products.shop import Owner, if_future
-from storeplan_providers.apple.products.timelines import Lines, amount_of, last
+from storeplan_providers.apple.products.timelines import Entry, Lines, amount_of, last
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.paying.repricing import territories
 
@@ -47,13 +47,7 @@ async def left_behind(
     since = lines[base][-1].start if base in lines and len(lines[base]) > 1 else None
     if since is None:
         return Laggards(set())
-    idle = {
-        territory: line[-1]
-        for territory, line in lines.items()
-        if territory not in managed and not if_future(line[-1].start) and (line[-1].start or "") < since
-    }
-    sold = await coming_territories(view, owner) if idle and owner.approved else idle
-    idle = {territory: entry for territory, entry in idle.items() if territory in sold}
+    idle = await _idle(view, owner, lines, since, managed)
     led_to = await converted(view, owner.made, base, amount_of(lines[base][-1])) if idle else {}
     behind = {each for each, entry in idle.items() if led_to.get(each, amount_of(entry)) != amount_of(entry)}
     if not behind:
@@ -61,18 +55,32 @@ async def left_behind(
     if if_future(since) and _another_base_was_begun(view, want, base):
         return Laggards(behind)
     due = behind & await opening(view, owner)
-    # Where exchange rates have moved, a price that rightly stayed differs from today's conversion too. One that was
-    # left behind is still the conversion of the base price of its own time.
-    suspects = set()
-    for territory in behind - due:
-        then = [each for each in lines[base][:-1] if (each.start or "") <= (idle[territory].start or "")]
-        followed = await converted(view, owner.made, base, amount_of(then[-1])) if then else {}
-        if followed.get(territory) == amount_of(idle[territory]):
-            suspects.add(territory)
+    suspects = {each for each in behind - due if await _followed_an_older_base(view, owner, lines[base], idle[each])}
     if not suspects or _territories_were_changed(view, owner):
         return Laggards(due | suspects)
     note = f"The price in {territories(sorted(suspects))} has not followed the base price. `--reconvert` moves it."
     return Laggards(due, (note,))
+
+
+async def _idle(view: AppleView, owner: Owner, lines: Lines, since: str, managed: Collection[str]) -> dict[str, Entry]:
+    """The last price of each territory that is on sale, and has had no change from `since` on."""
+    idle = {
+        territory: line[-1]
+        for territory, line in lines.items()
+        if territory not in managed and not if_future(line[-1].start) and (line[-1].start or "") < since
+    }
+    sold = await coming_territories(view, owner) if idle and owner.approved else idle
+    return {territory: entry for territory, entry in idle.items() if territory in sold}
+
+
+async def _followed_an_older_base(view: AppleView, owner: Owner, base_line: list[Entry], entry: Entry) -> bool:
+    """Where exchange rates have moved, a price that rightly stayed differs from today's conversion too.
+
+    One that was left behind is still the conversion of the base price of its own time.
+    """
+    then = [each for each in base_line[:-1] if (each.start or "") <= (entry.start or "")]
+    followed = await converted(view, owner.made, then[-1].territory, amount_of(then[-1])) if then else {}
+    return followed.get(entry.territory) == amount_of(entry)
 
 
 def _another_base_was_begun(view: AppleView, want: Want, base: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from storeplan.api import Json, Standing, Want
+from storeplan.api import Earlier, Json, Standing, Want
 from storeplan_providers.apple.products.shop import day, if_future
 from storeplan_providers.apple.products.timelines import Entry
 from storeplan_providers.apple.view import AppleView
@@ -63,20 +63,27 @@ def known_sales(view: AppleView, want: Want, store_has_dates: bool) -> list[Know
     """Those that have not ended. The journal and git are asked only if the store has some price with an end."""
     declared: dict[str, Json] = want.options.get("sales", {})
     earlier = view.earlier(want.address) if store_has_dates else ()
-    before = [(name, sale) for each in earlier for name, sale in each.options.get("sales", {}).items()]
-    written = [each.options["sales"] for each in earlier if each.sent is not None and "sales" in each.options]
-    in_git = [sale for each in earlier if each.sent is None for sale in each.options.get("sales", {}).values()]
     found = {}
-    for name, sale in before:
-        if sale["active"]:
-            found[_days(sale)] = KnownSale(name, _days(sale), "removed", is_ours=True)
+    for each in earlier:
+        for name, sale in each.options.get("sales", {}).items():
+            if sale["active"]:
+                found[_days(sale)] = KnownSale(name, _days(sale), "removed", is_ours=True)
     for name, sale in sorted(declared.items(), key=lambda item: item[1]["active"]):
-        last_sent = written[-1].values() if written else ()
-        others = [each for each in (*last_sent, *in_git) if _days(each) == _days(sale)]
-        changed = any(each != sale for each in others) or (bool(in_git) and was_repriced(view, want))
-        status: Literal["declared", "called off"] = "declared" if sale["active"] else "called off"
-        found[_days(sale)] = KnownSale(name, _days(sale), status, is_ours=changed or not sale["active"])
+        if sale["active"]:
+            found[_days(sale)] = KnownSale(name, _days(sale), "declared", _has_changed(view, want, sale, earlier))
+        else:
+            found[_days(sale)] = KnownSale(name, _days(sale), "called off", is_ours=True)
     return [each for each in found.values() if each.days.end > day()]
+
+
+def _has_changed(view: AppleView, want: Want, sale: Json, earlier: Sequence[Earlier]) -> bool:
+    """Whether our last write, or a commit, had other prices for these days."""
+    written = [each for each in earlier if each.sent is not None and "sales" in each.options]
+    in_git = [each for each in earlier if each.sent is None and "sales" in each.options]
+    before = [other for each in (*written[-1:], *in_git) for other in each.options["sales"].values()]
+    if any(_days(other) == _days(sale) and other != sale for other in before):
+        return True
+    return bool(in_git) and was_repriced(view, want)
 
 
 def _days(sale: Json) -> Days:

@@ -30,7 +30,6 @@ from storeplan_providers.model.catalogue import Sale
 from storeplan_providers.model.paying.calendar import Calendar, Stretch, prices_on
 from storeplan_providers.model.paying.moves import Move, is_cut
 from storeplan_providers.model.paying.offers import not_cheaper
-from storeplan_providers.model.paying.repricing import territories
 from storeplan_providers.model.paying.sales import open_sales
 
 
@@ -100,48 +99,61 @@ def _undercut(plan: SchedulePlan, foreign: Sequence[Entry]) -> Block | None:
     return None
 
 
-async def _add_sale(view: AppleView, owner: Owner, plan: SchedulePlan, sale: Sale, found: SalesPlan) -> None:
-    days, base, pricing = Days(sale.start, sale.end), plan.base, sale.phase.pricing
-    first_day = max(sale.start, day())
-    await check_named(view, sale.territories)
-    by_hand = prices_on((await regular_prices(view, owner, plan, everywhere=False)).calendars, first_day)
-    named = pricing.prices.keys() if pricing else set()
+class _Reach(NamedTuple):
+    """Where a sale needs a price of its own."""
+
+    regular: Regular
+    places: list[str]  # At the sale's price.
+    outside: dict[str, str]  # These would follow the base into the sale, so they are held at their regular price.
+
+
+async def _reach(view: AppleView, owner: Owner, plan: SchedulePlan, sale: Sale) -> _Reach:
+    pricing, first_day = sale.phase.pricing, max(sale.start, day())
+    regular = await regular_prices(view, owner, plan, everywhere=False)
+    by_hand = prices_on(regular.calendars, first_day).keys()
+    named = set(pricing.prices) if pricing else set()
     has_share = pricing is None or pricing.base is not None
-    simple = has_share and sale.territories is None and named <= by_hand.keys()
-    regular = await regular_prices(view, owner, plan, everywhere=not simple)
+    if not has_share or sale.territories or not named <= by_hand:
+        regular = await regular_prices(view, owner, plan, everywhere=True)
     usual = prices_on(regular.calendars, first_day)
-    included = [each for each in sale.among({*usual, *named}) if has_share or each in named]
-    with_base = base in included
-    # Without the base, Apple derives nothing.
-    places = [each for each in included if not with_base or each in by_hand or each in named]
+    included = set(sale.among({*usual, *named} if has_share else named))
+    if plan.base not in included:
+        return _Reach(regular, sorted(included), {})  # Without the base, Apple derives nothing.
+    outside = {territory: usual[territory] for territory in usual.keys() - included - by_hand}
+    return _Reach(regular, sorted(included & {*by_hand, *named}), outside)
+
+
+async def _add_sale(view: AppleView, owner: Owner, plan: SchedulePlan, sale: Sale, found: SalesPlan) -> None:
+    days = Days(sale.start, sale.end)
+    await check_named(view, sale.territories)
     live = {each.territory: amount_of(each) for each in plan.now.windows if days.holds(each)}
-    deal = Deal(f"The sale `{sale.name}`", sale.phase, None, if_future(sale.start), sale.end, sale.name)
-    priced = await shares(view, owner, deal, regular, places, live)
-    table = {each: amount for each, amount in priced.table.items() if each != Table.DEFERRED}
-    moves = [move for move in priced.moves if move.territory != Table.DEFERRED]
-    if _outlasts_its_price(plan, sale) and live:
-        table, moves = live, []
-    elif with_base:
-        # These would follow the base into the sale, so they are held at their regular price.
-        outside = {each: amount for each, amount in usual.items() if each not in included and each not in by_hand}
-        table |= outside
-        changed = outside.items() - live.items()
-        moves += [replace(_held(each, amount, deal), old=live.get(each)) for each, amount in changed if each in live]
-        if changed and not moves:
-            found.notes.append(f"The sale `{sale.name}` keeps {territories(sorted(outside))} at the regular price.")
+    table = live
+    if not (live and _outlasts_its_price(plan, sale)):
+        table = await _priced(view, owner, plan, sale, live, found)
     found.windows += [Window(territory, days, amount) for territory, amount in table.items()]
     found.wanted |= {days.key(territory): amount for territory, amount in table.items()}
     if owner.row is None:
         found.wanted[Table.DEFERRED] = "worked out once the product is made"
-    if any(move.territory == base for move in moves):
+
+
+async def _priced(
+    view: AppleView, owner: Owner, plan: SchedulePlan, sale: Sale, live: dict[str, str], found: SalesPlan
+) -> dict[str, str]:
+    """The sale's own prices. What the plan has to show of them goes into `found`."""
+    regular, places, outside = await _reach(view, owner, plan, sale)
+    deal = Deal(f"The sale `{sale.name}`", sale.phase, None, if_future(sale.start), sale.end, sale.name)
+    priced = await shares(view, owner, deal, regular, places, live)
+    table = {each: amount for each, amount in priced.table.items() if each != Table.DEFERRED} | outside
+    moves = [move for move in priced.moves if move.territory != Table.DEFERRED]
+    for territory, amount in outside.items() - live.items():
+        if live:  # A new sale changes nothing there.
+            moves.append(Move(territory, live.get(territory), amount, deal.start, end=deal.end, sale=deal.sale))
+    if any(move.territory == plan.base for move in moves):
         moves += await _derived_moves(view, owner, plan, deal, table, live)
     found.moves += moves
     found.faults += priced.faults if moves else []
     found.notes += priced.notes
-
-
-def _held(territory: str, amount: str, deal: Deal) -> Move:
-    return Move(territory, None, amount, deal.start, end=deal.end, usual=amount, sale=deal.sale)
+    return table
 
 
 def _outlasts_its_price(plan: SchedulePlan, sale: Sale) -> bool:

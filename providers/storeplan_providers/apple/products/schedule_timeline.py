@@ -83,15 +83,20 @@ def _is_window(entry: Entry, line: list[Entry], known: Sequence[KnownSale], rise
     if sale_of(entry, known):
         # It ends on the day of a new regular price. A sale is cheaper than that.
         return is_cut(amount_of(line[-1]), amount_of(entry))
-    later = [each for each in line if (each.start or "") >= entry.end]
+    return _is_dip(entry, entry.end, line, rises)
+
+
+def _is_dip(entry: Entry, end: str, line: list[Entry], rises: Collection[str | None]) -> bool:
+    """Whether it looks like a sale that someone else has made: a lower price between higher ones."""
+    later = [each for each in line if (each.start or "") >= end]
     if not any(is_cut(amount_of(each), amount_of(entry)) for each in later):
         return False
     if if_future(entry.start):
         earlier = [each for each in line if each.end and each.end <= str(entry.start)]
         return any(is_cut(amount_of(each), amount_of(entry)) for each in earlier)
-    if entry.start is None or entry.end in rises:
+    if entry.start is None or end in rises:
         return False
-    return (date.fromisoformat(entry.end) - date.fromisoformat(entry.start)).days <= _LONGEST_SALE_DAYS
+    return (date.fromisoformat(end) - date.fromisoformat(entry.start)).days <= _LONGEST_SALE_DAYS
 
 
 def _without(lines: Lines, windows: Collection[Entry], price_start: str | None) -> dict[str, list[Entry]]:

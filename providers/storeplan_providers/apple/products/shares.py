@@ -133,23 +133,25 @@ class _Sharing:
 
     async def _derived(self, free: list[str]) -> dict[str, str]:
         """Prices that are live stay while they fit. The others are worked out afresh."""
-        kept = {each: self.live[each] for each in free if each in self.live}
+        live = {each: self.live[each] for each in free if each in self.live}
         if not (self.is_discount or self.lead):
-            return kept
+            return live
         # The lead and the prices set by hand are exact, so that a small change of the share or the price shows.
         exact = [each for each in free if each in self.targets and (each == self.lead or each in self.regular.by_hand)]
         if self.owner.row is None:
             return await self._at_points(exact)
-        if self.is_discount:
-            found = await self._at_points(exact)
-            changed = self.reconvert or found.get(self.lead or "") != self.live.get(self.lead or "")
-            kept = {each: kept[each] for each in kept if not changed and self._fits(each, kept[each])}
-            kept |= {each: self.live[each] for each in free if each in self.live and each not in self.targets} | found
-        else:
-            changed = self.reconvert or self.fixed.get(self.lead or "") != self.live.get(self.lead or "")
-            kept = {each: kept[each] for each in kept if not changed and not self._undercut(each, kept[each])}
-            kept |= await self._at_points([each for each in exact if each not in kept])
-        return kept | await self._afresh([each for each in free if each not in kept], kept, changed)
+        found = await self._at_points(exact) if self.is_discount else {}
+        lead = self.lead or ""
+        changed = self.reconvert or {**found, **self.fixed}.get(lead) != self.live.get(lead)
+        found = {each: amount for each, amount in live.items() if self._stays(each, amount, changed)} | found
+        found |= await self._at_points([each for each in exact if each not in found])
+        return found | await self._afresh([each for each in free if each not in found], found, changed)
+
+    def _stays(self, territory: str, amount: str, lead_changed: bool) -> bool:
+        if not self.is_discount:
+            return not lead_changed and not self._undercut(territory, amount)
+        # With no regular price there, a discount has nothing to follow.
+        return territory not in self.targets or (not lead_changed and self._fits(territory, amount))
 
     def _fits(self, territory: str, amount: str) -> bool:
         target = self.targets.get(territory)
