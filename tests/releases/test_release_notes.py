@@ -225,3 +225,64 @@ def test_bad_notes_are_named_with_their_line_before_any_write(world, notes, said
     text = " ".join(ship(world, code=2).text.split())
     assert said in text and "storeplan.yaml:" in text
     assert world.sent() == []
+
+
+def test_play_gets_the_listings_notes_where_the_app_store_has_higher_numbers_of_its_own(world):
+    build(world, 5, "2.0")
+    releases = {"7.1": {"apple": {"phased": True}}, "2.0": {"play": entry("app.aab")}}
+    world.write({**BOTH, "listing": listed(en_US="New"), "releases": releases})
+    ship(world)
+    assert (on_play(world), on_apple(world)) == ({"2.0": {"en-US": "New"}}, ("7.1", {"en-US": "New"}))
+    releases["7.2"] = {"apple": {"phased": True}}
+    world.write({**BOTH, "listing": listed(en_US="Of 7.2"), "releases": releases})
+    ship(world)
+    assert on_play(world) == {"2.0": {"en-US": "New"}}
+
+
+def test_a_promotion_keeps_its_notes_when_the_same_run_replaces_it_on_the_beta_track(world):
+    build(world, 5, "2.0", "a.aab")
+    build(world, 6, "2.1", "b.aab")
+    releases = {"2.0": {"play": [entry("a.aab", "beta")]}}
+    world.write({"play": {"package": APP}, "listing": listed(en_US="Of 2.0"), "releases": releases})
+    ship(world)
+    releases["2.0"]["play"].append(entry("a.aab"))
+    releases["2.1"] = {"play": entry("b.aab", "beta")}
+    world.write({"play": {"package": APP}, "listing": listed(en_US="Of 2.1"), "releases": releases})
+    ship(world)
+    assert (on_play(world), on_play(world, "beta")) == ({"2.0": {"en-US": "Of 2.0"}}, {"2.1": {"en-US": "Of 2.1"}})
+    world.assert_settled()
+
+
+def test_the_app_stores_entry_is_found_where_play_spells_the_version_otherwise(world):
+    build(world, 5, "2.0.0")
+    releases = {
+        "2.0": {"release_notes": "For Play", "play": entry("app.aab", version_name="2.0.0")},
+        "2.0.0": {"release_notes": "For Apple", "apple": {"phased": True}},
+    }
+    world.write({**BOTH, "releases": releases})
+    ship(world)
+    assert on_apple(world) == ("2.0.0", {"en-US": "For Apple"})
+
+
+@pytest.mark.parametrize(
+    "current",
+    [
+        {"release_notes": {"en-US": "Of 2.0"}, "play": entry("app.aab")},
+        {"release_notes": "Of 2.0", "play": entry("app.aab")},
+        {"play": entry("app.aab", release_notes={"en-US": "Of 2.0"})},
+    ],
+)
+def test_a_fastlane_export_has_the_notes_of_the_newest_release_and_not_those_of_a_coming_one(world, current):
+    releases = {"2.0": current, "3.0": {"release_notes": {"en-US": "Secret"}}}
+    world.write({"play": {"package": APP}, "listing": listed(en_US="Of the listing"), "releases": releases})
+    world.run("export", "--to", "fastlane", "--out", world.folder / "out").expect(0)
+    assert [path.read_text().strip() for path in (world.folder / "out").rglob("changelogs/*")] == ["Of 2.0"]
+
+
+@pytest.mark.parametrize(("earlier", "withheld"), [({"phased": True}, True), ({"macos": {"phased": True}}, False)])
+def test_a_platform_that_is_behind_gets_the_listings_notes_only_if_it_is_numbered_apart(world, earlier, withheld):
+    releases = {"2.0": earlier, "2.1": {"ios": {"phased": True}}}
+    listing = {"locales": {"en-US": {"release_notes": "New", "description": "Tides"}}}
+    apple_release.write(world, releases, {"platforms": ["ios", "macos"]}, listing=listing)
+    said = " ".join(world.run("validate").expect(0).text.split())
+    assert ("describe 2.1, so 2.0 on the App Store does not get them" in said) == withheld

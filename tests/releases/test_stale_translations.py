@@ -1,12 +1,14 @@
 """Translations whose source has changed since they did, by git's history."""
 
 import csv
+import json
 
 import pytest
 import yaml
 
 from listings import shop
 from releases.play_desk import build, held, ship
+from releases.test_release_notes import SUPPLY, changelogs
 from support import apple_release
 from support.world import APP
 
@@ -197,3 +199,65 @@ def test_the_translators_sheet_marks_stale_texts_and_carries_a_releases_notes_bo
         writer.writerows(rows.values())
     world.run("import", "--from", sheet).expect(0)
     assert app_of(world)["releases"]["2.1"]["release_notes"] == {"en-US": "Maps", "de": "Karten", "fr": "Cartes"}
+
+
+@pytest.mark.parametrize(("changed", "code"), [("default", 3), ("code6", 3), ("code1", 0)])
+def test_stale_changelogs_hold_a_promotion_that_has_no_binary(world, changed, code):
+    build(world, 6, "2.1")
+    for locale in ("en-US", "de-DE"):
+        changelogs(world, locale, **{"code1": f"First in {locale}", changed: f"Charts in {locale}"})
+    beta = {"track": "beta", "bundle": "app.aab"}
+    world.write({**SUPPLY, "releases": {"2.1": {"play": beta}}})
+    ship(world)
+    (world.folder / "app.aab").unlink()
+    world.commit()
+    changelogs(world, **{changed: "Maps"})
+    world.write({**SUPPLY, "releases": {"2.1": {"play": [beta, {"track": "production", "rollout": "20%"}]}}})
+    ship(world, code=code)
+    assert len(held(world)["tracks"]["production"]) == (1 if code else 2)
+
+
+def test_default_txt_is_no_translation_of_a_builds_changelog(world):
+    build(world, 6, "2.1")
+    changelogs(world, code6="Mpas")
+    changelogs(world, "de-DE", default="Korrekturen")
+    world.write({**SUPPLY, "releases": {"2.1": {"play": PLAY}}})
+    world.commit()
+    changelogs(world, code6="Maps")
+    ship(world)
+    assert play_notes(world) == {"en-US": "Maps", "de-DE": "Korrekturen"}
+
+
+@pytest.mark.parametrize(("english", "german", "stale"), [("Fixes", "Karten", 1), ("Bug fixes", "Korrekturen", 0)])
+def test_the_texts_of_another_app_in_the_file_are_not_this_apps_history(world, english, german, stale):
+    def write(**apps):
+        for name, texts in apps.items():
+            locales = {code: {"release_notes": text} for code, text in zip(("en-US", "de"), texts, strict=True)}
+            store = {"package": f"com.example.{name}"}
+            apps[name] = {"play": store, "listing": {"locales": locales}, "releases": {"2.1": {"play": dict(PLAY)}}}
+        (world.folder / "storeplan.yaml").write_text(yaml.safe_dump({"format": 1, "apps": apps}))
+        world.commit()
+
+    write(tide=("Maps", "Karten"), surf=("Fixes", "Korrekturen"))
+    write(tide=(english, german), surf=("Fixes", "Korrekturen"))
+    assert len(warnings(world)) == stale
+
+
+def test_stale_notes_are_seen_in_an_eas_file(world):
+    world.write({"apple": {"bundle_id": APP}, "listing": {"from": "store.config.json"}})
+    for english in ("Charts", "Maps"):
+        info = {"en-US": {"releaseNotes": english}, "de-DE": {"releaseNotes": "Diagramme"}}
+        config = {"configVersion": 0, "apple": {"info": info}}
+        (world.folder / "store.config.json").write_text(json.dumps(config, indent="\t"))
+        world.commit()
+    assert len(warnings(world)) == 1
+
+
+def test_a_renamed_app_keeps_its_history(world):
+    write_listing(world, "Tides")
+    world.commit()
+    write_listing(world, "Tides and swell")
+    world.commit()
+    manifest = world.folder / "storeplan.yaml"
+    manifest.write_text(manifest.read_text("utf-8").replace("  tide:", "  surf:"), "utf-8")
+    assert len(warnings(world)) == 1

@@ -5,10 +5,16 @@ from dataclasses import dataclass, replace
 
 from storeplan.api import Declared, Map, Want
 from storeplan_providers.apple.offline_rules import LISTING
-from storeplan_providers.apple.vocabulary import numbers
+from storeplan_providers.apple.vocabulary import PLATFORMS, numbers
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.listing import Locale
-from storeplan_providers.model.release_notes import FIELD, NotesReader, default_locale_among, newest_version
+from storeplan_providers.model.release_notes import (
+    FIELD,
+    NotesReader,
+    default_locale_among,
+    has_one_numbering,
+    newest_version,
+)
 from storeplan_providers.model.stale import Staleness
 from storeplan_providers.model.text import Texts
 from storeplan_providers.model.versions import is_same
@@ -38,7 +44,9 @@ def version_notes(app: App, texts: Texts, staleness: Staleness, platform: str, v
     """`version` is empty where the manifest leaves it to the store."""
     reader = NotesReader(app.tree, app.listing, texts, app.found)
     releases = app.tree.child("releases")
-    name = next((each for each in releases if is_same(each, version)), "")
+    names = [each for each in releases if is_same(each, version)]
+    # Google Play may have an entry of its own, as 2.1 beside 2.1.0.
+    name = next((each for each in names if "apple" in releases.child(each)), names[0] if names else "")
     release = releases.child(name)
     own = reader.own([release, release.child("apple"), release.child("apple").child(platform)], LISTING[FIELD])
     listed = _of_the_listing(app, texts, platform, version, own)
@@ -56,7 +64,7 @@ def version_notes(app: App, texts: Texts, staleness: Staleness, platform: str, v
 def _of_the_listing(
     app: App, texts: Texts, platform: str, version: str, own: Mapping[str, Declared]
 ) -> dict[str, Declared]:
-    newer = _newer_version(app.tree, version)
+    newer = _newer_version(app.tree, platform, version)
     notes, withheld = {}, []
     for code, locale in app.listing.locales.items():
         if code in own:
@@ -72,15 +80,29 @@ def _of_the_listing(
     return notes
 
 
-def _newer_version(app: Map, version: str) -> str:
-    """The app's newest version, if the App Store is behind it. Stores that number their versions apart never are."""
+def _newer_version(app: Map, platform: str, version: str) -> str:
+    """The app's newest version, if this platform is behind it. One that numbers its versions apart never is."""
     newest = newest_version(app)
-    on_both_stores = any("apple" in release and "play" in release for release in app.child("releases").values())
-    same_numbering = on_both_stores or ("version" in app and "version" not in app.child("apple"))
-    on_play = "play" in app.child("releases").child(newest)
-    if version and same_numbering and on_play and numbers(newest) > numbers(version):
+    if not version or numbers(newest) <= numbers(version):
+        return ""
+    release = app.child("releases").child(newest)
+    if "play" in release and has_one_numbering(app):
+        return newest
+    if "apple" in release and _shares_its_version(app, platform, version):
         return newest
     return ""
+
+
+def _shares_its_version(app: Map, platform: str, version: str) -> bool:
+    """Whether the platform has its version from a line that speaks for other Apple platforms too."""
+    if "version" in app.child("apple").child(platform):
+        return False
+    for name, release in app.child("releases").items():
+        if is_same(name, version) and "apple" in release:
+            # An entry that names no platform is for all of them.
+            named = release.child("apple").keys() & {"ipa", "pkg", *PLATFORMS}
+            return named not in ({"ipa"}, {"pkg"}, {platform}, {"pkg", "macos"}, {"ipa", "ios"})
+    return True
 
 
 def _shared_notes_block(app: Map, locale: Locale, platform: str) -> Map | None:

@@ -27,6 +27,13 @@ def newest_version(app: Map) -> str:
     return max(versions, key=rank, default="")
 
 
+def has_one_numbering(app: Map) -> bool:
+    """Whether a version's name means the same on both stores."""
+    if any("apple" in release and "play" in release for release in app.child("releases").values()):
+        return True
+    return "version" in app and "version" not in app.child("apple")
+
+
 def _is_published(release: Map) -> bool:
     """False for an entry that only gathers notes, or only goes to TestFlight, which has notes of its own."""
     if "play" in release:

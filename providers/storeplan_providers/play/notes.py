@@ -14,11 +14,18 @@ from dataclasses import replace
 from storeplan.api import Declared, Json, Map
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.listing import Locale
-from storeplan_providers.model.release_notes import FIELD, NotesReader, as_block, default_locale_among, newest_version
+from storeplan_providers.model.release_notes import (
+    FIELD,
+    NotesReader,
+    as_block,
+    default_locale_among,
+    has_one_numbering,
+    newest_version,
+)
 from storeplan_providers.model.source import Unreadable
 from storeplan_providers.model.stale import Staleness
 from storeplan_providers.model.text import Texts
-from storeplan_providers.model.versions import is_same
+from storeplan_providers.model.versions import is_same, rank
 from storeplan_providers.play.offline_rules import RELEASE_NOTES
 
 RULE = RELEASE_NOTES[FIELD]
@@ -43,6 +50,14 @@ def chosen_entries(offered: Mapping[str, Json], codes: Sequence[str]) -> dict[st
     return chosen
 
 
+def is_sent(entry: str, offered: Mapping[str, Json], codes: Sequence[str]) -> bool:
+    """Whether a new release with these version codes gets the entry. False while that depends on an unknown build."""
+    locale = locale_of(entry)
+    if not codes and any(depends_on_build(each) for each in offered if locale_of(each) == locale):
+        return False
+    return entry == chosen_entries(offered, codes).get(locale, f"{locale}/{_NEW}")
+
+
 def notes_for(offered: Mapping[str, Json], codes: Sequence[str], is_new: bool, live: Mapping[str, Json]) -> Json:
     """All of a release's notes, by locale. A locale that the manifest says nothing of keeps its `live` notes."""
     chosen = chosen_entries(offered, codes)
@@ -65,6 +80,11 @@ class ReleaseNotes:
         self._app, self._texts, self._staleness = app, texts, staleness
         self._reader = NotesReader(app.tree, app.listing, texts, app.found)
         self._newest = newest_version(app.tree)
+        # Where the stores number their versions apart, the App Store's higher number says nothing about Play's.
+        self._newest_on_play = ""
+        if not has_one_numbering(app.tree) and "apple" in app.tree.child("releases").child(self._newest):
+            on_play = (version for version, release in app.tree.child("releases").items() if "play" in release)
+            self._newest_on_play = max(on_play, key=rank, default="")
 
     def check_unsent(self) -> None:
         """Where the newest version has no release on Google Play, faults in the listing's notes only warn."""
@@ -73,7 +93,8 @@ class ReleaseNotes:
             return
         rules = {FIELD: replace(RULE, sent=False)}
         fields = [self._texts.fields(locale.blocks(), rules, code) for code, locale in app.listing.locales.items()]
-        if first := next((each[FIELD] for each in fields if each), None):
+        first = next((each[FIELD] for each in fields if each), None)
+        if first and not self._newest_on_play:
             message = f"The release notes of `{app.name}` are not sent to Google Play, which takes them with a release."
             remedy = "Add their version under `releases`, or write `unmanaged: [release_notes]` under `listing.play`."
             app.found.note("notes-not-sent", message, first.origin, remedy)
@@ -85,7 +106,7 @@ class ReleaseNotes:
         entries: dict[str, Declared] = {}
         for code, locale in app.listing.locales.items():
             if code not in own:
-                lines = self._listing_lines(locale, block["track"], is_same(version, self._newest))
+                lines = self._listing_lines(locale, block["track"], version)
                 entries |= self._read(dict(lines), codes, code)
         entries |= own
         default = default_locale_among([*app.listing.locales, *own], app.default_code())
@@ -98,7 +119,7 @@ class ReleaseNotes:
             offered.put(entry, text, origin)
         return offered
 
-    def _listing_lines(self, locale: Locale, track: str, is_newest: bool) -> Iterator[tuple[str, Map]]:
+    def _listing_lines(self, locale: Locale, track: str, version: str) -> Iterator[tuple[str, Map]]:
         """From the strongest block on, until one has notes for any build. Weaker blocks cannot show through it."""
         given: set[str] = set()
         for block in reversed(locale.blocks()):
@@ -113,11 +134,11 @@ class ReleaseNotes:
                 general = as_block(block[FIELD], block.at[FIELD])
             else:
                 continue
-            if is_newest:
+            if is_same(version, self._newest):
                 yield locale.code, general
                 return
-            if locale.is_from_folder(block):
-                # The tool that owns the folder gives these notes to whatever it uploads.
+            # The tool that owns a folder gives its notes to whatever it uploads.
+            if locale.is_from_folder(block) or version == self._newest_on_play:
                 yield f"{locale.code}/{_NEW}", general
                 return
 
@@ -158,8 +179,22 @@ class ReleaseNotes:
         is_own: bool,
         address: str,
     ) -> None:
-        if not codes and any(map(depends_on_build, entries)):
-            return  # Which of them are sent is known only where the binary is.
-        notes = {locale: entries[entry] for locale, entry in chosen_entries(entries, codes).items()}
-        if default in notes:
+        """Without a binary, both the general notes and the highest changelog are watched. The plan finds the build."""
+        if version == self._newest_on_play:
+            entries = {entry.removesuffix(f"/{_NEW}"): text for entry, text in entries.items()}
+        builds = [codes]
+        numbered = [entry.partition("/")[2] for entry in entries if depends_on_build(entry)]
+        if numbered and not codes:
+            builds.append([max(numbered, key=int)])
+        for build in builds:
+            chosen = chosen_entries(entries, build)
+            if default is None or default not in chosen:
+                continue
+            # A build's changelog and the notes for any build are not translations of each other.
+            by_build = depends_on_build(chosen[default])
+            notes = {
+                locale: entries[entry]
+                for locale, entry in chosen.items()
+                if is_own or depends_on_build(entry) == by_build
+            }
             self._staleness.watch_notes(self._reader, version, notes, default, is_own, address)

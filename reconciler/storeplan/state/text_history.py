@@ -2,7 +2,7 @@
 
 A text is either a whole file or one entry of a YAML file. An entry is known by its last two keys and its value, such as
 `de-DE > description: Gezeiten`, and not by its line. So moving or reformatting it is no change, and neither is copying
-last release's notes into the next release.
+last release's notes into the next release. Only what another app says does not count.
 
 Where there is no history to tell by, as in a shallow clone, nothing is outdated.
 """
@@ -39,6 +39,7 @@ class Translated(NamedTuple):
 class _Entry(NamedTuple):
     keys: tuple[str, str]
     value: str
+    app: str  # Empty outside `apps`, as in a template.
 
 
 class _Version:
@@ -54,7 +55,20 @@ class _Version:
             tree = Parser(Diagnostics()).parse(self.content, "")
         except BadInput:
             return {}
-        return {(origin.line, origin.column): entry for origin, entry in _entries(tree, "")}
+        found = dict(_entries(tree, "", ""))
+        if isinstance(tree, Map):
+            for name, app in tree.child("apps").items():
+                found.update(_entries(app, name, name))
+        return {(origin.line, origin.column): entry for origin, entry in found.items()}
+
+    @cached_property
+    def apps(self) -> set[str]:
+        return {entry.app for entry in self.entries.values()}
+
+    def find(self, entry: _Entry, apps_now: set[str]) -> _Entry | None:
+        """The same text here. It may have moved to or from a template, or its app may have had another name."""
+        possible = [entry.app, "", *(self.apps - apps_now if entry.app else self.apps)]
+        return next((each for app in possible if (each := entry._replace(app=app)) in self.first_lines), None)
 
     @cached_property
     def first_lines(self) -> dict[_Entry, int]:
@@ -134,9 +148,9 @@ class _History:
         for commit, version in versions.items():
             # Seeing that its lines are all still there is much quicker than parsing.
             if version.count(spelling) < newer.count(spelling):
-                if entry not in version.first_lines:
+                if not (earlier := version.find(entry, self._now(source).apps)):
                     return _LastChange(commit, any(each.keys == entry.keys for each in version.first_lines))
-                spelling = version.spelling_of(entry)
+                spelling = version.spelling_of(earlier)
             newer = version
         return None
 
@@ -145,7 +159,8 @@ class _History:
         old, now = self._old[commit, self._name(origin)], self._now(origin)
         if _is_whole_file(origin):
             return tidy(old.content) == tidy(now.content)
-        return now.entries.get((origin.line, origin.column)) in old.first_lines
+        entry = now.entries.get((origin.line, origin.column))
+        return bool(entry and old.find(entry, now.apps))
 
     def _name(self, origin: Origin) -> str:
         if origin.file not in self._names:
@@ -162,7 +177,8 @@ class _History:
         """A file that a commit lacks counts as empty."""
         needed = list(set(versions) - self._old.keys())
         for key, content in zip(needed, contents(self._checkout, needed), strict=True):
-            self._old[key] = self._version(content.decode("utf-8-sig", "replace").replace("\r\n", "\n"))
+            text = content.decode("utf-8-sig", "replace")
+            self._old[key] = self._version(text.replace("\r\n", "\n").replace("\r", "\n"))
 
     def _version(self, content: str) -> _Version:
         return self._by_content.setdefault(content, _Version(content))
@@ -173,17 +189,17 @@ def _is_whole_file(origin: Origin) -> bool:
     return not origin.column
 
 
-def _entries(node: object, parent_key: str) -> Iterator[tuple[Origin, _Entry]]:
+def _entries(node: object, parent_key: str, app: str) -> Iterator[tuple[Origin, _Entry]]:
     if isinstance(node, list):
         for item in node:
-            yield from _entries(item, parent_key)
+            yield from _entries(item, parent_key, app)
     elif isinstance(node, Map):
         for key, value in node.items():
             items = value if isinstance(value, list) else [value]
             if any(isinstance(each, Map) for each in items):
-                yield from _entries(value, key)
+                yield from _entries(value, key, app)
             else:
-                yield node.at[key], _Entry((parent_key, key), ",".join(tidy(str(each)) for each in items))
+                yield node.at[key], _Entry((parent_key, key), ",".join(tidy(str(each)) for each in items), app)
 
 
 def _continues(line: str, first: str) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from storeplan.api import (
+    Declared,
     Diagnostics,
     Manifest,
     Origin,
@@ -25,6 +26,8 @@ from storeplan_providers.commands.replacing import replace_files, unwritable
 from storeplan_providers.commands.translating.texts import Book
 from storeplan_providers.formats.fastlane_export import Fastlane
 from storeplan_providers.model.media import IMAGE_SUFFIXES, VIDEO_SUFFIXES
+from storeplan_providers.model.release_notes import newest_version
+from storeplan_providers.model.versions import rank
 
 _MEDIA_SUFFIXES = {*IMAGE_SUFFIXES, *VIDEO_SUFFIXES}
 
@@ -79,6 +82,8 @@ def _where(what: str, addresses: Sequence[str]) -> str:
 
 def _wants(manifest: Manifest, targets: Sequence[Target], app: str) -> list[Want]:
     """With Google Play's release notes by locale, which otherwise go only with a release."""
+    wants = [want for target in targets if target.app == app for want in target.wants]
+    newest = newest_version(manifest.tree["apps"][app])
     by_file = {}
     for text in Book(manifest, targets, app).texts():
         if text.store != "play" or text.subject.field != "release_notes" or not text.listed or not text.words:
@@ -86,12 +91,27 @@ def _wants(manifest: Manifest, targets: Sequence[Target], app: str) -> list[Want
         sort, _, name = text.subject.item.partition(" ")
         if sort == "changelog" and not name.isdecimal() and name != "production":
             continue  # supply keeps no notes by track.
+        if sort == "release" and newest and rank(name.partition(" ")[0]) > rank(newest):
+            continue  # supply would publish the notes of a coming release with the next upload.
         # Of those for one file the last wins, and a release's own notes come after the listing's.
         locale, stem = text.want.key["locale"], name if sort == "changelog" and name.isdecimal() else "default"
         key = {**text.want.key, "changelog": stem}
         by_file[locale, stem] = replace(text.want, address=f"{app}/play/listing/{locale}", key=key)
-    notes = by_file.values()
-    return [*(want for target in targets if target.app == app for want in target.wants), *notes]
+    for locale, notes in _notes_of_newest_release(wants).items():
+        key = {"locale": locale, "changelog": "default"}
+        address = f"{app}/play/listing/{locale}"
+        by_file[locale, "default"] = Want("play.listing", address, notes.origin, {"release_notes": notes}, key)
+    return [*wants, *by_file.values()]
+
+
+def _notes_of_newest_release(wants: Sequence[Want]) -> dict[str, Declared]:
+    """By locale, what Google Play's newest release gets whatever its build. Of several tracks, production counts."""
+    releases = [want for want in wants if want.kind == "play.release"]
+    releases.sort(key=lambda want: (rank(want.key["version"]), want.key["track"] == "production"))
+    if not releases or "notes" not in releases[-1].fields:
+        return {}
+    offered = releases[-1].fields["notes"].value
+    return {entry: Declared(text, offered.at[entry]) for entry, text in offered.items() if text and "/" not in entry}
 
 
 def _holds(path: Path, text: str) -> bool:

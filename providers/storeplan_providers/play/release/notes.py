@@ -1,7 +1,7 @@
 """A release's notes once its build is known: the field, what it comes to, and what that holds back."""
 
 from storeplan.api import Block, Json, Table, Want, tidy
-from storeplan_providers.play.notes import RULE, depends_on_build, locale_of, notes_for
+from storeplan_providers.play.notes import RULE, depends_on_build, is_sent, locale_of, notes_for
 from storeplan_providers.play.release.finding import Found
 from storeplan_providers.play.release.names import DRAFT
 from storeplan_providers.play.view import PlayView
@@ -47,7 +47,11 @@ def earlier_notes(view: PlayView, want: Want, found: Found) -> list[Json]:
 def notes_block(want: Want, found: Found) -> Block | None:
     is_first_rollout = want.values["rollout"] != DRAFT and (not found.release or found.release["status"] == "draft")
     if want.hold and is_first_rollout:
-        return Block(want.hold.message, want.hold.remedy)
+        # The hold stands where its text does, which may be a changelog that this build turns out not to get.
+        offered = want.fields["notes"].value
+        held = (entry for entry, origin in offered.at.items() if origin == want.hold.origin)
+        if any(is_sent(entry, offered, found.codes) for entry in held):
+            return Block(want.hold.message, want.hold.remedy)
     # Offline, a changelog is checked only where the binary is there to tell which one is sent.
     live = notes_of(found.release)
     for locale, text in wanted_notes(want, found).items():
