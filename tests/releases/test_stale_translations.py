@@ -9,6 +9,7 @@ import yaml
 from listings import shop
 from releases.play_desk import build, held, ship
 from releases.test_release_notes import SUPPLY, changelogs
+from storeplan_providers.apple.vocabulary import HOW_OFTEN, WHETHER
 from support import apple_release
 from support.world import APP
 
@@ -261,3 +262,33 @@ def test_a_renamed_app_keeps_its_history(world):
     manifest = world.folder / "storeplan.yaml"
     manifest.write_text(manifest.read_text("utf-8").replace("  tide:", "  surf:"), "utf-8")
     assert len(warnings(world)) == 1
+
+
+def test_a_first_version_sends_no_notes_and_so_is_not_held_by_them(world):
+    world.reset(new=True)
+    apple_release.ipa(world, "1.0")
+    rating = dict.fromkeys(HOW_OFTEN, "NONE") | dict.fromkeys(WHETHER, False)
+    selling = {"age_rating": rating, "price": "free", "territories": ["US"]}
+    for english in ("Charts", "Maps"):
+        apple_release.write_complete(world, {"1.0": apple_release.SHIP}, selling, {"release_notes": english})
+        app = app_of(world)
+        app["listing"]["locales"]["de"] = apple_release.TEXT | {"name": "Gezeiten", "release_notes": "Diagramme"}
+        world.write(app)
+        world.commit()
+    assert apple_release.blocks(world) == {}
+
+
+def test_a_templates_stale_notes_are_named_unless_the_app_has_its_own_translation(world):
+    def write(english, **own):
+        locales = {"en-US": {"release_notes": english}, "de": {"release_notes": "Diagramme"}}
+        shared = {"play": {"package": "com.example.${app}"}, "listing": {"locales": locales}}
+        templates = {"base": {**shared, "releases": {"2.1": {"play": PLAY}}}}
+        app = {"template": "base", "listing": {"locales": own}}
+        world.write(app, templates=templates)
+        world.commit()
+
+    write("Charts for ${app}")
+    write("Maps for ${app}")
+    assert len(warnings(world)) == 1
+    write("Maps for ${app}", de={"release_notes": "Karten"})
+    assert warnings(world) == []

@@ -288,7 +288,8 @@ async def _with_version(view: AppleView, want: Want, seen: Seen, parcel: _Parcel
     seen = replace(seen, cautions=(*seen.cautions, *await doubts(view)))
     if isinstance(version.gate, Block) and not version.meant:
         return replace(seen, gate=version.gate)
-    if want.hold and not isinstance(seen.gate, Block):
+    # Stale notes cannot reach anyone through a first version, which takes none.
+    if want.hold and not version.is_first and not isinstance(seen.gate, Block):
         seen = replace(seen, gate=Block(want.hold.message, want.hold.remedy))
     if (block := build.block or build.mismatch) and not isinstance(seen.gate, Block):
         seen = replace(seen, gate=block)
