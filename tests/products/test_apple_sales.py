@@ -122,6 +122,7 @@ def test_a_scheduled_price_and_a_sale_share_one_schedule(world, change_on, price
         world.assert_settled()
 
 
+@pytest.mark.usual_readings("future_intro_offers")
 @pytest.mark.parametrize("knowing", ["state", "git", "nothing"])
 def test_removing_a_sales_line_takes_it_back_if_it_was_ours(world, knowing):
     applied(world, PRO | TRIAL | half(), LIFE | sale())
@@ -242,3 +243,10 @@ def test_a_running_sale_that_was_never_sent_is_overdue(world):
     assert said(world.run("status")).count("is overdue") == said(world.run("drift")).count("is overdue") == 2
     world.apply(*ALLOW).expect(0)
     assert said(world.run("status")).count(f"is on until {day(5)}") == 2
+
+
+def test_undo_says_how_a_sale_is_taken_back(world):
+    applied(world, coins=LIFE)
+    applied(world, coins=LIFE | sale())
+    run = world.run("runs", "--format", "json").json["runs"][0]["id"]
+    assert "give it `active: false`" in said(world.run("undo", run, "--dry-run"))

@@ -92,8 +92,8 @@ class IntroductoryOffer(Kind[AppleView]):
     def requests(self, change: Change) -> int:
         if change.action == "create":
             return 4
-        # A sale cuts the standing offer short, and is followed by it again.
-        return 4 + len(EVERYWHERE) * (3 if any(each.name == "sales" for each in change.fields) else 1)
+        # The old offer is ended and the new one made. After a sale, the standing offer is made again too.
+        return 4 + len(EVERYWHERE) * (3 if any(each.name == "sales" for each in change.fields) else 2)
 
     async def status(self, view: AppleView, may_open: bool) -> list[Standing]:
         found: list[Standing] = []

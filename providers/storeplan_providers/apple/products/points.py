@@ -143,7 +143,8 @@ async def points_for(view: AppleView, owner: Row, asked: Amounts) -> dict[str, P
 
 async def points_of(view: AppleView, owner: Row, prices: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Point]:
     """For several amounts in a territory. One look-up serves many territories, and takes one amount for each."""
-    left, found = set(prices), {}
+    left = set(prices)
+    found: dict[tuple[str, str], Point] = {}
     while asked := dict(sorted(left)):
         points = await points_for(view, owner, asked)
         found |= {(territory, amount): points[territory] for territory, amount in asked.items()}

@@ -32,7 +32,6 @@ class Dated(Table):
     """Prices together with their days. A manifest implies such a field, and the store's answers fill it in."""
 
     essential: bool = True
-    derived: bool = True
     needs: Approval | None = Approval.PRICE
 
     shape = "prices"

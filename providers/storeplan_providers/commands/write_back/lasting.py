@@ -8,6 +8,8 @@ _SUBMITTED = "It was sent to review. While that lasts, `storeplan withdraw` take
 _MIGRATED = "Subscribers who were moved to the higher price have been told so, and may have left."
 _UPLOADED = "An uploaded build stays in the store."
 _RELEASED = "Those who have the release keep it. `storeplan halt` stops a staged rollout."
+_SALE = "To call a sale off, give it `active: false`. To change it back, edit its line under `sales`."
+_RESCHEDULED = "Put the old `price_start` or `existing_subscribers` back by hand, before the price starts."
 
 _CREATED = {"apple.product": _ID, "play.product": _ID, "apple.version": "A version that was made stays."}
 # By kind, and by kind and field.
@@ -18,6 +20,10 @@ _ALWAYS = {
     "apple.accessibility_label": "A published declaration stays until another is published.",
     "apple.version version": "A version is never renamed downwards.",
     "play.ladder": "Its rungs stay approved. To stop climbing, write the share that it is to stay at as `rollout`.",
+    "apple.price sales": _SALE,
+    "apple.introductory_offer sales": _SALE,
+    "apple.price schedule": _RESCHEDULED,
+    "apple.subscription_price schedule": _RESCHEDULED,
     "play.release build": _RELEASED,
     "play.release rollout": _RELEASED,
     "play.product_price migration": _MIGRATED,
