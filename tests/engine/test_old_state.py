@@ -31,6 +31,12 @@ THINGS = {
         lambda world: world.write({"apple": APPLE | {"pages": {"Surf": {"locales": {"en-US": PAGE_TEXT}}}}}),
         lambda world: len(apple_growth(world.store, APP)["pages"]),
     ),
+    "published-declaration": (
+        lambda world: world.write(
+            {"apple": APPLE | {"accessibility": {"iphone": {"voiceover": True, "publish": True}}}}
+        ),
+        lambda world: len(apple_growth(world.store, APP)["accessibility"]),
+    ),
     "screenshot": (lambda world: on_apple(world, screenshots=shots(world, "a")), lambda world: len(apple_shots(world))),
 }
 SUBSCRIPTION = {"type": "subscription", "group": "Pro", "period": "P1Y"}

@@ -61,6 +61,9 @@ class Applier:
 
     async def _write(self, change: Change) -> None:
         session = self._sessions[change.store]
+        if session.may_miss_recent_creates and any(each.can_duplicate for each in session.kinds[change.kind].contracts):
+            # The last run may have made it and taken it further, so that a look for a new one would not find it.
+            await session.wait_out_lag()
         async with session.client.pacer.reserving(change.requests):
             written = await carry_out(session, change)
         session.baselines.record(written.agreed)

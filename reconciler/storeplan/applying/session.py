@@ -12,7 +12,7 @@ from storeplan.core.faults import UnitLost
 from storeplan.core.field import Secret
 from storeplan.core.kind import Observed, Tried, View, observe
 from storeplan.core.service import Service
-from storeplan.core.shared import together
+from storeplan.core.shared import Once, together
 from storeplan.core.want import Target
 from storeplan.planning.selection import matches, selects
 from storeplan.plugins import kinds, providers
@@ -64,7 +64,7 @@ class Session:
         self.target = target
         self.service = service
         self._sole_writer_since = time.monotonic()
-        self._said_it_waits = False
+        self._lists_caught_up = Once(self._catch_up)
         self.kinds = kinds(target.store)
         self.wants = {
             want.address: replace(want, reconvert=selection.reconvert, resend=matches(want.address, selection.resend))
@@ -157,17 +157,16 @@ class Session:
         return self.list_lag > 0 and not journal_is_complete
 
     async def wait_out_lag(self) -> None:
-        """Returns once the lists show all that was written before this run took the lock."""
+        """From its return on, the view shows all that was written before this run took the lock."""
+        await self._lists_caught_up.get()
+
+    async def _catch_up(self) -> None:
         seconds = self._sole_writer_since + self.list_lag - time.monotonic()
-        if seconds <= 0:
-            return
-        if not self._said_it_waits:
-            self._said_it_waits = True
-            title = self.service.title
-            self.run.say(
-                f"Waiting {math.ceil(seconds)} s for {title}'s lists to catch up, so that nothing is made twice."
-            )
-        await self.run.network.stop.sleep(seconds)
+        if seconds > 0:
+            lists = f"{self.service.title}'s lists"
+            self.run.say(f"Waiting {math.ceil(seconds)} s for {lists} to catch up, so that nothing is made twice.")
+            await self.run.network.stop.sleep(seconds)
+        self.view.forget()
 
     def check_locks(self) -> None:
         for lock in {self.lock, *(lock for lock, _ in self._held)}:

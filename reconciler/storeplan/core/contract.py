@@ -37,6 +37,11 @@ class Contract:
     idempotency: Idempotency = Idempotency.UNKNOWN
     retry: Retry = Retry.UNKNOWN
 
+    @property
+    def can_duplicate(self) -> bool:
+        """Whether it is a create that the store would take twice."""
+        return self.retry is Retry.LOOK_FIRST and self.idempotency is not Idempotency.UNIQUE_KEY
+
 
 READ = Contract(Effect.NONE, Idempotency.IDEMPOTENT, Retry.SAFE)
 SCRATCH = Contract(Effect.SCRATCH, Idempotency.IDEMPOTENT, Retry.SAFE)
