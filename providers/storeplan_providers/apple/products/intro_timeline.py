@@ -147,7 +147,9 @@ def _through_pauses(spans: list[Span], pauses: Sequence[Days], want: Want) -> li
     """The last offer is taken to be only paused where it stops or starts at the edge of a sale."""
     start, end = if_future(want.values.get("start")), want.values.get("end")
     edges = {edge for pause in pauses for edge in pause}
-    if spans and spans[-1].end in edges and spans[-1].end != start:
+    # A lower price that ends there may be an earlier sale, which must not be made to last for good.
+    may_return = bool(spans) and ("terms" in want.fields or spans[-1].offering.amount is None)
+    if may_return and spans[-1].end in edges and spans[-1].end != start:
         spans[-1] = spans[-1]._replace(end=end if end and end >= spans[-1].end else None)
     spans = [span for span in spans if not _has_ended(span)]
     if spans and spans[-1].start in edges:

@@ -159,6 +159,8 @@ def _cautions(want: Want, plan: IntroPlan) -> Iterator[str]:
         yield f"The sale `{name}`: {terms.open_to(_WHOM, end)}"
     if plan.pauses:
         yield "The standing introductory offer pauses while a sale is on, and comes back afterwards."
+    if plan.pauses and "terms" not in want.fields and any(span.offering.amount for span in now.held.values()):
+        yield "The standing offer has a price and is not declared. If its return needs a later run, declare it by then."
     if not now.takes_several and any(sum(bool(span.start) for span in own) > 1 for own in plan.spans.values()):
         yield "The App Store may take only one offer that has not begun. The apply then says which later run is needed."
 
