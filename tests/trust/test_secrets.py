@@ -46,6 +46,7 @@ CASES = {
     "import": "--from .",
     "prices export": "prices.csv",
     "prices import": "event.json",
+    "prices rates": "--dry-run",
     "prices adjust": "10% --dry-run",
     "web init": "",
     "console list": "",

@@ -49,16 +49,23 @@ def import_(
 @command.command("export")
 @click.argument("file", default="-", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @options.manifest_and_app
-def export(file: Path, location: Path, app: str | None) -> None:
+@click.option("--live", is_flag=True, help="Read the stores: what they charge today, and what is scheduled.")
+@options.sandbox
+def export(file: Path, location: Path, app: str | None, live: bool, sandbox: bool) -> None:
     """Write the prices that the manifest fixes to a CSV or xlsx FILE, or as CSV to standard output."""
-    from storeplan.api import bad_input, counted, shown
+    from storeplan.api import Options, bad_input, counted, shown
     from storeplan_providers.commands.exports.prices import price_rows
     from storeplan_providers.commands.replacing import replace_files
     from storeplan_providers.formats.workbook import as_csv, as_xlsx, is_workbook
 
     if str(file) != "-" and file.suffix.lower() not in (".csv", ".xlsx"):
         raise bad_input("bad-value", f"`{file}` is not the name of a sheet.", remedy="End it in .csv or .xlsx.")
-    rows = price_rows(location, app)
+    if live:
+        from storeplan_providers.commands.exports.live_prices import live_rows
+
+        rows = live_rows(Options(location, sandbox=sandbox), app)
+    else:
+        rows = price_rows(location, app)
     if str(file) == "-":
         click.echo(as_csv(rows), nl=False)
     else:
@@ -85,3 +92,23 @@ def adjust(percent: str, location: Path, app: str | None, products: tuple[str, .
     if not dry_run:
         replace_files(result.files)
     show(result.lines(dry_run) if result.files else [f"No price moves by {percent}. Nothing was written."])
+
+
+@command.command("rates")
+@click.argument("policies", nargs=-1, metavar="[POLICY]...")
+@options.manifest
+@options.sandbox
+@options.dry_run
+def rates(policies: tuple[str, ...], location: Path, sandbox: bool, dry_run: bool) -> None:
+    """Write the stores' exchange rates of today into every price policy, or into those named.
+
+    The stores are only read.
+    """
+    from storeplan.api import Options, show
+    from storeplan_providers.commands.replacing import replace_files
+    from storeplan_providers.commands.repricing.renewing import renew_rates
+
+    result = renew_rates(Options(location, sandbox=sandbox), policies)
+    if not dry_run:
+        replace_files(result.repriced.files)
+    show([*result.rates, *result.repriced.lines(dry_run)] if result.rates else ["The rates are those of today."])
