@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo fuzz peers test test-slow test-faults test-crashes test-unattended test-model test-ladders test-bad-days test-readings test-novelties test-install kinds lock lint bench
+.PHONY: test-money demo fuzz peers test test-slow test-faults test-crashes test-unattended test-model test-ladders test-bad-days test-readings test-novelties test-install kinds lock lint bench
 
 demo: .venv/.installed
 	$(BIN)/storeplan apply manifests/demo --sandbox --yes --allow all
@@ -46,6 +46,11 @@ test-model: .venv/.installed
 # Random histories of a rollout ladder.
 test-ladders: .venv/.installed
 	LADDER_SEED=$(SEED) LADDER_HISTORIES=$(EXAMPLES) $(BIN)/pytest -q -m slow tests/releases/test_ladder_model.py
+
+# Likewise for prices, offers and sales. The seeds run from SEED on.
+HISTORIES ?= 100
+test-money: .venv/.installed
+	MONEY_SEED=$(SEED) MONEY_HISTORIES=$(HISTORIES) $(BIN)/pytest -q -m slow tests/money/test_histories.py
 
 # The parsers' tests with many more cases, and other ones each time. A failure names the FUZZ_SEED that repeats it.
 FUZZ_SCALE ?= 100

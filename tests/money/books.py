@@ -40,6 +40,8 @@ def _covers(start, end, when):
 class Book:
     """One product on one store. A day may be today or any later one, on which nobody has run anything."""
 
+    keeps_sales_apart = True
+
     def regular(self, place, when):
         raise NotImplementedError
 
@@ -86,7 +88,9 @@ class AppleSubscription(Book):
 
 
 class ApplePurchase(Book):
-    """A sale is a stretch of the one schedule, so a price that ends and comes back higher is taken for one."""
+    """A sale is a stretch of the one schedule, so the store knows only what is charged."""
+
+    keeps_sales_apart = False
 
     def __init__(self, truth):
         self._prices = (truth["priceSchedule"] or {}).get("prices", [])

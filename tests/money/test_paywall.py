@@ -3,9 +3,48 @@
 import pytest
 
 from money import shop
+from money.shop import selling
+from support.sandbox_apple import apple_products
+from support.world import APP
 
 UNLOCKS = {"entitlements": ["pro"]}
 REVENUECAT = "--only", "tide/revenuecat"
+
+
+def paywall(product, current=True):
+    block = {"offerings": {"default": {"packages": {"main": product}}}} | ({"current": "default"} if current else {})
+    return {"revenuecat": block}
+
+
+def on_sale(world):
+    (apple,) = apple_products(world.store, APP)["groups"][0]["subscriptions"]
+    play = world.store.play_products(APP)["subscriptions"]["pro"]["basePlans"]["p1y"]
+    return [bool(apple["availability"]["territories"]), play["state"] == "ACTIVE"]
+
+
+@pytest.mark.slow
+def test_a_product_leaves_the_current_offering_before_it_goes_off_sale(world):
+    selling(world, UNLOCKS, UNLOCKS, app=paywall("pro"))
+    world.apply("--allow", "publish").expect(0)
+    retired = UNLOCKS | {"on_sale": False}
+
+    shop.write(world, retired, UNLOCKS, app=paywall("pro"))
+    assert "retired-in-offering" in world.run("validate").expect(0).text
+    for only in ("tide", "tide/play"):
+        assert "current offering" in world.apply("--allow", shop.ALL, "--only", only).expect(3).out
+    shop.write(world, retired, UNLOCKS, app={"revenuecat": {}})  # Only the dashboard knows what is current.
+    world.apply("--allow", shop.ALL).expect(3)
+    assert on_sale(world) == [True, True]
+
+    shop.write(world, retired, UNLOCKS, app=paywall("life"))
+    world.check_traffic()
+    # Apple's API cannot take an approved subscription off sale, and the run must not pass for done.
+    assert "App Store Connect" in world.apply("--allow", "delete,publish").expect(3).out
+    assert on_sale(world) == [True, False]
+    paths = [each["path"] for each in world.store.writes()]
+    assert ["/v2/projects/" in path for path in paths] == sorted(
+        ("/v2/projects/" in path for path in paths), reverse=True
+    )
 
 
 def entitlements(world):

@@ -10,7 +10,7 @@ DAYS = f"start: {START}, end: {END}"
 
 
 def faults(declared):
-    return [(each.code, each.severity, each.origin.line) for each in declared.found if each.code != "misplaced-key"]
+    return [(each.code, each.severity, each.origin.line) for each in declared.found]
 
 
 def test_a_sale_is_read_for_each_store(project):
