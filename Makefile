@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test-money demo fuzz peers test test-slow test-faults test-crashes test-unattended test-model test-ladders test-bad-days test-readings test-novelties test-install kinds lock lint bench
+.PHONY: test-money demo fuzz peers test test-slow test-faults test-crashes test-runner-crashes test-unattended test-model test-ladders test-bad-days test-readings test-novelties test-install kinds lock lint bench
 
 demo: .venv/.installed
 	$(BIN)/storeplan apply manifests/demo --sandbox --yes --allow all
@@ -21,6 +21,12 @@ test-faults: .venv/.installed
 POINTS ?= 0
 test-crashes: .venv/.installed
 	$(BIN)/pytest -q -s -m slow tests/everything/test_crashes.py --crash-points $(POINTS) --crash-seed $(SEED)
+
+# The same with list lag, the previous job's state and only the approvals that the plan asks for. PART=2/3 takes a third.
+PART ?= 1/1
+test-runner-crashes: .venv/.installed
+	$(BIN)/pytest -q -s -m slow tests/everything/test_crashes_on_a_runner.py \
+		--runner-crash-points $(POINTS) --crash-seed $(SEED) --crash-part $(PART)
 
 # The providers' tests under the other readings of every unverified fact. A number in READINGS seeds a mix.
 READINGS ?= other third fourth

@@ -25,6 +25,8 @@ def pytest_addoption(parser):
     parser.addoption("--model-examples", type=int, default=8, help="how many histories the model test tries")
     parser.addoption("--model-seed", type=int, default=0, help="which ones")
     parser.addoption("--crash-points", type=int, default=16, help="how many crash points to try; 0 is all")
+    parser.addoption("--runner-crash-points", type=int, default=2, help="the same for the sweep with old state and lag")
+    parser.addoption("--crash-part", default="1/1", help="which share of that sweep, such as 2/3")
     parser.addoption("--crash-seed", type=int, default=0, help="which ones, and which of them lose the state")
     parser.addoption("--crash-match", default="", help="only those whose name matches this regular expression")
     parser.addoption("--postgres", action="store_true", help="keep the state of every `world` in PostgreSQL")

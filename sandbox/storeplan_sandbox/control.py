@@ -3,6 +3,8 @@
 import base64
 import inspect
 import json
+import math
+import time
 from dataclasses import asdict
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -63,6 +65,11 @@ class Commands:
         if not 0 <= seconds <= 10**9:
             raise SandboxError("The clock only moves forward, by at most a billion seconds at a time.")
         self._world.set_clock(self._world.conditions.advanced + seconds)
+
+    def stop_clock(self) -> int:
+        """Until the next reset, only `advance` moves the stores' clock. Returns the time at which it stopped."""
+        self._world.conditions.stopped_at = stopped_at = math.ceil(time.time())
+        return stopped_at
 
     def fault(self, fault: dict[str, Any]) -> None:
         self._gateway.faults.waiting.append(_invoke(Fault, fault))

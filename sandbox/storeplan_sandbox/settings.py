@@ -231,10 +231,11 @@ class Conditions:
 
     settings: Settings
     advanced: float = 0
+    stopped_at: int | None = None  # The machine's time from which only `advanced` moves the clock.
 
     def now(self) -> float:
         """The clock for lag, processing, quotas and expiry, which a user can move."""
-        return time.time() + self.advanced
+        return (self.stopped_at or time.time()) + self.advanced
 
     def wall(self) -> float:
         """The clock for tokens. It ignores moves, or one would lock every client out."""

@@ -87,6 +87,7 @@ class World:
 
     def reset(self) -> None:
         self.conditions.settings = replace(self._first_settings)  # A copy, so that a bad day begins anew.
+        self.conditions.stopped_at = None
         self.set_clock(self._first_ahead)
         self._empty()
         # In this order, so that the saved state never names a file that is gone.

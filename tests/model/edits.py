@@ -3,8 +3,20 @@
 from hypothesis import strategies as st
 
 from listings.shop import apple_console, by_locale
-from model.facts import APPLE_NAMES, EDITABLE, PLAY_NAMES, Key
-from model.manifest import HOMES, LOCALES, PLAY_CODES, Product, checksum, full_text, picture, place, set_key
+from model.facts import APPLE_NAMES, BETA_TEXT, EDITABLE, PLAY_NAMES, Key, device_key
+from model.manifest import (
+    DEVICES,
+    HOMES,
+    LOCALES,
+    PLAY_CODES,
+    TESTERS,
+    Product,
+    checksum,
+    full_text,
+    picture,
+    place,
+    set_key,
+)
 from products.play_shop import set_in_console
 from support.sandbox_releases import play_console_release
 from support.world import APP
@@ -27,7 +39,10 @@ MANIFEST_EDITS = _calls(
     ("price", _PRODUCT, _one(["5.99", "4.99", "3.99", "9.99"])),
     ("price", st.just("pro"), _one(["5.99", "4.99", "3.99"])),
     ("roll_out", _one([20, 50, 100, 0])),
-    ("ship", st.sets(_one(["submit", "phased"]))),
+    ("ship", st.lists(_one(["submit", "phased", "beta"]), unique=True)),
+    ("invite", st.lists(_one(TESTERS), unique=True)),
+    ("describe_beta", _one(["One", "Two"])),
+    ("sign", st.lists(_one(DEVICES), min_size=1, unique=True), _one(["QA", "Design"]), st.booleans()),
     ("price_in_germany", _PRODUCT, _one(["5.49", "4.49", None])),
     ("name_product", _PRODUCT, _one(["Tide Plus", "Tide Pro"])),
     ("next_version",),
@@ -40,6 +55,8 @@ CONSOLE_EDITS = _calls(
     ("show", LOCALE, _SLOT),
     ("price", _one(["apple", "play"]), _one(["US", "DE"])),
     ("steer", _one(["halt", "widen"])),
+    ("rename_device", _one(DEVICES)),
+    ("describe_beta",),
 )
 
 
@@ -85,7 +102,19 @@ class Author:
         self._manifest.number += 1
 
     def ship(self, terms):
-        self._manifest.apple[self._manifest.number] = dict.fromkeys(sorted(terms), True)
+        self._manifest.apple[self._manifest.number] = sorted(terms)
+        if "beta" in terms and self._manifest.testers is None:
+            self._manifest.testers = []
+
+    def invite(self, testers):
+        self._manifest.testers = testers
+
+    def describe_beta(self, text):
+        self._manifest.beta_text = text
+
+    def sign(self, devices, name, maps):
+        self._manifest.devices = dict.fromkeys(devices, name)
+        self._manifest.maps = maps
 
     def roll_out(self, percent):
         self._manifest.play[self._manifest.number] = percent
@@ -94,7 +123,8 @@ class Author:
 class Colleague:
     """Each method returns the facts that it set, to values that no manifest has. It skips what it cannot reach."""
 
-    def __init__(self, world, truth, turn):
+    def __init__(self, world, steps, truth, turn):
+        self._steps = steps
         self._world, self._store, self._truth, self._turn = world, world.store, truth, turn
         self._editable = truth.version["appVersionState"] in EDITABLE
 
@@ -147,10 +177,23 @@ class Colleague:
                 play_console_release(self._store, APP, "production", releases)
         return {}
 
+    def rename_device(self, udid):
+        rows = [each for each in self._truth.signing["devices"] if each["udid"] == udid]
+        return self._rewrite(rows, "devices", device_key(udid))
+
+    def describe_beta(self):
+        return self._rewrite(self._truth.releases["betaLocalizations"], "betaAppLocalizations", BETA_TEXT)
+
+    def _rewrite(self, rows, type, key):
+        if not rows:
+            return {}
+        apple_console(self._world, type, rows[0], **{key.field: f"Console {self._turn}"})
+        return {key: f"Console {self._turn}"}
+
     def _apply(self, other, app):
         """Uploads and price points take many requests, so for those the console is another team's manifest."""
         other.write(app)
-        other.apply("--allow", "overwrite,delete,price,price-jump").expect(0)
+        self._steps.run(other, "apply", "--yes", "--allow", "overwrite,delete,price,price-jump,migrate").expect(0)
 
 
 def _wire(names, name):

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from support.sandbox_apple import apple_products
-from support.sandbox_releases import apple_releases, play_releases
+from support.sandbox_releases import apple_releases, apple_signing, play_releases
 from support.world import APP
 
 EDITABLE = ("PREPARE_FOR_SUBMISSION", "READY_FOR_REVIEW", "REJECTED", "METADATA_REJECTED", "DEVELOPER_REJECTED")
@@ -27,6 +27,26 @@ class Key(NamedTuple):
     part: str = ""  # A price's territory.
 
 
+BETA_TEXT = Key("apple/testflight/info/en-US", "description")
+BETA_GROUP = Key("apple/testflight/group/Beta", "exists")
+CERTIFICATE = Key("apple/signing/certificate/distribution", "exists")
+MAPS = Key(f"apple/signing/capabilities/{APP}", "maps")
+# Its value is the devices for which there must be a profile. Older profiles stay, so it is no fact of the store's.
+PROFILE = Key(f"apple/signing/profile/{APP}/ios/ad_hoc", "devices")
+
+
+def device_key(udid):
+    return Key(f"apple/signing/device/{udid}", "name")
+
+
+def tester_key(email):
+    return Key("apple/testflight/group/Beta/tester", "member", email)
+
+
+def beta_build_key(version):
+    return Key(f"apple/ios/testflight/{version}/group/Beta", "handed_out")
+
+
 class Rollout(NamedTuple):
     share: float
     halted: bool = False
@@ -44,9 +64,12 @@ class Truth:
         self.version = self.apple["versions"][-1]
         self.shop, self.releases = apple_products(store, APP), apple_releases(store, APP)
         self.tracks = play_releases(store, APP)["tracks"]
+        self.signing = apple_signing(store)
         self._apple_listing()
         self._apple_releases()
         self._apple_products()
+        self._testflight()
+        self._signing()
         self._play_listing()
         self._play_products(store.play_products(APP))
 
@@ -99,6 +122,30 @@ class Truth:
         self._put(f"apple/ios/attach/{name}", "build", newest["build"])
         self._put(f"apple/ios/release/{name}", "phased", bool(newest["phasedRelease"]) or None)
         self._put(f"apple/ios/submission/{name}", "submit", newest["state"] not in EDITABLE or None)
+
+    def _testflight(self):
+        told = self.releases
+        self._once("beta group", (each["name"] for each in told["groups"]))
+        self._once("tester", (each["email"] for each in told["testers"]))
+        self._once("beta text", (each["locale"] for each in told["betaLocalizations"]))
+        for row in told["betaLocalizations"]:
+            self._put(*BETA_TEXT[:2], row["description"])
+        for group in told["groups"]:
+            self.facts[BETA_GROUP] = True
+            self.facts |= dict.fromkeys(map(tester_key, group["testers"]), True)
+            self.facts |= {beta_build_key(each.split()[0]): True for each in group["builds"]}
+
+    def _signing(self):
+        told = self.signing
+        self._once("device", (each["udid"] for each in told["devices"]))
+        self._once("certificate", (each["certificateType"] for each in told["certificates"]))
+        self.facts |= {device_key(each["udid"]): each["name"] for each in told["devices"]}
+        if told["certificates"]:
+            self.facts[CERTIFICATE] = True
+        if any(each["capabilityType"] == "MAPS" for bundle in told["bundleIds"] for each in bundle["capabilities"]):
+            self.facts[MAPS] = True
+        self.profiles = [tuple(each["devices"]) for each in told["profiles"] if each["profileState"] == "ACTIVE"]
+        self._once("profile", self.profiles)
 
     def _apple_products(self):
         self._once("group", (each["referenceName"] for each in self.shop["groups"]))

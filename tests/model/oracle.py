@@ -1,8 +1,9 @@
 """Judges one apply by the stores' truth before and after it. It knows the manual, and nothing of the engine."""
 
+import re
 from dataclasses import dataclass
 
-from model.facts import EDITABLE, Key, Rollout, Truth
+from model.facts import EDITABLE, MAPS, PROFILE, Key, Rollout, Truth
 
 _EMPTY_IN_A_NEW_VERSION = ("release_notes", "promotional_text")
 _OF_ONE_VERSION = ("apple/ios/attach/", "apple/ios/release/", "apple/ios/submission/")
@@ -19,10 +20,12 @@ class Apply:
     theirs: dict  # What people put there in the consoles.
     writes: list
     code: int | None  # None if it was killed.
+    newer: dict  # What the applies of newer commits have left, if this is an old job.
 
     def judge(self):
         assert self.after.doubled == [], "something exists twice"
         self._nothing_outside_the_plan()
+        self._nobody_is_invited_twice()
         self._nothing_in_review_or_released_changes()
         for key in self._changed():
             old, new = self.before.get(key), self.after.get(key)
@@ -30,8 +33,23 @@ class Apply:
             assert self._asked_for(key, old, new), f"{what}, which is not declared"
             assert key.address in sendable(self.plan) or self._displaced(key), f"{what}, which is not in the plan"
             assert self._classes(key, old, new) <= self.allowed, f"{what} without its approval"
+            assert key not in self.newer or self.newer[key] != old or self._displaced(key), f"{what} in an old job"
         if self.code is not None:
             assert self.after.play["reviews_cancelled"] == 0
+
+    def overwriting(self, with_doubts):
+        """The addresses that need `overwrite`. A doubt says that the console is not to blame."""
+        return {
+            below_app(change)
+            for change in self.plan["changes"]
+            for each in change["fields"]
+            if "overwrite" in each["needs"] and (with_doubts or not each["doubt"])
+        }
+
+    def _nobody_is_invited_twice(self):
+        joined = sum(key.field == "member" and bool(self.after.get(key)) for key in self._changed())
+        invitations = self.after.releases["counts"]["invitations"] - self.before.releases["counts"]["invitations"]
+        assert invitations <= joined
 
     def _changed(self):
         renewed = self.before.version["id"] != self.after.version["id"]
@@ -80,6 +98,10 @@ class Apply:
             needs |= {"price", "price-jump"} if jumps else {"price"}
         if key.field == "submit" or (isinstance(new, Rollout) and new.share):
             needs.add("publish")
+        if key.field in ("member", "handed_out"):
+            needs.add("publish" if new else "delete")
+        if key == MAPS and not new:
+            needs.add("delete")
         if isinstance(old, Rollout) and new:
             assert not old.halted and new.share > old.share, f"{key} was resumed or lowered: {old} to {new}"
         if key in self.theirs and holds(old, self.theirs[key]) and not holds(new, self.theirs[key]):
@@ -107,7 +129,8 @@ def holds(value, part):
 
 
 def below_app(change):
-    return change["address"].partition("/")[2]
+    """All changes to a group's testers count as one address, since a plan masks who they are."""
+    return re.sub("/(tester/.*|others)$", "/tester", change["address"].partition("/")[2])
 
 
 def sendable(plan):
@@ -122,6 +145,8 @@ def unmet(truth, declared):
 
 def _met(truth, key, value):
     live = truth.get(key)
+    if key == PROFILE:
+        return any(set(value) <= set(devices) for devices in truth.profiles)
     if key.address.startswith((*_OF_ONE_VERSION, "apple/ios/build/")):
         return live == value or truth.version["appVersionState"] == "READY_FOR_DISTRIBUTION"
     if key.field != "rollout":

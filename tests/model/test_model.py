@@ -1,10 +1,12 @@
-"""Random histories of edits, faults and applies, each apply judged against the stores' truth."""
+"""Random histories of edits, commits, faults and applies, each apply judged against the stores' truth.
+
+Every command runs in lockstep with the sandbox, so a seed gives the same history and the same requests each time.
+"""
 
 import json
-import os
 import shutil
 import sys
-import time
+import zlib
 from collections import Counter
 
 import pytest
@@ -12,30 +14,30 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
+from everything.example import shape
 from model.edits import CONSOLE_EDITS, MANIFEST_EDITS, Author, Colleague
 from model.facts import Truth
-from model.manifest import Manifest, Product
+from model.manifest import DEVICES, TESTERS, Manifest, Product, signing_key
 from model.oracle import Apply, below_app, may_be_blocked, sendable, unmet
-from support.forked import running_until_killed
+from model.repository import Repository
+from support.lockstep import KILLED, LAG, Lockstep
 from support.sandbox_apple import set_product_state
 from support.sandbox_releases import apple_review
 from support.world import APP
 
 pytestmark = pytest.mark.slow
 
-LAG = 0.25
 STEPS = 12
-CLASSES = frozenset({"publish", "price", "price-jump", "delete", "overwrite"})
+CLASSES = frozenset({"publish", "price", "price-jump", "migrate", "delete", "overwrite"})
+USUAL = CLASSES - {"overwrite"}
 ALLOWED = st.one_of(
-    st.just(CLASSES - {"overwrite"}),
-    st.just(CLASSES),
-    st.sampled_from(sorted(CLASSES)).map(lambda each: CLASSES - {each}),
+    st.just(USUAL), st.just(CLASSES), st.sampled_from(sorted(CLASSES)).map(lambda each: CLASSES - {each})
 )
 EDITS = st.lists(MANIFEST_EDITS, min_size=1, max_size=4)
+KILLS = [{"effect": "lose_after", "kills": True}, {"effect": "lose_before", "kills": True}]
 EFFECTS = st.sampled_from(
     [
-        {"effect": "hang_after"},
-        {"effect": "hang_before"},
+        *KILLS,
         {"effect": "lose_after"},
         {"effect": "lose_before"},
         {"effect": "status_after", "status": 500},
@@ -49,18 +51,26 @@ EFFECTS = st.sampled_from(
 PLACES = st.fixed_dictionaries({"store": st.integers(0, 1), "share": st.sampled_from([0.3, 0, 0.6, 0.1, 0.9])})
 PATHS = {"apple": "^/(?!androidpublisher/|upload/androidpublisher/)", "play": "/androidpublisher/"}
 FAULTS = st.builds(lambda effect, place: effect | place, EFFECTS, PLACES)
+BASES = st.sampled_from([None, 1, 3, 100])  # How many commits back `--base` is.
 
 
 class Stores(RuleBasedStateMachine):
-    def __init__(self, world, tally, failures):
+    """`transcript` gets a line for everything that happens, and `tally` counts it."""
+
+    def __init__(self, world, tally, transcript):
         super().__init__()
         self.world, self.store, self.tally = world.beside(), world.store, tally
         self.world.reset()
+        self.world.extra_env["SIGNING_KEY"] = signing_key()
+        self.steps = Lockstep(self.store)
+        self.repository = Repository(self.world, self.steps.now)
         self.manifest = Manifest()
-        self.theirs, self.touched = {}, set()
+        self.theirs, self.touched = {}, set()  # What people set in the consoles, and where.
+        self.settled = {}  # By fact: the newest commit whose apply left it as declared, and that value.
         self.turn = 0
         self.state_is_whole = True
-        self.history, self.failures = [], failures
+        self.commits_are_lost = False
+        self.history, self.transcript = [], transcript
         tally["examples"] += 1
 
     @initialize(selling=st.booleans(), edits=EDITS)
@@ -70,71 +80,106 @@ class Stores(RuleBasedStateMachine):
         self._edit([])
         self._apply(CLASSES)
         if selling:
-            self.history.append(("approve the subscription",))
+            self._tell("approve the subscription")
             set_product_state(self.store, APP, "pro", "APPROVED")
-        self.apply(edits, CLASSES)
+        self.apply(edits, CLASSES, None)
 
-    @rule(edits=EDITS, allowed=ALLOWED)
-    def apply(self, edits, allowed):
+    @rule(edits=EDITS, allowed=ALLOWED, base=BASES)
+    def apply(self, edits, allowed, base):
         self._edit(edits)
-        self._apply(allowed)
+        self._apply(allowed, base=base)
 
     @rule(edits=EDITS, allowed=ALLOWED, faults=st.lists(FAULTS, min_size=1, max_size=2), lag=st.booleans())
     def apply_under_faults(self, edits, allowed, faults, lag):
         self._edit(edits)
-        self.store.configure(list_lag=LAG * lag)
-        self.history.append(("lag", LAG * lag))
+        self._lag(lag)
         for fault in faults:
             self._apply(allowed, fault)
 
-    @rule(edits=EDITS, place=PLACES, effect=st.sampled_from(["hang_after", "hang_before"]), forget=st.booleans())
-    def kill(self, edits, place, effect, forget):
+    @rule(edits=EDITS, place=PLACES, kill=st.sampled_from(KILLS), state=st.sampled_from(["kept", "lost", "restored"]))
+    def kill_and_run_again(self, edits, place, kill, state):
         self._edit(edits)
-        self._apply(CLASSES - {"overwrite"}, {"effect": effect, "times": None, **place})
-        if forget:
+        self._lag(True)
+        cache = shutil.copytree(self.world.folder / ".storeplan", self.world.beside().folder / "cache")
+        self._apply(USUAL, kill | place)
+        if state != "kept":
             self.lose_state()
+        if state == "restored":
+            self._tell("restore the state from before")
+            shutil.copytree(cache, self.world.folder / ".storeplan")
+        self._apply(USUAL)
 
     @rule(edits=st.lists(CONSOLE_EDITS, min_size=1, max_size=3))
     def console(self, edits):
         self._calm()
         for name, *arguments in edits:
             self.turn += 1
-            self.history.append(("console", name, *arguments))
-            self.theirs |= getattr(Colleague(self.world, Truth(self.store), self.turn), name)(*arguments)
+            self._tell("console", name, *arguments)
+            colleague = Colleague(self.world, self.steps, Truth(self.store), self.turn)
+            self.theirs |= getattr(colleague, name)(*arguments)
         self.touched |= {key.address for key in self.theirs}
 
     @rule(edits=EDITS, meanwhile=st.lists(CONSOLE_EDITS, max_size=2), allowed=ALLOWED, fault=st.none() | FAULTS)
     def apply_a_saved_plan(self, edits, meanwhile, allowed, fault):
         self._edit(edits)
         file = self.world.folder / "plan.json"
-        self.world.run("plan", "--out", file).expect(0)
+        self.steps.run(self.world, "plan", "--out", file).expect(0)
         if meanwhile:
             self.console(meanwhile)
         self._apply(allowed, fault, file)
         if fault:
             self._apply(allowed, None, file)
 
+    @rule(
+        how=st.sampled_from(["squash", "rebase", "amend"]),
+        count=st.integers(1, 3),
+        elsewhere=st.booleans(),
+        edits=EDITS,
+    )
+    def rewrite_history(self, how, count, elsewhere, edits):
+        self.tally["rewrites"] += 1
+        self._tell(how, count, "elsewhere" if elsewhere else "here")
+        self.store.advance(2)
+        self.repository.rewrite(how, count, elsewhere)
+        self.commits_are_lost |= elsewhere
+        self.apply(edits, USUAL, None)
+
+    @rule(backs=st.lists(st.integers(1, 4), min_size=1, max_size=2), with_base=st.booleans())
+    def run_old_jobs_again(self, backs, with_base):
+        newest = self.repository.back(0)
+        for back in backs:
+            if (old := self.repository.back(back)) != newest:
+                self.tally["old jobs"] += 1
+                self._tell("the job from", back, "commits ago")
+                self.repository.check_out(old)
+                self._apply(USUAL, base=100 if with_base else None, commit=old)
+        self.repository.check_out()
+
     @rule(verdict=st.sampled_from(["approve", "reject", "start"]), fault=st.none() | FAULTS)
     def review(self, verdict, fault):
         if not Truth(self.store).in_review:
-            self._edit([("ship", {"submit"})])
-            self._apply(CLASSES - {"overwrite"}, fault)
+            self._edit([("ship", ["submit"])])
+            self._apply(USUAL, fault)
         if Truth(self.store).in_review:
             self.tally["verdicts"] += 1
-            self.history.append((verdict,))
+            self._tell(verdict)
             apple_review(self.store, APP, verdict)
-            self.store.advance(60)
+            self.store.advance(LAG)
 
     @rule(seconds=st.sampled_from([90, 7200, 3 * 86400]))
     def wait(self, seconds):
-        self.history.append(("wait", seconds))
+        self._tell("wait", seconds)
         self.store.advance(seconds)
 
-    @rule()
     def lose_state(self):
-        shutil.rmtree(self.world.folder / ".storeplan", ignore_errors=True)
-        self.history.append(("lose the state",))
-        self.state_is_whole = False
+        shutil.rmtree(self.world.folder / ".storeplan")
+        self._tell("lose the state")
+        self.state_is_whole, self.settled = False, {}
+
+    @rule(edits=EDITS, allowed=ALLOWED, base=BASES)
+    def apply_with_no_state(self, edits, allowed, base):
+        self.lose_state()
+        self.apply(edits, allowed, base)
 
     def check_invariants(self, *arguments, **options):
         self.tally["steps"] += 1
@@ -145,9 +190,9 @@ class Stores(RuleBasedStateMachine):
             if self.history and not sys.exception():
                 self._converges()
         finally:
+            self.transcript += self.history
             if isinstance(error := sys.exception(), Exception):
-                error.add_note("\n".join(["After:", *(" ".join(map(str, each)) for each in self.history)]))
-                self.failures.append(error)
+                error.add_note("\n".join(["After:", *(each for each in self.history if not each.startswith("    "))]))
 
     def _converges(self):
         """Whatever came before, one quiet apply converges, and no later one writes."""
@@ -159,81 +204,121 @@ class Stores(RuleBasedStateMachine):
         assert {key.address for key in unmet(truth, self.manifest.facts(self.world.folder))} <= left.keys()
         assert truth.play["open_edits"] == 0
         for world in (self.world, self.world.clone()):
-            world.apply("--allow", ",".join(CLASSES)).expect(report["exit"])
+            self.steps.run(world, "apply", "--yes", "--allow", ",".join(CLASSES)).expect(report["exit"])
             assert [each["path"] for each in self.store.writes()] == []
 
+    def _tell(self, *words):
+        self.history.append(" ".join(map(str, words)))
+
     def _edit(self, edits):
-        self.history.append(("edit", *edits))
+        self._tell("commit", *edits)
         for name, *arguments in edits:
             getattr(Author(self.manifest), name)(*arguments)
-        self.manifest.write(self.world)
+        self.store.advance(2)
+        self.repository.commit(self.manifest)
+
+    def _lag(self, lagging):
+        self._tell("lag", lagging)
+        self.steps.lag(lagging)
 
     def _calm(self):
-        self.store.advance(1)
-        self.store.configure(list_lag=0)
+        self.store.advance(LAG)
+        self.steps.lag(False)
 
-    def _apply(self, allowed, fault=None, saved=None):
-        self.history.append(("apply", "without", sorted(CLASSES - allowed), fault or "", "saved plan" * bool(saved)))
+    def _apply(self, allowed, fault=None, saved=None, base=None, commit=None):
+        """`commit` is the one that is checked out, if that is not the newest."""
+        commit = commit or self.repository.back(0)
+        self._tell("apply without", sorted(CLASSES - allowed), fault or "", "a saved plan" if saved else "", base or "")
         self.tally["applies"] += 1
-        words = ["apply", "--yes", "--format", "json", "--allow", ",".join(sorted(allowed))]
-        words += ["--plan", str(saved)] if saved else []
-        kills = fault and fault["effect"].startswith("hang")
-        plan = json.loads(saved.read_text()) if saved else self.world.plan() if fault else None
-        before, declared = Truth(self.store), self.manifest.facts(self.world.folder)
+        words = ["--format", "json", *(["--base", self.repository.back(base).id] if base else [])]
+        plan = None
+        if saved:
+            plan = json.loads(saved.read_text())
+        elif fault:
+            plan = self.steps.run(self.world, "plan", *words).expect(0).json
+        words += ["--yes", "--allow", ",".join(sorted(allowed)), *(["--plan", saved] if saved else [])]
+        before, declared = Truth(self.store), commit.manifest.facts(self.world.folder)
         self.store.clear_requests()
-        if fault:
-            self._arm(plan, **fault)
-        report = self._killed(words) if kills else self.world.run(*words).expect(0, 1, 3, 4, 5).json
-        fired, writes, after = self.store.faults_fired(), self.store.writes(), Truth(self.store)
+        kills = bool(fault and self._arm(plan, **fault))
+        ran = self.steps.run(self.world, "apply", *words, dies_at_lost_answer=kills).expect(0, 1, 3, 4, 5, KILLED)
+        report = None if ran.code == KILLED else ran.json
+        fired, writes = self.store.faults_fired(), self.store.writes()
         self.tally["kills" if kills else "other faults"] += bool(fired)
         self.store.clear_faults()
-        code = report and report["exit"]
-        self.history.append(("  exit", code, "after", fired, "faults and", len(writes), "writes"))
-        # A kill can cut a request off in mid-body.
-        self.store.clear_requests() if kills else self.world.check_traffic()
+        self.world.check_traffic()
+        self._tell("  exit", ran.code, "after", fired, "faults and", len(writes), "writes")
+        self.history += (f"    {shape(each)} {each['status']}" for each in writes)
         # With no state, nothing tells a price that was set by hand from one that was converted at other rates.
         theirs = {key: each for key, each in self.theirs.items() if self.state_is_whole or key in declared}
-        Apply(before, after, declared, plan or report, allowed, theirs, writes, code).judge()
-        if code == 0:
-            assert unmet(after, declared) == {}, "it exited with 0"
-        if code == 4 and not fired:
-            assert writes == [], "it was refused"
-        if code == 1:
-            assert fired, report["outcomes"] + report["problems"]
-        asking = {below_app(each) for each in (plan or report)["changes"] if "overwrite" in each["needs"]}
-        assert not self.state_is_whole or asking <= self.touched, "it asks to overwrite what only we have written"
-        if "overwrite" in allowed and writes and code != 0:
-            # An approved replacement that was cut off may be finished without asking again.
-            self.theirs = {key: each for key, each in self.theirs.items() if key.address not in asking}
+        newer = {key: value for key, (number, value) in self.settled.items() if number > commit.number}
+        code = report and report["exit"]
+        apply = Apply(before, Truth(self.store), declared, plan or report, allowed, theirs, writes, code, newer)
+        apply.judge()
+        self._judge_ending(apply, report, fired, is_newest=commit == self.repository.back(0))
+        self._remember(apply, commit)
         return report
 
-    def _arm(self, plan, store, share, **effect):
+    def _judge_ending(self, apply, report, fired, is_newest):
+        if apply.code == 0:
+            assert unmet(apply.after, apply.declared) == {}, "it exited with 0"
+        if apply.code == 4 and not fired:
+            assert apply.writes == [], "it was refused"
+        if apply.code == 1:
+            assert fired, report["outcomes"] + report["problems"]
+        if self.state_is_whole:
+            may_doubt = self.commits_are_lost or not is_newest
+            blamed = apply.overwriting(with_doubts=not may_doubt)
+            assert blamed <= self.touched, "it asks to overwrite what only we have written"
+
+    def _remember(self, apply, commit):
+        if "overwrite" in apply.allowed and apply.writes and apply.code != 0:
+            # An approved replacement that was cut off may be finished without asking again.
+            asked = apply.overwriting(with_doubts=True)
+            self.theirs = {key: each for key, each in self.theirs.items() if key.address not in asked}
+        # Inviting a tester again needs `overwrite`, whoever removed them.
+        removed = (key for key in apply.before.facts if key.field == "member" and not apply.after.get(key))
+        self.touched |= {key.address for key in removed}
+        self.settled = {key: each for key, each in self.settled.items() if apply.after.get(key) == each[1]}
+        if apply.code in (0, 3):
+            for key, value in apply.declared.items():
+                if apply.after.get(key) == value and self.settled.get(key, (0,))[0] < commit.number:
+                    self.settled[key] = commit.number, value
+
+    def _arm(self, plan, store, share, kills=False, **effect):
+        """Whether the fault is to kill the process."""
         changes = [each for each in plan["changes"] if below_app(each) in sendable(plan)]
         stores = sorted({each["store"] for each in changes}) or ["apple"]
         chosen = stores[store % len(stores)]
         requests = sum(each["requests"] for each in changes if each["store"] == chosen)
         self.store.fault(writes=True, path=PATHS[chosen], skip=int(requests * share * 0.7), **effect)
-
-    def _killed(self, words):
-        with running_until_killed(words, self.world.folder, {**os.environ, **self.world.env}) as process:
-            while process.is_alive() and not self.store.faults_fired():
-                time.sleep(0.02)
-        self.store.wait_until_idle()
+        return kills
 
 
 def test_no_history_breaks_a_guarantee(world, pytestconfig):
-    tally, failures = Counter(), []
+    tally, transcript = Counter(), []
 
     @seed(pytestconfig.getoption("model_seed"))
     def machine():
-        return Stores(world, tally, failures)
+        return Stores(world, tally, transcript)
 
-    # Requests run side by side, so a history does not replay exactly enough to be shrunk.
+    # Shrinking would play hundreds of histories, each of which takes seconds.
     how = {"phases": [Phase.generate], "database": None, "deadline": None, "suppress_health_check": list(HealthCheck)}
     examples = pytestconfig.getoption("model_examples")
     try:
         run_state_machine_as_test(machine, settings=settings(max_examples=examples, stateful_step_count=STEPS, **how))
     finally:
-        print(dict(sorted(tally.items())))
-        if failures:
-            raise failures[0] from None  # Where it does not replay, Hypothesis would only call it flaky.
+        # The checksum is the same whenever this seed is played.
+        print(dict(sorted(tally.items())), "checksum", zlib.crc32("\n".join(transcript).encode()))
+
+
+def test_a_history_replays_exactly(world):
+    """Down to the order of the writes, also in a run that is killed while many are under way."""
+    transcripts = [], []
+    for transcript in transcripts:
+        stores = Stores(world, Counter(), transcript)
+        stores.start(selling=False, edits=[("sign", DEVICES, "QA", True)])
+        edits = [("show", "de-DE", "iphone-4.7", list("abcd")), ("invite", TESTERS), ("ship", ["beta"])]
+        stores.kill_and_run_again(edits, {"store": 0, "share": 0.6}, KILLS[0], "restored")
+        stores.teardown()
+    assert any(line.startswith(f"  exit {KILLED}") for line in transcripts[0])
+    assert transcripts[0] == transcripts[1]

@@ -6,6 +6,8 @@ import pkgutil
 import sys
 from contextlib import contextmanager
 from functools import cache
+from multiprocessing import forkserver
+from unittest import mock
 
 import storeplan
 import storeplan_providers
@@ -22,6 +24,9 @@ def _context():
         "pytest",
     ]
     context.set_forkserver_preload([*libraries, *(name for name in modules if not name.endswith("__main__"))])
+    # So that sets have the same order in every run of the tests.
+    with mock.patch.dict(os.environ, PYTHONHASHSEED="0"):
+        forkserver.ensure_running()
     return context
 
 
@@ -36,14 +41,27 @@ def running_until_killed(arguments, folder, env):
         process.join()
 
 
-def _main(arguments, folder, env):
+def finished(arguments, folder, env, out, err, setup):
+    """The exit code. The output goes to the two files, and `setup` is called first in the new process."""
+    process = _context().Process(target=_main, args=(arguments, folder, env, out, err, setup))
+    process.start()
+    try:
+        process.join(300)
+        assert process.exitcode is not None, "The command hangs."
+        return process.exitcode
+    finally:
+        process.kill()
+
+
+def _main(arguments, folder, env, out=os.devnull, err=os.devnull, setup=None):
     from storeplan.cli.main import cli
 
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)
     sys.path[:0] = filter(None, env.get("PYTHONPATH", "").split(os.pathsep))
-    nowhere = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(nowhere, 1)
-    os.dup2(nowhere, 2)
+    os.dup2(os.open(out, os.O_WRONLY | os.O_CREAT), 1)
+    os.dup2(os.open(err, os.O_WRONLY | os.O_CREAT), 2)
+    if setup:
+        setup()
     cli(arguments)

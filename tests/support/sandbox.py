@@ -67,6 +67,9 @@ class Sandbox:
     def advance(self, seconds: float) -> None:
         self._tell("advance", seconds=seconds)
 
+    def stop_clock(self) -> int:
+        return self._tell("stop_clock")
+
     def fault(
         self,
         effect: str,

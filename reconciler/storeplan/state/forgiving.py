@@ -6,14 +6,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from storeplan.core.diagnostic import BadInput
 from storeplan.core.faults import Later
 from storeplan.core.want import Json
 from storeplan.state.connection import connect
 from storeplan.state.database import Database, Row, StateFault, Value, state_folder
 from storeplan.state.locks import Lock, Mutex
 from storeplan.state.sqlite import Sqlite
-from storeplan.transport.redaction import explain
 
 T = TypeVar("T")
 _NOWHERE = Path(os.devnull)  # Nothing can be read from below it, or saved there.
@@ -24,8 +22,8 @@ class Forgiving(Database):
 
     def __init__(self, folder: Path, sandbox: bool) -> None:
         super().__init__(folder)
-        self.fault = ""  # Why the decision is not on record.
-        self.lock_fault = ""  # Why it could not take a lock.
+        self.fault: Exception | None = None  # Why the decision is not on record.
+        self.lock_fault: Exception | None = None  # Why it could not take a lock.
         self.state = _NOWHERE
         self._memory = Sqlite(folder, _NOWHERE, lasting=False)
         self._real: Database | None = None
@@ -39,7 +37,7 @@ class Forgiving(Database):
         try:
             yield
         except Exception as error:
-            self.fault = self.fault or _reason(error)
+            self.fault = self.fault or error
 
     def now(self) -> float:
         return self._in_use.now()
@@ -116,12 +114,6 @@ class _ForgivingLock(Lock):
         except Exception as error:
             if isinstance(error, Later) and not isinstance(error, StateFault):
                 raise  # Another run has it.
-            self._database.lock_fault = self._database.lock_fault or _reason(error)
+            self._database.lock_fault = self._database.lock_fault or error
             self.release()
             self._real = None
-
-
-def _reason(error: Exception) -> str:
-    if isinstance(error, BadInput):
-        return f"{error.diagnostics[0].message} {error.diagnostics[0].remedy}".strip()
-    return explain(error)

@@ -107,16 +107,17 @@ class Deciding:
                 self._record_end(run, decided)
         ahead = f"The {self.decision.name} went ahead, but"
         if state.fault:
-            message = f"{ahead} is not recorded, and may not have stopped an apply that is running. {state.fault}"
+            why = _reason(state.fault)
+            message = f"{ahead} is not recorded, and may not have stopped an apply that is running. {why}"
         elif state.lock_fault:
-            message = f"{ahead} without its lock, so it has not stopped an apply that is running. {state.lock_fault}"
+            why = _reason(state.lock_fault)
+            message = f"{ahead} without its lock, so it has not stopped an apply that is running. {why}"
         else:
             return decided
         return replace(decided, verdicts=(*decided.verdicts, Verdict("state", "failed", message)))
 
     def _unopened(self, address: str, fault: BadInput) -> Verdict:
-        why = " ".join(f"{each.message} {each.remedy}".strip() for each in fault.diagnostics)
-        return Verdict(address, "failed", redact(f"The {self.decision.name} did not reach this store. {why}"))
+        return Verdict(address, "failed", f"The {self.decision.name} did not reach this store. {_reason(fault)}")
 
     async def _one(self, session: Session) -> list[Verdict]:
         address = session.target.address
@@ -181,3 +182,9 @@ class Deciding:
             raise Stale("The store has changed since you were asked. Run this again.")
         steps = Sender(session, session.target.address)
         return [text for each in due if each.act and (text := await each.act(steps))]
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, BadInput):
+        return redact(" ".join(f"{each.message} {each.remedy}".strip() for each in error.diagnostics))
+    return explain(error)
