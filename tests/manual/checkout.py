@@ -44,7 +44,7 @@ _GRANTED = {
     "lifetime": _LIFETIME,
     "base_plan": "products: {pro.monthly: {price: 4.99 USD}, pro.yearly: {price: 39.99 USD}}",
     "policy: fair|price_policies": "products: {pro.yearly: {territories: [US, DE, IN]}}",  # All take long to check.
-    "policy: fair": "price_policies: {fair: {index: world-bank-2024}}",
+    "policy: fair": "price_policies: {fair: {index: world-bank-2024, rates: {TRY: 42, RUB: 85}}}",
     "price_policies": f"{_PRO}    policy: fair",
     "^    web:": "version: 2.10\nlisting: {defaults: {name: Tide}, locales: {en-US: {}, de-DE: {}}}",
     "macos": "apple: {platforms: [ios, macos]}",

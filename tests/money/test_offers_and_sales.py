@@ -167,4 +167,4 @@ def test_a_sale_that_ends_as_the_next_begins_is_not_taken_for_a_standing_offer(w
 def test_a_plan_says_that_the_app_store_may_refuse_tomorrow(world):
     selling(world, {})
     shop.write(world, {"price": "32.99 USD", "price_start": day("apple", 1), "existing_subscribers": "keep"})
-    assert f"then start on {day('apple', 2)}" in world.run("plan", "--only", "tide/apple").expect(0).out
+    assert f"then begin on {day('apple', 2)}" in world.run("plan", "--only", "tide/apple").expect(0).out

@@ -74,3 +74,14 @@ def test_a_further_entitlement_is_listed_or_approved(world):
     world.apply(*REVENUECAT).expect(0)
     assert entitlements(world) == ["tier1", "tier2", "tiers"]
     world.assert_settled(*REVENUECAT)
+
+
+def test_a_near_miss_is_not_made_a_subscription_group_unless_it_is_listed(world):
+    selling(world, {})
+    monthly = {"type": "subscription", "group": "Por", "period": "P1M", "play": False}
+    shop.write(world, {}, monthly)
+    assert "warning[unknown-group]" in world.run("validate").expect(0).text
+    assert "error[unknown-group]" in world.apply("--allow", shop.ALL).expect(2).err
+    assert world.store.writes() == []
+    shop.write(world, {}, monthly, app={"groups": {"Por": {}}})
+    world.run("plan").expect(0)

@@ -164,3 +164,13 @@ def test_a_first_price_with_a_lost_decimal_point_is_a_jump(world, product):
     shop.write(world, **{product: {"prices": {"IN": "59 INR", "GB": "29.99 GBP"}}})
     needs = {each["store"]: each["needs"] for each in world.plan()["changes"] if each["address"].endswith("/price")}
     assert needs == {store: ["price-jump", "price"] for store in STORES}
+
+
+def test_a_purchases_price_set_in_a_console_is_drift(world):
+    selling(world, life={})
+    applied(world.clone(), life={"prices": {"IN": "4999 INR"}}, allow="price,overwrite")
+    drift = world.run("drift", "--format", "json").expect(3).json["fields"]
+    assert [each["live"] for each in drift] == [{"IN": "4999 INR"}] * 2
+    world.run("pull").expect(0)
+    assert "IN: 4999 INR" in shop.manifest(world)
+    world.run("drift").expect(0)

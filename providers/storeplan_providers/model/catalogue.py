@@ -201,6 +201,7 @@ class Group:
     origin: Origin
     locales: Mapping[str, Wording]
     defaults: Mapping[str, Json]
+    listed: bool  # Under `groups`, and not only named by a product.
 
 
 @dataclass(frozen=True, slots=True)

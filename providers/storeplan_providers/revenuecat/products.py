@@ -23,7 +23,7 @@ from storeplan.api import (
 )
 from storeplan_providers.model import catalogue
 from storeplan_providers.model.roles import IN_STORE
-from storeplan_providers.model.selling.entitlements import typo_fault
+from storeplan_providers.model.selling.typos import entitlement_typo
 from storeplan_providers.revenuecat.attaching import attach
 from storeplan_providers.revenuecat.named import NAME, Named, active
 from storeplan_providers.revenuecat.paywall import with_paywall_role
@@ -89,7 +89,7 @@ class Entitlement(Named):
             return seen
         assert isinstance(want.source, tuple)  # All that the project's apps name.
         key, live = want.key["entitlement"], [each.key.name for each in await active(view, "entitlement")]
-        typo = typo_fault(key, want.origin, [*live, *want.source])
+        typo = entitlement_typo(key, want.origin, [*live, *want.source])
         seen = replace(seen, faults=[typo] if typo else [])
         if not live:
             return seen

@@ -25,6 +25,7 @@ class Field:
 
     shape: ClassVar[str] = "value"
     readable: ClassVar[bool] = True
+    only_people_add: ClassVar[bool] = False  # The store adds no entry to this table, so a new one is someone's edit.
     asks: ClassVar[tuple[Approval, ...]] = ()  # All that a subclass's `approvals` can give.
 
     @property

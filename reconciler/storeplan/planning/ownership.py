@@ -178,7 +178,7 @@ def by_others(field: Field, slot: Slot, live: Json, declared: Json, evidence: Ev
     theirs = {key: value for key, value in carried.items() if known.get(key) == value}
     if carried and baseline:
         unexplained = reduce(field.contested, (mark.value for mark in evidence.marks[slot]), live)
-        moved = {key: value for key, value in unexplained.items() if key in baseline.value}
+        moved = {key: value for key, value in unexplained.items() if key in baseline.value or field.only_people_add}
         # Entries that moved together with a declared one are taken to follow from it, whoever applied it.
         if moved.keys() <= carried.keys():
             theirs |= moved

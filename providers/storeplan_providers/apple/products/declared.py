@@ -48,7 +48,7 @@ def _locales(app: App, kind: str, path: str, key: Mapping[str, str], locales: Ma
 
 def _group(app: App, group: Group) -> Iterator[Want]:
     path, key = f"group/{group.name}", {"group": group.name}
-    yield app.want("group", path, {}, key, group.origin)
+    yield replace(app.want("group", path, {}, key, group.origin), source=group)
     yield from _locales(app, "group_text", path, key, group.locales)
     if group.defaults:
         code = group.defaults["locale"]

@@ -4,7 +4,21 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from storeplan.api import CREATE_PERMANENT, Block, Conflict, Field, Gate, Job, Json, Landing, Made, Seen, Text, Want
+from storeplan.api import (
+    CREATE_PERMANENT,
+    Block,
+    Conflict,
+    Diagnostic,
+    Field,
+    Gate,
+    Job,
+    Json,
+    Landing,
+    Made,
+    Seen,
+    Text,
+    Want,
+)
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop
 from storeplan_providers.apple.products.readiness import INCOMPLETE, parts, report_state, undeclared
@@ -12,7 +26,9 @@ from storeplan_providers.apple.products.shop import PERIOD, TYPE
 from storeplan_providers.apple.products.texts import editions
 from storeplan_providers.apple.records import Home, Place, Record
 from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model import catalogue
 from storeplan_providers.model.roles import IN_STORE, ON_SALE, REVIEWABLE
+from storeplan_providers.model.selling.typos import group_typo
 
 _SPENT = "The App Store never lets a product id be used again, even after the product is deleted."
 _TAKEN = (
@@ -45,7 +61,17 @@ class Group(Record):
             roles=frozenset([REVIEWABLE] * bool(named)),
             coming_roles=frozenset([REVIEWABLE] * bool(parts(view, want.address))),
             members=_members(view, want),
+            faults=await self._typos(view, want),
         )
+
+    async def _typos(self, view: AppleView, want: Want) -> list[Diagnostic]:
+        if not isinstance(want.source, catalogue.Group) or want.source.listed:
+            return []
+        others = [
+            each.key["group"] for each in (*await self.survey(view), *view.target.wants) if each.kind == self.name
+        ]
+        typo = group_typo(want.key["group"], want.origin, others)
+        return [typo] if typo else []
 
     async def survey(self, view: AppleView) -> list[Want]:
         names = dict.fromkeys(row["referenceName"] for row in await (await shop.groups(view)).all())

@@ -12,10 +12,10 @@ from storeplan_providers.apple.products.availability import territory_link
 from storeplan_providers.apple.products.declared_terms import sales_of
 from storeplan_providers.apple.products.points import point_link, points_of, recalled
 from storeplan_providers.apple.products.price_kind import (
-    PRICES,
     SALES,
     SCHEDULE,
     PriceKind,
+    RegularPrices,
     in_words,
     price_faults,
     refuse,
@@ -44,11 +44,22 @@ async def app_has_price(view: AppleView) -> bool:
     return row is not None
 
 
+class _ManualPrices(RegularPrices):
+    """Apple lists the prices that it derives apart from these."""
+
+    only_people_add = True
+
+
 class Price(PriceKind):
     name = "apple.price"
     address_form = "price or product/KEY/price"
     remembers_creating = True
-    fields = (PRICES, Field("base_territory", essential=True, needs=Approval.PRICE), SCHEDULE, SALES)
+    fields = (
+        _ManualPrices("prices", title="price"),
+        Field("base_territory", essential=True, needs=Approval.PRICE),
+        SCHEDULE,
+        SALES,
+    )
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         owner = await shop.owner_of(view, want)

@@ -192,7 +192,7 @@ def _about_subscribers(moves: Sequence[Move], opened: Sequence[str], verdicts: M
     if any(move.older for move in migrated):
         yield _OLDER
     if any(move.start and move.start < day(2) for move in moves):
-        yield f"The App Store may want two days' notice. The new prices then start on {day(2)}."
+        yield f"The App Store may want two days' notice. The new prices then begin on {day(2)}."
     if opened:
         yield f"It goes on sale in {territories(opened)} at once, at the old price until the new one starts."
     if summary := previews.summary(verdicts):

@@ -92,6 +92,6 @@ def _has_slip(moves: Sequence[Move]) -> bool:
 
 
 def described(amount: str, start: str | None, existing: Existing | None = None) -> str:
-    """A scheduled price in words: `39.99 USD from 2027-03-01, also for existing subscribers`."""
-    whom = {"keep": ", for new subscribers only", "migrate": ", also for existing subscribers", None: ""}[existing]
+    """A scheduled price in words: `39.99 USD from 2027-03-01 (migrate)`."""
+    whom = f" ({existing})" if existing else ""
     return f"{amount} {f'from {start}' if start else 'at once'}{whom}"

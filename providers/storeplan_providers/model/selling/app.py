@@ -14,6 +14,7 @@ from storeplan_providers.model.selling.pricing import PRICE_KEYS, read_pricing
 from storeplan_providers.model.selling.product import read_product
 from storeplan_providers.model.selling.retiring import before_retiring
 from storeplan_providers.model.selling.sales import read_sales
+from storeplan_providers.model.selling.typos import group_typo
 from storeplan_providers.model.selling.wording import group_wording, product_wording
 from storeplan_providers.model.stores import APPLE, STORES, Store
 from storeplan_providers.model.text import Texts
@@ -142,14 +143,14 @@ def _groups(app: Layers, products: Sequence[Product], default_locale: str | None
         origin = declared[name].origin if name in declared else origins[name]
         if len(name) > 64:
             app.found.error("too-long", "A group's name has at most 64 characters.", origin, "Shorten it.")
-        if declared and name not in declared and (near := did_you_mean(name, declared.keys() - members.keys())):
-            message = f"`{name}` is not under `groups`, and a subscription can never change its group."
-            app.found.warn("unknown-group", message, origin, near)
+        if name not in declared:
+            earlier = list(members)[: list(members).index(name)]
+            app.warn_of(group_typo(name, origin, [*declared, *earlier]))
         spoken = (code for product in members.get(name, ()) for code in product.locales)
         locales = group_wording(declared[name]) if name in declared else {}
         said = name in declared and "locales" in declared[name]
         defaults = {} if said else {"locale": default_locale or next(spoken, "en-US"), "name": name}
-        yield Group(name, origin, locales, defaults)
+        yield Group(name, origin, locales, defaults, listed=name in declared)
 
 
 def _grace_period(own: Layers) -> Mapping[str, Declared]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from storeplan.api import Declared, Diagnostics, Manifest, Map, Origin, did_you_mean, tidy
 from storeplan_providers.model.products import catalogue
 from storeplan_providers.model.selling.app import no_such_product
-from storeplan_providers.model.selling.entitlements import typo_fault
+from storeplan_providers.model.selling.typos import entitlement_typo
 from storeplan_providers.model.storefront import Entitlement, Item, Offering, Package, StoreApp, Storefront
 from storeplan_providers.model.stores import PLAY, STORES
 
@@ -87,7 +87,7 @@ class _Reader:
                     message = f"An entitlement's key has at most {_MAX_KEY} characters, and no `/`."
                     self._found.error("bad-id", message, origin, "Rename it.")
                     continue
-                if key not in origins and (fault := typo_fault(key, origin, origins)):
+                if key not in origins and (fault := entitlement_typo(key, origin, origins)):
                     self._found.warn(fault.code, fault.message, origin, fault.remedy)
                 origins.setdefault(key, origin)
                 items.setdefault(key, {})[place] = item

@@ -1,4 +1,4 @@
-"""An entitlement that no manifest lists is made from a product's mention of it, so a typo would make one too."""
+"""An entitlement or a subscription group is made from a product's mention of it, so a typo would make one too."""
 
 import re
 from collections.abc import Iterable
@@ -6,13 +6,25 @@ from collections.abc import Iterable
 from storeplan.api import Diagnostic, Origin
 
 
-def typo_fault(key: str, origin: Origin, others: Iterable[str]) -> Diagnostic | None:
+def entitlement_typo(key: str, origin: Origin, others: Iterable[str]) -> Diagnostic | None:
     """For an entitlement that is not listed under `revenuecat.entitlements`."""
-    if not (meant := next((other for other in others if other != key and _is_near(key, other)), None)):
+    if not (meant := _meant(key, others)):
         return None
     message = f"`{key}` is nearly the entitlement `{meant}`. A purchase with the wrong one unlocks nothing."
     remedy = f"Correct it. If both are meant, list `{key}` under `revenuecat.entitlements`."
     return Diagnostic("unknown-entitlement", message, origin, remedy)
+
+
+def group_typo(name: str, origin: Origin, others: Iterable[str]) -> Diagnostic | None:
+    """For a group that is not listed under `groups`."""
+    if not (meant := _meant(name, others)):
+        return None
+    message = f"`{name}` is nearly the group `{meant}`, and a subscription can never change its group."
+    return Diagnostic("unknown-group", message, origin, f"Correct it. If both are meant, list `{name}` under `groups`.")
+
+
+def _meant(name: str, others: Iterable[str]) -> str | None:
+    return next((other for other in others if other != name and _is_near(name, other)), None)
 
 
 def _is_near(one: str, other: str) -> bool:
