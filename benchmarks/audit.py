@@ -9,8 +9,8 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from storeplan.cli.main import cli
 from storeplan.state.connection import connect
+from storeplan_cli.main import cli
 
 RUNS = 100_000
 ROUNDS = 3

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from storeplan.cli.main import cli
+from storeplan_cli.main import cli
 
 ROUNDS = 9
 ACTIONS = 1000

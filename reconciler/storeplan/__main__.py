@@ -1,3 +1,5 @@
-from storeplan.cli.main import main
+"""`python -m storeplan` runs the installed `storeplan` command, which the engine does not import."""
 
-main()
+from importlib.metadata import entry_points
+
+entry_points(group="console_scripts")["storeplan"].load()()

@@ -1,6 +1,7 @@
 import pytest
 
-from storeplan.api import declare, load
+from storeplan.manifest.load import load
+from storeplan.plugins import declare
 from support.world import APP
 
 TEXT = {"name": "Tide", "description": "Long"}

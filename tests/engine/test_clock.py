@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from storeplan.api import BadInput, Options, Watcher
+from storeplan.api import BadInput
 from storeplan.workflows.check import check
+from storeplan.workflows.options import Options, Watcher
 from storeplan.workflows.project import Project
 from support import clock
 from support.world import APP

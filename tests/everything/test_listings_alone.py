@@ -10,9 +10,9 @@ from convergence.scenario_listings import listing
 from everything.example import shape
 
 _SCRIPT = """
-import atexit, json, sys, storeplan.cli.main
+import atexit, json, sys, storeplan_cli.main
 atexit.register(lambda: print(json.dumps(list(sys.modules))))
-storeplan.cli.main.main()
+storeplan_cli.main.main()
 """
 _LISTINGS_REQUEST = re.compile(
     r"PUT \(signed URL\)|POST /token|\w+ (/upload)?/APP/edits(/\*(:commit|/details|/listings.*)?)?"
@@ -21,7 +21,7 @@ _LISTINGS_REQUEST = re.compile(
 )
 _OTHER_MODULE = re.compile(
     r"storeplan_providers\.(apple\.(products|release|testflight|signing|marketing|settings|replies)"
-    r"|play\.(products|release|replies)|(ads|revenuecat)\.(?!provider)|model\.(selling|reply_)|commands|actions)"
+    r"|play\.(products|release|replies)|(ads|revenuecat)\.(?!provider)|model\.(selling|reply_)|actions)"
     r"|storeplan\.workflows\.raw|playwright"
 )
 

@@ -7,8 +7,9 @@ import yaml
 
 import storeplan_schemas
 from fleet.customers import FLEET, edit, write_fleet
-from storeplan.api import declare, load
 from storeplan.manifest import templates
+from storeplan.manifest.load import load
+from storeplan.plugins import declare
 from support import media
 
 EXAMPLE = Path(__file__).parents[2] / "manifests/fleet"

@@ -3,7 +3,8 @@
 import pytest
 
 from fleet.customers import FLEET, NAMES, edit, open_accounts, write_fleet
-from storeplan.api import declare, load
+from storeplan.manifest.load import load
+from storeplan.plugins import declare
 from support.editing import changed_lines, put
 from support.media import png
 

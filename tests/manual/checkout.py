@@ -4,7 +4,8 @@ import json
 import re
 from datetime import date
 
-from storeplan.api import Diagnostics, Parser
+from storeplan.api import Diagnostics
+from storeplan.manifest.parse import Parser
 from support import binaries, clock, media
 from support.editing import put
 from support.manual import merged, parsed, whole

@@ -14,7 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 from manual.checkout import lay_out
-from storeplan.cli.main import cli
+from storeplan_cli.main import cli
 from support import editing
 from support.editing import put
 from support.manual import ROOT, blocks, blocks_in, command_in, commands, manifests, spelt_out

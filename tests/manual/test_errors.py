@@ -3,9 +3,10 @@
 import ast
 import re
 
-from storeplan.api import Exit
+from storeplan.core.outcome import Exit
 from support.manual import ROOT
 
+_SOURCES = ("cli", "reconciler", "providers")
 PAGE = (ROOT / "docs/errors.md").read_text("utf-8")
 # What takes a code, and as which argument.
 _TAKERS = dict.fromkeys(("Diagnostic", "bad_input", "error", "warn", "note", "report", "Flaw", "NotMoney"), 0)
@@ -31,7 +32,7 @@ def _literals(node, form):
 
 
 def test_the_page_has_the_codes_of_the_source():
-    sources = (path.read_text("utf-8") for top in ("reconciler", "providers") for path in (ROOT / top).rglob("*.py"))
+    sources = (path.read_text("utf-8") for top in _SOURCES for path in (ROOT / top).rglob("*.py"))
     used = {code for source in sources for code in codes_in(source)} | _COMPUTED
     cells = re.findall(r"(?m)^\| (`.*?) \|", PAGE.partition("\n## Codes\n")[2])
     listed = [code for cell in cells for code in re.findall("`(.*?)`", cell)]

@@ -12,7 +12,7 @@ import pytest
 from support.editing import put, read
 from support.manual import ROOT, blocks
 
-SOURCES = ("reconciler", "providers", "schemas", "sandbox")
+SOURCES = ("cli", "reconciler", "providers", "schemas", "sandbox")
 # What the guide promises beyond the suites that the kind joins.
 PULLING = """
 from support.editing import put, read

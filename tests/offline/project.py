@@ -8,8 +8,10 @@ from typing import Any
 
 from click.testing import CliRunner, Result
 
-from storeplan.api import Diagnostic, Target, Want, declare, load
-from storeplan.cli.main import cli
+from storeplan.api import Diagnostic, Target, Want
+from storeplan.manifest.load import load
+from storeplan.plugins import declare
+from storeplan_cli.main import cli
 
 IDS = ("--app", "tide", "--bundle-id", "com.example.tide", "--package", "com.example.tide")
 BOTH = "apple: {bundle_id: com.example.tide}\nplay: {package: com.example.tide}\n"

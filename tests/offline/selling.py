@@ -3,7 +3,7 @@
 import textwrap
 
 from offline.project import BOTH, Declared, Project
-from storeplan.api import load
+from storeplan.manifest.load import load
 from storeplan_providers.model.catalogue import Catalogue, Product
 from storeplan_providers.model.products import catalogue
 from storeplan_providers.model.stores import STORES

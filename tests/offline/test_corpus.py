@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from offline.project import APPLE, BOTH, IDS, PLAY, Declared, Project, fate
-from storeplan.api import load, tidy
+from storeplan.api import tidy
+from storeplan.manifest.load import load
 from support.spec import SHARED, needs_shared
 
 pytestmark = needs_shared

@@ -89,7 +89,7 @@ def test_pitfall_17_encodings(project: Project) -> None:
     assert app["apple/ios/listing/es-ES"] == app["apple/ios/listing/es-MX"] == {"description": "Mareas\nMenú"}
     assert "apple/ios/listing/ca" not in app.wants
     done = subprocess.run(
-        [sys.executable, "-c", "from storeplan.cli.main import main; main()", "validate"],
+        [sys.executable, "-c", "from storeplan_cli.main import main; main()", "validate"],
         env=os.environ | {"LANG": "C", "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"},
         capture_output=True,
     )

@@ -9,7 +9,7 @@ import pytest
 
 from offline.project import Project
 from offline.selling import COINS, SUBSCRIPTION, declare_product, product, sold, values
-from storeplan.api import load
+from storeplan.manifest.load import load
 from storeplan_providers.model.products import storefront
 from support.media import png
 

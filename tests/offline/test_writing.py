@@ -9,8 +9,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from offline.project import Project, fate, snapshot
-from storeplan.api import BadInput, load
-from storeplan_providers.commands.writing import write_app
+from storeplan.api import BadInput
+from storeplan.manifest.load import load
+from storeplan_cli.writing import write_app
 from support.media import png
 
 TRICKY = [

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from offline.project import Project
-from storeplan.api import load
-from storeplan_providers.commands.yaml_edit import edited_files
+from storeplan.manifest.load import load
+from storeplan_cli.yaml_edit import edited_files
 
 HEAD = "format: 1\napps:\n  tide:\n    apple:\n"
 

@@ -54,7 +54,7 @@ def test_a_source_is_a_repository_and_a_commit(world, source):
 def test_the_source_is_where_storeplan_was_installed_from(world, monkeypatch, host, uses):
     told = {"url": f"https://{host}/team/storeplan.git", "vcs_info": {"commit_id": "1" * 40}}
     installed = SimpleNamespace(read_text=lambda _: json.dumps(told))
-    monkeypatch.setattr("storeplan_providers.commands.pipelines.source.distribution", lambda _: installed)
+    monkeypatch.setattr("storeplan_cli.pipelines.source.distribution", lambda _: installed)
     init(world)
     assert step(world, "apply")["uses"] == uses
 

@@ -2,7 +2,7 @@
 
 import yaml
 
-from storeplan.api import load
+from storeplan.manifest.load import load
 from support.world import APP
 
 SELL = ("--allow", "price,publish")

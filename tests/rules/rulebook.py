@@ -76,7 +76,7 @@ _DYING = """
 import os, pkgutil, sys
 owner, name = sys.argv.pop(1).rsplit(".", 1)
 setattr(pkgutil.resolve_name(owner), name, lambda *_, **__: os._exit(9))
-from storeplan.cli.main import main
+from storeplan_cli.main import main
 main()
 """
 

@@ -221,7 +221,7 @@ def test_a_manifest_without_rules_loads_none_of_this(world):
     world.write(PLAY)
     script = """
 import sys
-from storeplan.cli.main import cli
+from storeplan_cli.main import cli
 for command in (["validate"], ["plan"], ["apply", "--yes"], ["status"]):
     try:
         cli(command)

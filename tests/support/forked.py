@@ -54,7 +54,7 @@ def finished(arguments, folder, env, out, err, setup):
 
 
 def _main(arguments, folder, env, out=os.devnull, err=os.devnull, setup=None):
-    from storeplan.cli.main import cli
+    from storeplan_cli.main import cli
 
     os.chdir(folder)
     os.environ.clear()

@@ -11,8 +11,8 @@ import click
 
 import storeplan_schemas
 from storeplan.api import Diagnostics
-from storeplan.cli.main import cli
 from storeplan.manifest.parse import Parser
+from storeplan_cli.main import cli
 from support.world import APP
 
 ROOT = Path(__file__).parents[2]

@@ -13,7 +13,7 @@ from pathlib import Path
 import yaml
 from click.testing import CliRunner
 
-from storeplan.cli.main import cli
+from storeplan_cli.main import cli
 from support import tape
 from support.forked import running_until_killed
 

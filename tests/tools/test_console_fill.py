@@ -8,7 +8,7 @@ import pytest
 import yaml
 from click.testing import CliRunner
 
-from storeplan.cli.main import cli
+from storeplan_cli.main import cli
 from support.browser import CHROMIUM, FLAGS, needs_chromium
 from support.consoles import Consoles, boxes, menu, page, section, text
 from support.world import APP

@@ -11,8 +11,8 @@ import pytest
 from click.testing import CliRunner
 
 from convergence import scenario_apple_products
-from storeplan.cli.main import cli
 from storeplan.transport import redaction
+from storeplan_cli.main import cli
 from support.meddler import meddling
 from support.sandbox_growth import add_review
 from support.world import APP

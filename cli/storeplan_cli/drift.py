@@ -1,0 +1,17 @@
+"""The terminal's side of `drift`."""
+
+import sys
+from typing import NoReturn
+
+from storeplan.reports.drift import drift_json, drift_lines
+from storeplan.reports.drifted import drift_outline
+from storeplan.workflows.drift import drift
+from storeplan.workflows.options import Options
+from storeplan_cli.documents import Reporter
+
+
+def run_drift(options: Options, output: str, full: bool) -> NoReturn:
+    with Reporter(output, full) as terminal:
+        found = drift(options, terminal)
+    terminal.report(found, drift_json, drift_outline, lambda: drift_lines(found, terminal.ink, full))
+    sys.exit(found.exit)

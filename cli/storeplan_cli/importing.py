@@ -1,0 +1,79 @@
+"""`storeplan import`."""
+
+from pathlib import Path
+
+import click
+
+from storeplan_cli import options
+
+_SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+
+
+@click.command("import")
+@click.argument("folder", default=".", metavar="[DIR]", type=click.Path(path_type=Path))
+@click.option(
+    "--from",
+    "source",
+    required=True,
+    type=click.Path(path_type=Path),
+    help="A project, a folder of fastlane or Gradle Play Publisher, an EAS store.config.json, a .storekit file or a "
+    "translators' sheet.",
+)
+@options.new_app
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="How to print the report.")
+@click.option("--theirs", is_flag=True, help="Take a sheet's text also where the manifest's has changed since.")
+@click.option("--dry-run", is_flag=True, help="Show what a sheet would change, and write nothing.")
+def command(
+    folder: Path,
+    source: Path,
+    app: str | None,
+    bundle_id: str | None,
+    package: str | None,
+    app_version: str | None,
+    form: str,
+    theirs: bool,
+    dry_run: bool,
+) -> None:
+    """Write or extend a manifest from another tool's files, or take in a translators' sheet.
+
+    Every file is reported as imported, renamed, blank or skipped. The files are not changed, and neither is any value
+    that the manifest in DIR already has. From a sheet, the texts that were edited replace the manifest's.
+    Nothing is sent.
+    """
+    if source.suffix.lower() in _SHEETS and not source.is_dir():
+        if bundle_id or package or app_version or form != "text":
+            raise click.UsageError("A sheet takes only --app, --theirs and --dry-run.")
+        _sheet(folder, source, app, theirs, dry_run)
+        return
+    if theirs or dry_run:
+        raise click.UsageError("--theirs and --dry-run are for a translators' sheet.")
+    import json
+
+    from storeplan.manifest.load import load
+    from storeplan.plugins import declare
+    from storeplan_cli.imports.converting import import_app
+    from storeplan_cli.imports.report import as_json, as_text
+    from storeplan_cli.naming import given_identifiers
+    from storeplan_cli.terminal import print_diagnostics
+
+    imported = import_app(folder, source, app, given_identifiers(bundle_id, package), app_version)
+    manifest = load(imported.written.manifest)
+    declare(manifest)
+    diagnostics = [*imported.found, *manifest.found]
+    print_diagnostics(diagnostics)
+    if form == "json":
+        click.echo(json.dumps(as_json(imported, diagnostics), indent=2))
+    else:
+        click.echo("\n".join(as_text(imported, diagnostics)))
+
+
+def _sheet(folder: Path, file: Path, app: str | None, theirs: bool, dry_run: bool) -> None:
+    from storeplan_cli.replacing import replace_files
+    from storeplan_cli.terminal import print_diagnostics, show
+    from storeplan_cli.translating.inward import import_sheet, report
+
+    result = import_sheet(folder, file, app, theirs)
+    print_diagnostics(result.found)
+    if not dry_run:
+        replace_files(result.files)
+    show(report(result, dry_run))

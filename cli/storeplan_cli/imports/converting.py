@@ -1,0 +1,191 @@
+"""What `import` does: other tools' files become one app's values, and each file is accounted for."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from storeplan.api import Diagnostics, Files, Map, Origin, bad_input, natural, shown
+from storeplan.manifest.files import repository_of
+from storeplan.manifest.load import FILE_NAME, load
+from storeplan_cli.imports.changelogs import keep_newest_changelogs
+from storeplan_cli.imports.products import PRODUCT_READERS, product_values
+from storeplan_cli.naming import app_name, identifiers_of, placeholder
+from storeplan_cli.writing import Written, write_app
+from storeplan_providers.formats.apple_readers import APPLE_READERS, platforms_of
+from storeplan_providers.formats.identifiers import identifiers, project_of
+from storeplan_providers.formats.layouts import WHAT_IS_READ, Layout, layouts, product_layouts
+from storeplan_providers.formats.play_readers import PLAY_READERS
+from storeplan_providers.formats.reading import read
+from storeplan_providers.model.media import Inspector
+from storeplan_providers.model.source import Entry, Source, Unreadable
+from storeplan_providers.model.stores import APPLE, STORES, Store
+from storeplan_providers.play.slots import SLOTS
+
+_SINGLE_IMAGES = {slot.key for slot in SLOTS.values() if slot.key}
+_FIRST = ("name", "subtitle", "short_description", "description", "keywords", "release_notes", "promotional_text")
+
+
+@dataclass(frozen=True, slots=True)
+class Imported:
+    app: str
+    written: Written
+    sources: list[Source]
+    files: dict[Path, Entry]
+    found: Diagnostics
+
+
+def import_app(folder: Path, named: Path, app: str | None, given: dict[str, str], version: str | None) -> Imported:
+    named = named.resolve()
+    present, with_products = _recognised(named)
+    # The same rules as for a manifest, so that a link in someone else's tree cannot copy a secret into this one.
+    project = project_of(named)
+    files, inspector, found = Files(project, repository_of(project)), Inspector("md5"), Diagnostics()
+    sources = [read(layout, APPLE_READERS | PLAY_READERS, files, inspector) for layout in present]
+    for source in sources:
+        keep_newest_changelogs(source)
+    selling = [read(layout, PRODUCT_READERS, files, inspector) for layout in with_products]
+    root = folder if folder.is_file() else folder / FILE_NAME
+    apps = load(root).tree.child("apps") if root.exists() else Map(Origin(shown(root)))
+    known = identifiers(files, named, present + with_products) | given
+    name = app or app_name(known, repository_of(project), apps)
+    existing = _existing(apps.child(name), name, given)
+    known |= existing
+    filled = _filled(sources, selling)
+    values: dict[str, Any] = {"version": version} if version else {}
+    listing = {}
+    for key, store in STORES.items():
+        own = [source for source in sources if source.store is store]
+        if key in filled and (key in known or not filled & known.keys()):
+            fields, listing[key] = _convert(own, found)
+            values[key] = {store.id_key: known.get(key) or placeholder(store, name, found)} | fields
+        elif key in filled:
+            _leave_out([each for each in sources + selling if each.store is store], store, found)
+        else:
+            found.extend(
+                remark.diagnostic for each in sources + selling if each.store is store for remark in each.remarks
+            )
+            values |= {key: {store.id_key: given[key]}} if key in given else {}
+    if not filled:
+        found.error("unknown-source", f"`{shown(named)}` holds nothing to import.", remedy=WHAT_IS_READ)
+        found.raise_errors()
+    if "apple" in listing:
+        _settle_apple(values["apple"], sources, version, "apple" in existing)
+    if listing := {key: block for key, block in listing.items() if block}:
+        values["listing"] = listing
+    taken = [source for source in selling if source.store.key in filled & values.keys()]
+    values |= product_values(taken, apps.child(name), "play" in values or "play" in existing, found)
+    sources += selling
+    ledger = _account(sources)
+    written = write_app(folder, name, values)
+    found.extend(written.conflicts)
+    return Imported(name, written, sources, ledger, found)
+
+
+def _recognised(named: Path) -> tuple[list[Layout], list[Layout]]:
+    """The layouts with listings, and those with products."""
+    present, with_products = layouts(named), product_layouts(named)
+    if not present and not with_products:
+        what = "holds no listing or product that is recognised" if named.exists() else "does not exist"
+        raise bad_input("unknown-source", f"`{shown(named)}` {what}.", remedy=WHAT_IS_READ)
+    return present, with_products
+
+
+def _filled(sources: list[Source], selling: list[Source]) -> set[str]:
+    """The stores for which there is something to import."""
+    listed = {source.store.key for source in sources if source.app or source.defaults or any(source.locales.values())}
+    # A StoreKit file with no products is still a whole answer, unlike a folder of blank files.
+    sold = {each.store.key for each in selling if any(entry.status != "skipped" for entry in each.ledger.values())}
+    return listed | sold
+
+
+def _settle_apple(block: dict[str, Any], sources: list[Source], version: str | None, existed: bool) -> None:
+    if version:
+        block.pop("version", None)
+    platforms = platforms_of(source for source in sources if source.store is APPLE)
+    if platforms != ["ios"]:
+        # An app that was there before has had the default platform until now.
+        block["platforms"] = list(dict.fromkeys(["ios"] * existed + platforms))
+
+
+def _existing(app: Map, name: str, given: dict[str, str]) -> dict[str, str]:
+    existing = identifiers_of(app)
+    for key in existing.keys() & given.keys():
+        if existing[key] != given[key]:
+            message = f"`{name}` is {existing[key]} on {STORES[key].title}, not {given[key]}."
+            remedy = "Correct the identifier here, or name another app with `--app NAME`."
+            raise bad_input("other-app", message, app[key].at[STORES[key].id_key], remedy)
+    return existing
+
+
+def _leave_out(sources: list[Source], store: Store, found: Diagnostics) -> None:
+    reason = f"No identifier for {store.title} was given or found."
+    found.warn("not-read", f"{reason} Its files are left out.", remedy=f"Run this again with `{store.id_option} ID`.")
+    for source in sources:
+        source.ledger = {source.path: Entry("skipped", reason)}
+
+
+def _convert(sources: list[Source], found: Diagnostics) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The store's block and its listing. Each stays with its store, so that adding the other later changes nothing."""
+    app: dict[str, Any] = {}
+    defaults: dict[str, Any] = {}
+    locales: dict[str, Any] = {}
+    for source in sources:
+        used, refused = source.assign({})
+        _merge(app, source.app, found)
+        _merge(defaults, source.defaults, found)
+        for code, name in used.items():
+            _merge(locales.setdefault(code, {}), source.locales[name], found)
+        for fault in refused.values():
+            if fault.code == "locale-collision":
+                remedy = "The second is used. If the first is the better one, remove the second and run this again."
+                found.warn(fault.code, fault.message, fault.origin, remedy)
+            elif source.path.is_file():
+                # A locale inside one file has no file of its own to be listed as skipped.
+                found.warn(fault.code, fault.message, fault.origin, "Correct its code, and run this again.")
+        found.extend(remark.diagnostic for remark in source.remarks if remark.locale not in refused)
+        for path, entry in source.ledger.items():
+            own_code = source.store.locales.resolve(entry.locale)
+            if entry.locale in refused:
+                source.ledger[path] = Entry("skipped", refused[entry.locale].message)
+            elif own_code and own_code != entry.locale and entry.status == "imported":
+                source.ledger[path] = Entry("renamed", f"{entry.locale} to {own_code}")
+    ordered = {code: locales[code] for code in sorted(locales) if locales[code] or defaults}
+    return app, {key: block for key, block in (("defaults", defaults), ("locales", ordered)) if block}
+
+
+def _merge(into: dict[str, Any], block: Map, found: Diagnostics) -> None:
+    for key in sorted(block, key=lambda key: _FIRST.index(key) if key in _FIRST else len(_FIRST)):
+        value = block[key]
+        if isinstance(value, Unreadable):
+            found.extend(value.diagnostics)
+        elif isinstance(value, Map):
+            _merge(into.setdefault(key, {}), value, found)
+        else:
+            if isinstance(value, list):
+                value = [dict(item) if isinstance(item, Map) else item for item in value]
+                value = value[0] if key in _SINGLE_IMAGES and len(value) == 1 else value
+            if into.get(key, value) != value:
+                remedy = "To take one source alone, name it with `--from`."
+                found.warn("set-twice", f"Two sources give `{key}`, and this one is used.", block.at[key], remedy)
+            into[key] = value
+
+
+def _account(sources: Iterable[Source]) -> dict[Path, Entry]:
+    """An entry for every file under the sources, also for those that no reader asked for."""
+    ledger = {}
+    # A source that lies inside another (`metadata/android`) comes later, and knows better.
+    for source in sorted(sources, key=lambda source: len(source.path.parts)):
+        unread = Entry("skipped", f"It is not a file that {source.tool} reads.")
+        for path in [*_files_under(source.path), *filter(Path.is_file, source.ledger)]:
+            ledger[path] = next(
+                (source.ledger[each] for each in (path, *path.parents) if each in source.ledger), unread
+            )
+    return {path: ledger[path] for path in sorted(ledger, key=lambda path: natural(str(path)))}
+
+
+def _files_under(path: Path) -> list[Path]:
+    if path.is_file():
+        return [path]
+    return [Path(folder, name) for folder, _, names in os.walk(path) for name in names]

@@ -1,0 +1,127 @@
+"""The work of `storeplan pull`: settle which app is meant, read it, and write it."""
+
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from storeplan.api import Diagnostic, Json, Map, Origin, Target, bad_input, counted, did_you_mean, shown
+from storeplan.core.change import Problem
+from storeplan.core.outcome import exit_for
+from storeplan.core.want import Pulled
+from storeplan.manifest.load import FILE_NAME, load
+from storeplan.plugins import declare
+from storeplan.reports.diagnostics import diagnostics_json
+from storeplan.reports.plan import endpoint_lines, problem_lines
+from storeplan.workflows.options import Options
+from storeplan.workflows.pull import pull
+from storeplan_cli.naming import app_name, check_app_name, given_identifiers, identifiers_of
+from storeplan_cli.pulled.ads import add_ads, ads_targets
+from storeplan_cli.pulled.marketing import add_marketing
+from storeplan_cli.pulled.selling import add_selling, existing_app
+from storeplan_cli.pulled.settings import add_settings
+from storeplan_cli.pulled.testing import add_testing
+from storeplan_cli.pulled.trial import declarable
+from storeplan_cli.pulled.values import app_values
+from storeplan_cli.terminal import Terminal, print_diagnostics, show, show_json
+from storeplan_cli.writing import Written, write_app
+from storeplan_providers.revenuecat.declared import known_as
+
+
+def run(
+    options: Options,
+    app: str | None,
+    ids: Mapping[str, str | None],
+    revenuecat: bool,
+    ads: bool,
+    account: str,
+    media: bool,
+    as_json: bool,
+) -> None:
+    root = options.location if options.location.is_file() else options.location / FILE_NAME
+    apps = load(root).tree.child("apps") if root.is_file() else Map(Origin(shown(root)))
+    name, identifiers = _which(app, given_identifiers(ids["apple"], ids["play"]), apps, root.parent.resolve())
+    declared, origin = apps.child(name), Origin(shown(root))
+    stores = _stores(name, identifiers, declared, origin, account)
+    targets, advertised = list(stores), ads_targets(stores, declared, ads, account)
+    if revenuecat or "revenuecat" in declared:
+        block, known = declared.child("revenuecat"), known_as(identifiers_of(declared) | identifiers)
+        account = account or block.get("account", "")
+        targets.append(Target(name, "revenuecat", known, origin, (), account, block.get("project", "")))
+    written: list[Written] = []
+    left_out: list[Diagnostic] = []
+
+    def write(pulled: list[Pulled]) -> None:
+        pulled, warnings = declarable(stores, pulled)
+        values, footer = app_values(stores, pulled)
+        left_out.extend(warnings + add_selling(values, targets, pulled, existing_app(root, name)))
+        left_out.extend(add_settings(values, stores, pulled))
+        left_out.extend(add_testing(values, stores, pulled, declared))
+        left_out.extend(add_marketing(values, stores, pulled))
+        left_out.extend(warning for each in advertised for warning in add_ads(values, each, pulled))
+        written.append(write_app(options.location, name, values, footer))
+
+    with Terminal() as terminal:
+        result = pull(root.parent.resolve(), targets + advertised, options, terminal, write, media)
+    found = [*left_out, *(written[0].conflicts if written else ()), *(result.manifest.found if result.manifest else ())]
+    print_diagnostics(found)
+    if as_json:
+        show_json(_as_json(result.endpoints, written, result.problems, found))
+    else:
+        show([*endpoint_lines(result.endpoints, terminal.ink), *problem_lines(result.problems, terminal.ink)])
+        show([_closing(name, written[0]) if written else "Nothing was written, because a store could not be read."])
+    sys.exit(exit_for(problem.status for problem in result.problems))
+
+
+def _stores(name: str, identifiers: Mapping[str, str], declared: Map, origin: Origin, account: str) -> list[Target]:
+    if account and not re.fullmatch("[A-Z0-9_]+", account):
+        raise bad_input("bad-value", f"`{account}` cannot name an account.", remedy="Use capitals, digits and `_`.")
+    return [
+        Target(name, store, identifier, origin, (), account or declared.child(store).get("account", ""))
+        for store, identifier in identifiers.items()
+    ]
+
+
+def _as_json(
+    endpoints: Sequence[str], written: list[Written], problems: Sequence[Problem], found: list[Diagnostic]
+) -> Json:
+    return {
+        "endpoints": endpoints,
+        "created": [shown(path) for each in written for path in each.created],
+        "problems": [asdict(problem) for problem in problems],
+        "diagnostics": diagnostics_json(found),
+    }
+
+
+def declares_values(location: Path, app: str | None) -> bool:
+    """A manifest that only names its app has nothing that could have been edited, and is there to be filled."""
+    root = location if location.is_file() else location / FILE_NAME
+    targets = declare(load(root)) if root.is_file() else []
+    return any(want.fields for each in targets if app in (None, each.app) for want in each.wants)
+
+
+def _which(app: str | None, given: dict[str, str], apps: Map, folder: Path) -> tuple[str, dict[str, str]]:
+    if app:
+        check_app_name(app)
+    name = app or (app_name(given, folder, apps) if given or apps else "")
+    declared = identifiers_of(apps.child(name))
+    for store in given.keys() & declared.keys():
+        if given[store] != declared[store]:
+            message = f"`{name}` is {declared[store]} in the manifest, not {given[store]}."
+            raise bad_input("which-app", message, apps.at[name], "Give this app another name with `--app NAME`.")
+    if app and apps and app not in apps and not given:
+        remedy = did_you_mean(app, apps, "To add it, give `--bundle-id ID`, `--package ID` or both.")
+        raise bad_input("which-app", f"The manifest has no app `{app}`.", remedy=remedy)
+    if not (given or declared):
+        raise bad_input("which-app", "No app is named.", remedy="Give `--bundle-id ID`, `--package ID` or both.")
+    return name, given or declared
+
+
+def _closing(name: str, written: Written) -> str:
+    if written.values_file is None:
+        return f"The stores have nothing for `{name}` that the manifest lacks."
+    return (
+        f"Wrote `{name}` to {shown(written.values_file)}, with {counted(len(written.created) - 1, 'other file')}. "
+        "Commit them all, then run `storeplan plan`."
+    )

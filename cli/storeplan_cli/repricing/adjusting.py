@@ -1,0 +1,57 @@
+"""What `prices adjust` does: moves each base price and each pinned one by the same share."""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from pathlib import Path
+
+from storeplan.api import Manifest, Map, bad_input, did_you_mean
+from storeplan.manifest.load import load
+from storeplan_cli.naming import chosen_apps
+from storeplan_cli.repricing.preview import Repriced, repriced
+from storeplan_cli.shelves import shelves
+from storeplan_cli.yaml_edit import Keys
+from storeplan_providers.model.endings import moved_by
+from storeplan_providers.model.money import read_money
+from storeplan_providers.model.stores import APPLE, STORES
+
+_PERCENT = re.compile(r"([+-]?[0-9]{1,3}(?:\.[0-9]{1,4})?) ?%")
+
+
+def adjust(folder: Path, percent: str, app: str | None, products: Sequence[str]) -> Repriced:
+    if not (match := _PERCENT.fullmatch(percent)) or Decimal(match[1]) <= -100:
+        remedy = "Write a rise like `20%`, and a cut like `-10%`."
+        raise bad_input("bad-value", f"`{percent}` is not a share by which a price can move.", remedy=remedy)
+    manifest = load(folder)
+    priced = [place for place, stores in shelves(manifest, app).items() if any(e.pricing for e in stores.values())]
+    manifest.found.raise_errors()
+    names = {product for _, product in priced}
+    for name in (each for each in products if each not in names):
+        remedy = did_you_mean(name, names, "Give its name under `products`.")
+        raise bad_input("unknown-product", f"The manifest has no product `{name}` with a price.", remedy=remedy)
+    blocks: list[Keys] = []
+    for name, product in priced:
+        if not products or product in products:
+            blocks += [("apps", name, "products", product, *store) for store in [(), *((key,) for key in STORES)]]
+    if not products:
+        blocks += [("apps", name, APPLE.key) for name in chosen_apps(manifest, app)]
+    values = {}
+    for keys, written in (each for block in blocks for each in _amounts(manifest, block)):
+        old = read_money(written)
+        if (new := moved_by(old, Decimal(match[1]) / 100)) != old:
+            values[keys] = new.text
+    return repriced(manifest, values)
+
+
+def _amounts(manifest: Manifest, keys: Keys) -> Iterator[tuple[Keys, str]]:
+    """The `price` and `prices` of one block. `free` and `false` are no amounts."""
+    block: Map = manifest.tree
+    for key in keys:
+        block = block.child(key)
+    if "price" in block.get("unmanaged", ()):
+        return
+    if block.get("price", "free") != "free":
+        yield (*keys, "price"), block["price"]
+    for territory, written in block.child("prices").items():
+        if written is not False:
+            yield (*keys, "prices", territory), written

@@ -1,0 +1,130 @@
+"""What `export --to csv` and `--to xlsx` write: a row for each text, shared where the stores agree."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+import click
+
+from storeplan.api import Manifest, Translated, bad_input, counted, outdated, shown
+from storeplan_cli.exports.manifest import exportable
+from storeplan_cli.naming import chosen_apps
+from storeplan_cli.replacing import replace_files
+from storeplan_cli.translating.sheet import HEADER, check_of
+from storeplan_cli.translating.texts import NOWHERE, Book, Subject, Text
+from storeplan_providers.formats.workbook import as_csv, as_xlsx
+from storeplan_providers.model.stale import translations_checked_at
+from storeplan_providers.model.stores import STORES
+
+_WIDTHS = (12, 20, 18, 9, 12, 55, 55, 8, 10, 12, 30, 13)
+_TEXT, _LIMITS = HEADER.index("text"), slice(HEADER.index("App Store limit"), HEADER.index("note"))
+_BOM = "\ufeff".encode()
+_STALE = "Stale: the source has changed since this was translated."
+_Row = tuple[str, ...]
+
+
+def export_sheet(folder: Path, form: str, out: Path, app: str | None, locales: Sequence[str], force: bool) -> None:
+    manifest, targets = exportable(folder)
+    books = [Book(manifest, targets, name, locales) for name in chosen_apps(manifest, app)]
+    for written in (each for each in locales if not any(book.language_of(each) for book in books)):
+        raise bad_input("unknown-locale", f"`{written}` is no store's locale.", remedy="Write it like `pt-BR`.")
+    rows = [row for book in books for row in _rows(manifest, book, locales)]
+    if not rows:
+        raise bad_input("no-text", "There is no text to export.", remedy="Declare some under `listing.locales`.")
+    # Without the byte-order mark, Excel reads a CSV file in the system's own encoding.
+    content = as_xlsx([HEADER, *rows], "Texts", _arranger(rows)) if form == "xlsx" else _BOM + as_csv([HEADER, *rows])
+    if str(out) == "-":
+        click.echo(content, nl=False)
+        return
+    if out.exists() and not force and out.read_bytes() != content:
+        message = f"`{shown(out)}` exists, and may hold translations that were never imported."
+        raise bad_input("in-the-way", message, remedy="Name another file with `--out`, or replace it with `--force`.")
+    replace_files({out: content})
+    click.echo(f"Wrote {counted(len(rows), 'text')} to {shown(out)}.")
+    if missing := [row[HEADER.index("locale")] for row in rows if not row[_TEXT]]:
+        counts = ", ".join(f"{locale} ({missing.count(locale):,})" for locale in dict.fromkeys(missing))
+        click.echo(fill(f"With no text of their own: {counts}.", 100, break_on_hyphens=False))
+    if stale := [row for row in rows if row[HEADER.index("note")].startswith(_STALE)]:
+        click.echo(f"Marked as stale: {counted(len(stale), 'text')}.")
+
+
+def _rows(manifest: Manifest, book: Book, locales: Sequence[str]) -> Iterator[_Row]:
+    """Only of the fields that some locale has a text for, and of no web address."""
+    texts = [text for text in book.texts() if not text.subject.field.endswith(("_url", "video"))]
+    used = {(text.subject[:3], text.place) for text in texts if text.words}
+    subjects: dict[Subject, list[Text]] = defaultdict(list)
+    for text in (each for each in texts if (each.subject[:3], each.place) in used):
+        subjects[text.subject].append(text)
+    default = book.default
+    stale = _stale(manifest, subjects, default)
+    for language in dict.fromkeys(map(book.language_of, locales) if locales else [default, *book.languages]):
+        for subject in sorted(
+            (each for each in subjects if each.language == language), key=lambda each: each.item != "listing"
+        ):
+            sources = {each.place: each.words for each in subjects.get(subject._replace(language=default), ())}
+            alike = defaultdict(list)
+            for text in subjects[subject]:
+                is_stale = text.want.address in stale
+                alike[text.words, sources.get(text.place, ""), _lack(text, default), is_stale].append(text)
+            for (words, source, lack, is_stale), own in alike.items():
+                if lack:
+                    yield _row(own, source or words, "", lack)
+                else:
+                    yield _row(own, source, words, _STALE if is_stale else "")
+
+
+def _stale(manifest: Manifest, subjects: Mapping[Subject, Sequence[Text]], default: str) -> set[str]:
+    """The addresses of the texts whose source has changed since they did."""
+    pairs = {}
+    for subject, texts in subjects.items():
+        sources = {each.place: each for each in subjects.get(subject._replace(language=default), ()) if each.words}
+        for text in texts:
+            source = sources.get(text.place)
+            if source and text.words and text.words != source.words:
+                pair = Translated(source.declared.origin, text.declared.origin)
+                if subject.field != "release_notes":
+                    pair = pair._replace(checked_at=translations_checked_at(manifest, subject.app))
+                pairs[text.want.address] = pair._replace(new_source_counts=subject.item.startswith("release "))
+    stale = outdated(manifest.files, pairs.values())
+    return {address for address, pair in pairs.items() if pair in stale}
+
+
+def _lack(text: Text, default: str) -> str:
+    if not text.listed and text.subject.language != default:
+        return f"Missing locale: people see {default}."
+    if text.inherited and text.subject.language != default:
+        return "Not translated: uses the default text."
+    return "Missing." if text.declared.origin == NOWHERE else ""
+
+
+def _row(texts: Sequence[Text], source: str, words: str, note: str) -> _Row:
+    limits = {text.store: text.rule.limit for text in texts if text.rule.limit}
+    if (over := len(words) - min(limits.values(), default=len(words))) > 0:
+        note = f"{note} Too long by {counted(over, 'character')}.".strip()
+    elif texts[0].subject.field == "benefits":
+        note = f"{note} One to a line.".strip()
+    places, per_store = " ".join(text.place for text in texts), (str(limits.get(store, "")) for store in STORES)
+    return (*texts[0].subject, places, source, words, str(len(words)), *per_store, note, check_of(texts[0].words))
+
+
+def _arranger(rows: Sequence[_Row]) -> Callable[[Any], None]:
+    def arrange(sheet: Any) -> None:
+        from openpyxl.utils import get_column_letter
+        from openpyxl.worksheet.datavalidation import DataValidation
+
+        for number, width in enumerate(_WIDTHS, 1):
+            sheet.column_dimensions[get_column_letter(number)].width = width
+        sheet.freeze_panes = "A2"
+        sheet.auto_filter.ref = f"A1:{get_column_letter(len(HEADER))}{len(rows) + 1}"
+        cells = defaultdict(list)
+        for number, row in enumerate(rows, 2):
+            if limits := [int(each) for each in row[_LIMITS] if each]:
+                cells[min(limits)].append(f"{get_column_letter(_TEXT + 1)}{number}")
+        for limit, names in cells.items():
+            rule = DataValidation("textLength", str(limit), operator="lessThanOrEqual", sqref=" ".join(names))
+            rule.errorStyle, rule.error, rule.showErrorMessage = "warning", f"At most {limit} characters.", True
+            sheet.data_validations.append(rule)
+
+    return arrange

@@ -1,0 +1,185 @@
+"""Every text that an app has or could have, by language and store."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from storeplan.api import Declared, Diagnostics, Manifest, Origin, Target, Want
+from storeplan_cli.translating.notes import notes_tables
+from storeplan_cli.yaml_edit import Keys
+from storeplan_providers.apple.offline_rules import INFO, LISTING
+from storeplan_providers.formats.apple_readers import APPLE_READERS
+from storeplan_providers.formats.play_readers import PLAY_READERS
+from storeplan_providers.formats.sources import Sources
+from storeplan_providers.model.catalogue import Wording
+from storeplan_providers.model.listing import Listing, unmanaged_in
+from storeplan_providers.model.media import Inspector
+from storeplan_providers.model.products import catalogue
+from storeplan_providers.model.release_notes import NotesReader, default_locale_among
+from storeplan_providers.model.selling.wording import GROUP_TEXT, PRODUCT_TEXT
+from storeplan_providers.model.stores import APPLE, PLAY, STORES
+from storeplan_providers.model.text import Rule, Texts
+from storeplan_providers.play import offline_rules as play
+
+# A text that is not there yet has this for its origin.
+NOWHERE = Origin("", 0, 1)
+KINDS = ("apple.info", "apple.listing", "apple.product_text", "apple.group_text", "play.listing", "play.product_locale")
+
+
+class Subject(NamedTuple):
+    app: str
+    item: str  # `listing`, `release VERSION`, `changelog CODE`, `product NAME` or `group NAME`.
+    field: str
+    language: str
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """One field on one store and platform. Its want has that field alone, declared or not."""
+
+    subject: Subject
+    want: Want
+    rule: Rule
+    listed: bool  # The item has this locale.
+    inherited: bool = False  # The locale says nothing, and a default speaks for it.
+    keys: Keys = ()  # Where its line goes, if there is only one such place. From the top of the manifest.
+
+    @property
+    def store(self) -> str:
+        return self.want.kind.partition(".")[0]
+
+    @property
+    def place(self) -> str:
+        platform = self.want.key.get("platform", "ios")
+        return self.store if platform == "ios" else platform
+
+    @property
+    def declared(self) -> Declared:
+        return self.want.fields[self.subject.field]
+
+    @property
+    def words(self) -> str:
+        value = self.declared.value
+        return "\n".join(value) if isinstance(value, list) else value or ""
+
+
+class Book:
+    """One app's texts. `further` are languages that it may not have yet."""
+
+    def __init__(self, manifest: Manifest, targets: Sequence[Target], app: str, further: Iterable[str] = ()) -> None:
+        # Reading again finds only the faults that declaring has found.
+        self._manifest, self._app, self._tree = replace(manifest, found=Diagnostics()), app, manifest.tree["apps"][app]
+        self._wants = [want for target in targets if target.app == app for want in target.wants]
+        self._listings = {
+            store.key: Listing(
+                self._tree,
+                store,
+                Sources(self._manifest, store, readers, Inspector("md5")).of(self._tree),
+                self._manifest.found,
+            )
+            for store, readers in ((APPLE, APPLE_READERS), (PLAY, PLAY_READERS))
+            if store.key in self._tree
+        }
+        self._catalogues = {key: sold for key in self._listings if (sold := catalogue(manifest, app, STORES[key]))}
+        self.languages: list[str] = []
+        self._find_languages(further)
+
+    @property
+    def default(self) -> str:
+        named = (want.fields["default_locale"].value for want in self._wants if "default_locale" in want.fields)
+        written = next(named, "en-US")
+        return self.language_of(written) or default_locale_among(self.languages, None) or "en-US"
+
+    def language_of(self, written: str) -> str | None:
+        """The name that the app has for a locale, however that is spelt."""
+        if written in self.languages:
+            return written
+        codes = [(each, code) for each in self._listings.values() if (code := each.code_of(written))]
+        fitting = (name for name in self.languages if all(each.code_of(name) == code for each, code in codes))
+        return next(fitting, None) if codes else None
+
+    def texts(self) -> list[Text]:
+        every: list[Text] = []
+        for store in self._listings:
+            every += [*self._listing(store), *self._notes(store), *self._selling(store)]
+        return list({text.want.address: text for text in reversed(every)}.values())[::-1]
+
+    def _find_languages(self, further: Iterable[str]) -> None:
+        for store, listing in self._listings.items():
+            keys: list[Mapping[str, str]] = [locale.key for locale in listing.locales.values()]
+            reader = NotesReader(self._tree, listing, Texts(self._manifest, listing.store), self._manifest.found)
+            keys += [{"locale": code} for table in notes_tables(reader) for code in table.lines]
+            keys += [want.key for want in self._wants if want.kind in KINDS and want.kind.startswith(f"{store}.")]
+            for key in keys:
+                if key["locale"] not in map(listing.code_of, self.languages):
+                    self.languages.append(key.get("written_as", key["locale"]))
+        for written in further:
+            code = next(filter(None, (each.code_of(written) for each in self._listings.values())), None)
+            if code and not self.language_of(written):
+                self.languages.append(code)
+
+    def _listing(self, store: str) -> Iterator[Text]:
+        listing, texts = self._listings[store], Texts(self._manifest, STORES[store])
+        for kind, platform, rules in self._parts(store):
+            defaults = texts.fields(listing.unlisted("").blocks(platform), rules)
+            for language in self.languages:
+                if not (code := listing.code_of(language)) or listing.leaves_out(code):
+                    continue
+                locale = listing.locales.get(code) or listing.unlisted(code)
+                fields = texts.fields(locale.blocks(platform), rules)
+                key = locale.key | ({"platform": platform} if platform else {})
+                for name in (each for each in rules if each not in listing.unmanaged | unmanaged_in(locale.tiers[3])):
+                    subject = Subject(self._app, "listing", name, language)
+                    inherited = name in fields and fields[name] == defaults.get(name)
+                    want = _want(kind, subject, key, fields)
+                    yield Text(subject, want, rules[name], code in listing.locales, inherited)
+
+    def _notes(self, store: str) -> Iterator[Text]:
+        listing, texts = self._listings[store], Texts(self._manifest, STORES[store])
+        rule = (play.RELEASE_NOTES if store == PLAY.key else LISTING)["release_notes"]
+        for table in notes_tables(NotesReader(self._tree, listing, texts, self._manifest.found)):
+            for language in self.languages:
+                code = listing.code_of(language)
+                if not code or listing.leaves_out(code) or not (code in listing.locales or code in table.lines):
+                    continue
+                fields = texts.fields([table.lines[code]] if code in table.lines else [], {"release_notes": rule})
+                subject = Subject(self._app, table.item, "release_notes", language)
+                keys = ("apps", self._app, *(language if key == "{}" else key for key in table.keys))
+                yield Text(subject, _want(f"{store}.listing", subject, {"locale": code}, fields), rule, True, keys=keys)
+
+    def _parts(self, store: str) -> list[tuple[str, str | None, Mapping[str, Rule]]]:
+        if store == PLAY.key:
+            sent = any(want.kind == "play.release" and "notes" in want.fields for want in self._wants)
+            notes = {name: replace(rule, sent=sent) for name, rule in play.RELEASE_NOTES.items()}
+            return [("play.listing", None, play.LISTING | notes)]
+        platforms = [name for name, _ in self._tree[store].listed("platforms")] or ["ios"]
+        return [("apple.info", None, INFO), *(("apple.listing", each, LISTING) for each in platforms)]
+
+    def _selling(self, store: str) -> Iterator[Text]:
+        if not (sold := self._catalogues.get(store)):
+            return
+        kind = "apple.product_text" if store == APPLE.key else "play.product_locale"
+        rules = PRODUCT_TEXT[store] | ({"benefits": Rule()} if store == PLAY.key else {})
+        # The plans of one Play product share their text.
+        for product in list({each.id: each for each in reversed(sold.products)}.values())[::-1]:
+            yield from self._worded(kind, "product", product.key, product.locales, rules)
+        for group in sold.groups:
+            yield from self._worded("apple.group_text", "group", group.name, group.locales, GROUP_TEXT)
+
+    def _worded(
+        self, kind: str, noun: str, name: str, locales: Mapping[str, Wording], rules: Mapping[str, Rule]
+    ) -> Iterator[Text]:
+        listing = self._listings[kind.partition(".")[0]]
+        for language in self.languages:
+            if (code := listing.code_of(language)) and ((wording := locales.get(code)) or not listing.leaves_out(code)):
+                key = {noun: name, "locale": code, **(wording.key if wording else {})}
+                for field, rule in rules.items():
+                    subject = Subject(self._app, f"{noun} {name}", field, language)
+                    want = _want(kind, subject, key, wording.fields if wording else {})
+                    yield Text(subject, want, rule, bool(wording))
+
+
+def _want(kind: str, subject: Subject, key: Mapping[str, str], fields: Mapping[str, Declared]) -> Want:
+    store, declared = kind.partition(".")[0], fields.get(subject.field, Declared(None, NOWHERE))
+    address = "/".join((subject.app, store, subject.item, key.get("platform", ""), key["locale"], subject.field))
+    return Want(kind, address, declared.origin, {subject.field: declared}, key)

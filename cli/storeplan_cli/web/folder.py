@@ -1,0 +1,94 @@
+"""Brings a folder up to date without touching what a person made or changed there.
+
+The record of what was generated lies in the folder itself and is committed with it, so every checkout knows.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Literal
+
+from storeplan.api import Origin, bad_input, shown
+from storeplan.manifest.files import not_through_link
+from storeplan_cli.replacing import replace_files
+
+RECORD = ".storeplan-web.json"
+
+# A function makes a file that is named after its source, and so is right for as long as it exists.
+Content = bytes | Callable[[], bytes]
+# `kept` is edited, with nothing new to put there. `blocked` is edited, and the manifest has moved on too.
+Fate = Literal["created", "updated", "removed", "unchanged", "kept", "blocked"]
+
+
+class Folder:
+    """Reads and decides at once. Only `write` changes anything."""
+
+    def __init__(self, path: Path, files: Mapping[str, Content], replace: Sequence[str]) -> None:
+        self.path = not_through_link(path)
+        self._files, self._replace = files, replace
+        self._recorded = self._read_record()
+        self.fates = {name: self._fate(name, content) for name, content in files.items()}
+        for name in sorted(self._recorded.keys() - files.keys()):
+            if (held := self._held(name)) is not None:
+                self.fates[name] = "removed" if held == self._recorded[name] else "kept"
+
+    def write(self) -> None:
+        record = {name: self._recorded[name] for name in self.fates if name in self._recorded}
+        due = {name: content for name, content in self._files.items() if self.fates[name] in ("created", "updated")}
+        with ThreadPoolExecutor(4) as pool:  # Scaling pictures is nearly all of the work.
+            made = dict(zip(due, pool.map(lambda each: each() if callable(each) else each, due.values()), strict=True))
+        contents = {self.path / name: content for name, content in made.items()}
+        for name, content in {**self._files, **made}.items():
+            if isinstance(content, bytes) and self.fates[name] != "blocked":
+                record[name] = _digest(content)
+        for name in (name for name, fate in self.fates.items() if fate == "removed"):
+            (self.path / name).unlink()
+            del record[name]
+            with suppress(OSError):  # Only an empty folder goes.
+                (self.path / name).parent.rmdir()
+        if record != self._recorded:
+            contents[self.path / RECORD] = f"{json.dumps(record, indent=1, sort_keys=True)}\n".encode()
+        replace_files(contents)
+
+    def _fate(self, name: str, content: Content) -> Fate:
+        if (held := self._held(name)) is None:
+            return "created"
+        if callable(content) or held == _digest(content):
+            return "unchanged"
+        if held == self._recorded.get(name) or any(fnmatchcase(name, each) for each in self._replace):
+            return "updated"
+        return "kept" if self._recorded.get(name) == _digest(content) else "blocked"
+
+    def _held(self, name: str) -> str | None:
+        path = self._inside(name)
+        return _digest(path.read_bytes()) if path.exists() else None
+
+    def _inside(self, name: str) -> Path:
+        path = self.path / name
+        if os.path.realpath(path) != os.path.join(os.path.realpath(self.path), *name.split("/")):  # noqa: PTH118
+            message = f"`{shown(path)}` is a link, or leads out of the site's folder."
+            raise bad_input("bad-path", message, remedy=f"Remove the link, or its line in `{RECORD}`.")
+        if path.is_dir() or any(each.is_file() for each in path.parents):
+            message = f"`{shown(path)}` cannot be a file, because something else has that name or its folder's."
+            raise bad_input("bad-path", message, remedy="Move that away, or name another folder with `--out`.")
+        return path
+
+    def _read_record(self) -> dict[str, str]:
+        path = self._inside(RECORD)
+        if not path.exists():
+            return {}
+        with suppress(ValueError):
+            if isinstance(record := json.loads(path.read_bytes()), dict) and not any("\0" in name for name in record):
+                return record
+        remedy = "Restore it from git, or delete it: every file that differs then counts as edited."
+        raise bad_input("bad-record", "The record of generated files is damaged.", Origin(shown(path)), remedy)
+
+
+def _digest(content: bytes) -> str:
+    """Git may check text out with other line ends, which is nobody's edit."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()

@@ -1,0 +1,185 @@
+"""What an app's site says: its listings, and the `web` block for what those lack."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from storeplan.api import BadInput, Json, Manifest, Map, Target, did_you_mean
+from storeplan_cli.listed import Listed, listed
+from storeplan_cli.web.app_links import app_links
+from storeplan_cli.web.words import WORDS, bundled, direction
+from storeplan_providers.model.assets import Assets, not_an_image
+from storeplan_providers.model.media import Inspector
+from storeplan_providers.model.stores import APPLE
+from storeplan_providers.model.text import ONE_LINE, Form, Rule, Texts
+
+MAX_SCREENSHOTS = 6
+_EMAIL = Form(re.compile(r"[^\s@<>]+@[^\s@<>]+"), "an e-mail address", "Write it like name@example.com.")
+_TEXTS = dict.fromkeys(("support", "account_deletion", "privacy"), Rule())
+_SLOTS = ("iphone", "phone", "ipad", "tablet", "mac", "apple-tv", "android-tv", "vision", "watch", "wear")
+
+
+class Said(NamedTuple):
+    """Text with its own language, which is not the page's where a translation is missing."""
+
+    text: str
+    tag: str
+
+    @property
+    def direction(self) -> str:
+        return direction(self.tag)
+
+
+class Picture(NamedTuple):
+    path: Path
+    checksum: str
+
+
+@dataclass(frozen=True, slots=True)
+class Language:
+    tag: str
+    texts: Mapping[str, Said]
+    words: Mapping[str, Said]
+    icon: Picture | None
+    screenshots: Sequence[Picture]
+    privacy_url: str
+
+    @property
+    def direction(self) -> str:
+        return direction(self.tag)
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """The first language is the default one."""
+
+    languages: Sequence[Language]
+    url: str
+    email: str
+    accent: str
+    copyright: str
+    app_id: int | None
+    package: str
+    has_accounts: bool
+    app_links: Mapping[str, Json]
+
+
+def check(manifest: Manifest, app: str, targets: Sequence[Target]) -> None:
+    read_site(manifest, app, targets)
+
+
+def read_site(manifest: Manifest, app: str, targets: Sequence[Target]) -> Site:
+    """Faults go to `manifest.found`."""
+    tree, said = manifest.tree.child("apps").child(app), listed(app, targets)
+    web, texts = tree.child("web"), Texts(manifest, APPLE)
+    email = texts.fields([web], {"email": Rule(form=_EMAIL)}).get("email")
+    site = Site(
+        _Languages(manifest, web, said, texts).read(),
+        web.get("url", "").rstrip("/"),
+        (email.value if email else said.values.get("contact_email")) or "",
+        web.get("accent", "#2456d6"),
+        said.values.get("copyright", ""),
+        int(tree["apple"]["app_id"]) if "app_id" in tree.child("apple") else None,
+        said.identifiers.get("play", ""),
+        web.get("accounts", True),
+        app_links(web, said.identifiers, manifest.found),
+    )
+    _check_whole(manifest, tree, site)
+    return site
+
+
+def _check_whole(manifest: Manifest, tree: Map, site: Site) -> None:
+    found, web = manifest.found, tree.child("web")
+    origin, first = web.origin, site.languages[0]
+    if "name" not in first.texts:
+        remedy = f"Write `name` under `listing.locales.{first.tag}`."
+        found.error("no-name", f"The site needs the app's name in {first.tag}.", origin, remedy)
+    needed = ["support", *(["account_deletion"] if site.has_accounts else [])]
+    if not site.email and not web.faulty and (lacking := [key for key in needed if key not in first.texts]):
+        remedy = f"Write `web: {{email: ADDRESS}}` in the app, or your own `{'` and `'.join(lacking)}` text there."
+        found.error("no-contact", "The site would give people no way to reach you.", origin, remedy)
+    elif site.has_accounts and "account_deletion" not in first.texts:
+        remedy = "Say what is deleted and what is kept in `web.account_deletion`, or write `web.accounts: false`."
+        found.note("no-deletion-text", "The account deletion page only says where to write.", origin, remedy)
+    if "privacy" not in first.texts and not first.privacy_url:
+        remedy = "Both stores ask for one. Name your own text with `web.privacy: {file: PATH}`."
+        found.warn("no-privacy-text", "The site has no privacy policy.", origin, remedy)
+    if "apple" in tree and not site.app_id:
+        remedy = "Write `apple.app_id`: the number that App Store Connect calls the app's Apple ID."
+        found.note("no-store-link", "The site has no link to the App Store.", origin, remedy)
+    if site.app_links and site.url.count("/") > 2:
+        message = "Devices look for `.well-known` at the top of a host, and this site is in a folder."
+        found.warn("site-in-folder", message, web.at["url"], "Publish that folder at the top as well.")
+
+
+class _Languages:
+    def __init__(self, manifest: Manifest, web: Map, said: Listed, texts: Texts) -> None:
+        self._manifest, self._web, self._said, self._texts = manifest, web, said, texts
+        self._blocks: dict[str, Map] = {}
+        written = web.child("locales")
+        for name, block in written.items():
+            if not (tag := said.tag_of(name)):
+                remedy = did_you_mean(name, said.locales, "Add it under `listing.locales`, or remove it here.")
+                manifest.found.error("unknown-locale", f"`{name}` has no listing.", written.at[name], remedy)
+            elif self._blocks.setdefault(tag, block) is not block:
+                manifest.found.error("locale-collision", f"{tag} is here twice.", written.at[name], "Keep one.")
+
+    def read(self) -> list[Language]:
+        icon = self._own_icon()
+        first = self._language(self._said.default, icon, None)
+        others = (self._language(tag, icon, first) for tag in sorted(self._said.locales) if tag != first.tag)
+        return [first, *others]
+
+    def _language(self, tag: str, icon: Picture | None, first: Language | None) -> Language:
+        values, media = self._said.locales.get(tag, {}), self._said.media.get(tag, {})
+        blocks = [*([] if first else [self._web]), self._blocks.get(tag, Map(self._web.origin))]
+        own = {key: declared.value for key, declared in self._texts.fields(blocks, _TEXTS, tag).items()}
+        own |= {key: values.get(key) for key in ("name", "description")}
+        own["tagline"] = values.get("subtitle") or values.get("short_description")
+        texts = {key: Said(text, tag) for key, text in own.items() if text}
+        slot = next((slot for start in _SLOTS for slot in media if slot.startswith(start)), "")
+        shots = [self._picture(each) for each in media.get(slot, ())[:MAX_SCREENSHOTS]]
+        icon = icon or next(map(self._picture, media.get("icon", ())), None)
+        privacy_url = values.get("privacy_url") or ("" if first else self._web.get("privacy_url", ""))
+        if not first:
+            return Language(tag, texts, self._words(tag, blocks), icon, shots, privacy_url)
+        if "description" in texts:  # A page in its own language is better with no tagline than with a foreign one.
+            inherited = {key: each for key, each in first.texts.items() if key != "tagline"}
+        else:
+            inherited = dict(first.texts)
+        return Language(
+            tag,
+            inherited | texts,
+            self._words(tag, blocks),
+            icon or first.icon,
+            shots or first.screenshots,
+            privacy_url or first.privacy_url,
+        )
+
+    def _words(self, tag: str, blocks: Sequence[Map]) -> dict[str, Said]:
+        rules = dict.fromkeys(WORDS, Rule(form=ONE_LINE))
+        own = self._texts.fields([block.child("words") for block in blocks], rules, tag)
+        known = bundled(tag) | {key: declared.value for key, declared in own.items() if declared.value}
+        english = bundled("en") | {"language_name": tag}
+        if lacking := [key for key in WORDS if key not in known]:
+            message = f"storeplan lacks some of the site's fixed words in {tag}, so those are in English."
+            remedy = f"Write {', '.join(lacking)} under `web.locales.{tag}.words`."
+            self._manifest.found.warn("no-words", message, blocks[-1].origin, remedy)
+        return {key: Said(known[key], tag) if key in known else Said(english[key], "en") for key in WORDS}
+
+    def _own_icon(self) -> Picture | None:
+        if "icon" not in self._web:
+            return None
+        assets = Assets(self._manifest, APPLE, Inspector("sha256"))
+        try:
+            self._manifest.files.locate(self._web["icon"], self._web.at["icon"])
+        except BadInput as fault:
+            self._manifest.found.extend(fault.diagnostics)
+            return None
+        fields = assets.fields(self._web, "icon", "the site", 1, lambda media: filter(None, [not_an_image(media)]))
+        return next(map(self._picture, fields["files"].value), None)
+
+    def _picture(self, file: Json) -> Picture:
+        return Picture(self._manifest.files.folder / file["path"], file["checksum"])

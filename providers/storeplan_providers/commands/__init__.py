@@ -1,1 +1,0 @@
-"""Commands that know the stores. They import little at module level, since `--help` loads them all."""
