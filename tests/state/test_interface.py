@@ -10,6 +10,7 @@ from rules.rulebook import tamper
 from storeplan.core.contract import CREATE_UNIQUE, SET
 from storeplan.core.evidence import Mark
 from storeplan.core.faults import Later
+from storeplan.state.ancestry import Ancestry
 from storeplan.state.baselines import Baselines
 from storeplan.state.connection import connect
 from storeplan.state.git import Checkout
@@ -62,7 +63,11 @@ def test_only_a_run_with_an_open_create_is_waited_for(pair):
 
 
 def test_a_checkouts_own_baseline_leaves_the_others_theirs(pair, tmp_path):
-    here, there = (Baselines(db, SCOPE, Checkout(tmp_path / name), set()) for db, name in zip(pair, "ab", strict=True))
+    def baselines(database, name):
+        checkout = Checkout(tmp_path / name)
+        return Baselines(database, SCOPE, checkout, Ancestry(checkout, database), set())
+
+    here, there = baselines(pair[0], "a"), baselines(pair[1], "b")
 
     def values():
         return [[mark.value for mark in each.read()[SLOT]] for each in (here, there)]

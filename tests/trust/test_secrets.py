@@ -32,6 +32,7 @@ CASES = {
     "emit": "custom event.json",
     "retry": "RUN",
     "replay": "RUN",
+    "settle": "RUN done",
     "flow run": "go --apply --yes",
     "runs": "RUN",
     "api": "apple PATCH /v1/appStoreReviewDetails/1 --body body.json --yes",

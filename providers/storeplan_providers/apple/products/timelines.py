@@ -62,7 +62,7 @@ def entries(view: AppleView, owner: Row, path: str, link: str = "", tiers: bool 
             row["endDate"],
             row["planType"] or row["targetSubscriptionPlanType"] or UPFRONT,
             (row["offerMode"], row["duration"], row["numberOfPeriods"]) if row["offerMode"] else None,
-            bool(row["preserved"]),
+            row.type == "subscriptionPrices" and bool(row["preserved"]),
             proceeds,
             tuple((tier.id, tier["minQuantity"]) for tier in row.included(TIERS) or ()),
         )
