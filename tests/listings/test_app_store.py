@@ -17,7 +17,7 @@ from listings.shop import (
     text,
     version,
 )
-from storeplan_providers.apple.vocabulary import HOW_OFTEN, WHETHER
+from storeplan_providers.model.apple_vocabulary import HOW_OFTEN, WHETHER
 from storeplan_sandbox.apple.values import LOCALES
 from support.apple_release import CONTACT
 from support.world import APP

@@ -20,8 +20,8 @@ from listings.shop import (
     uploads,
     version,
 )
-from storeplan_providers.apple.displays import DISPLAYS
-from storeplan_providers.apple.vocabulary import PLATFORMS
+from storeplan_providers.model.apple_displays import DISPLAYS
+from storeplan_providers.model.apple_vocabulary import PLATFORMS
 from support import media
 from support.world import APP
 

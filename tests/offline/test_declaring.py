@@ -6,9 +6,9 @@ import pytest
 
 import storeplan_schemas
 from offline.project import APPLE, BOTH, PLAY, Project
-from storeplan_providers.apple import vocabulary
-from storeplan_providers.apple.displays import DISPLAYS
-from storeplan_providers.play.slots import SLOTS
+from storeplan_providers.model import apple_vocabulary as vocabulary
+from storeplan_providers.model.apple_displays import DISPLAYS
+from storeplan_providers.model.play_slots import SLOTS
 from support.spec import needs_shared
 from support.specs.apple_newer import apple_spec
 

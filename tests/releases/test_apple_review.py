@@ -2,7 +2,7 @@
 
 import pytest
 
-from storeplan_providers.apple.vocabulary import HOW_OFTEN, WHETHER
+from storeplan_providers.model.apple_vocabulary import HOW_OFTEN, WHETHER
 from support.apple_release import (
     PUBLISH,
     SHIP,

@@ -9,7 +9,7 @@ import yaml
 from listings import shop
 from releases.play_desk import build, held, ship
 from releases.test_release_notes import SUPPLY, changelogs
-from storeplan_providers.apple.vocabulary import HOW_OFTEN, WHETHER
+from storeplan_providers.model.apple_vocabulary import HOW_OFTEN, WHETHER
 from support import apple_release
 from support.world import APP
 

@@ -19,9 +19,9 @@ from storeplan_providers.formats.layouts import WHAT_IS_READ, Layout, layouts, p
 from storeplan_providers.formats.play_readers import PLAY_READERS
 from storeplan_providers.formats.reading import read
 from storeplan_providers.model.media import Inspector
+from storeplan_providers.model.play_slots import SLOTS
 from storeplan_providers.model.source import Entry, Source, Unreadable
 from storeplan_providers.model.stores import APPLE, STORES, Store
-from storeplan_providers.play.slots import SLOTS
 
 _SINGLE_IMAGES = {slot.key for slot in SLOTS.values() if slot.key}
 _FIRST = ("name", "subtitle", "short_description", "description", "keywords", "release_notes", "promotional_text")

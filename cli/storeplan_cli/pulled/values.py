@@ -5,8 +5,8 @@ from typing import Any
 
 from storeplan.api import Target
 from storeplan.core.want import Pulled
+from storeplan_providers.model.play_slots import SLOTS
 from storeplan_providers.model.stores import APPLE, PLAY, STORES
-from storeplan_providers.play.slots import SLOTS
 
 Block = dict[str, Any]
 

@@ -11,8 +11,8 @@ from storeplan.api import Json, Map, Want
 from storeplan.core.edit import Edit
 from storeplan_cli.merging import spelling
 from storeplan_cli.yaml_edit import Keys
+from storeplan_providers.model.play_slots import SLOTS
 from storeplan_providers.model.stores import STORES
-from storeplan_providers.play.slots import SLOTS
 
 _LISTING = (
     "listing/locales/{locale}",

@@ -11,7 +11,14 @@ from storeplan_providers.apple.app_info import app_info
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.records import Place, Record
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.apple.vocabulary import AGE_RATING, HOW_OFTEN, REQUIRED_ANSWERS, WHETHER, is_answer, snake
+from storeplan_providers.model.apple_vocabulary import (
+    AGE_RATING,
+    HOW_OFTEN,
+    REQUIRED_ANSWERS,
+    WHETHER,
+    is_answer,
+    snake,
+)
 
 _RENAMED_ANSWERS = {"INFREQUENT_OR_MILD": "INFREQUENT", "FREQUENT_OR_INTENSE": "FREQUENT"}
 _RETIRED = ("ageRatingOverride", "gamblingAndContests", "seventeenPlus")  # Answers may still hold these.

@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from storeplan.api import Assumptions, Json, Kind, Request, Vocabulary, Want
-from storeplan_providers.apple import versions, vocabulary
-from storeplan_providers.apple.displays import DISPLAYS
+from storeplan_providers.apple import versions
 from storeplan_providers.apple.jsonapi import PAGE
 from storeplan_providers.apple.products import shop
 from storeplan_providers.apple.products.readiness import INCOMPLETE
@@ -15,6 +14,8 @@ from storeplan_providers.apple.release import builds, reviews
 from storeplan_providers.apple.signing.team import team_of
 from storeplan_providers.apple.testflight.groups import Group
 from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model import apple_vocabulary as vocabulary
+from storeplan_providers.model.apple_displays import DISPLAYS
 from storeplan_providers.model.locales import APPLE_LOCALES
 from storeplan_providers.model.territories import ALPHA_3, CURRENCIES
 

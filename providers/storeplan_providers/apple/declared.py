@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from storeplan.api import Declared, Manifest, Map, Target, Want, counted, did_you_mean
 from storeplan_providers.apple import offline_rules as rules
-from storeplan_providers.apple import vocabulary
-from storeplan_providers.apple.displays import DISPLAYS, is_apples_name
 from storeplan_providers.apple.newer_words import newer_answers, takes_newer_type
 from storeplan_providers.apple.notes import version_notes
 from storeplan_providers.formats.apple_readers import APPLE_READERS
 from storeplan_providers.formats.sources import Sources
+from storeplan_providers.model import apple_vocabulary as vocabulary
+from storeplan_providers.model.apple_displays import DISPLAYS, is_apples_name
 from storeplan_providers.model.apps import App, targets
 from storeplan_providers.model.assets import Assets
 from storeplan_providers.model.listing import Locale, slots

@@ -10,7 +10,7 @@ from storeplan_providers.apple.records import Home, Place, Record
 from storeplan_providers.apple.review_details import ReviewDetails
 from storeplan_providers.apple.versions import Version, latest, platforms, version_for, versions
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.apple.vocabulary import PLATFORMS, numbers
+from storeplan_providers.model.apple_vocabulary import PLATFORMS, numbers
 
 _NO_NOTES = Skip("A first version has no release notes, so they are left out until the next one.")
 

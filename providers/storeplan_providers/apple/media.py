@@ -32,12 +32,18 @@ from storeplan.api import (
     together,
 )
 from storeplan_providers.apple import jsonapi, library
-from storeplan_providers.apple.displays import MAX_PREVIEWS, MAX_SCREENSHOTS, SLOT_OF_TYPE, display_of, is_apples_name
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.listing import survey_locales, version_locale
 from storeplan_providers.apple.records import Home, Place
 from storeplan_providers.apple.uploads import MediaSet, Medium
 from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.apple_displays import (
+    MAX_PREVIEWS,
+    MAX_SCREENSHOTS,
+    SLOT_OF_TYPE,
+    display_of,
+    is_apples_name,
+)
 from storeplan_providers.model.downloads import Remote, download_set
 
 _PROCESSING = Block(

@@ -7,8 +7,8 @@ import re
 from difflib import get_close_matches
 
 from storeplan.api import Declared, Diagnostics, Map, did_you_mean
-from storeplan_providers.apple.displays import SLOT_OF_TYPE
-from storeplan_providers.apple.vocabulary import AGE_RATING, is_answer
+from storeplan_providers.model.apple_displays import SLOT_OF_TYPE
+from storeplan_providers.model.apple_vocabulary import AGE_RATING, is_answer
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,99}")
 _SLIP_OF_THE_FINGER = 0.86  # How alike two names are when a letter or two went wrong.

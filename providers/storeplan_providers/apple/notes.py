@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from storeplan.api import Declared, Map, Want
 from storeplan_providers.apple.offline_rules import LISTING
-from storeplan_providers.apple.vocabulary import PLATFORMS, numbers
+from storeplan_providers.model.apple_vocabulary import PLATFORMS, numbers
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.listing import Locale
 from storeplan_providers.model.release_notes import (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from storeplan.api import Declared, Diagnostics
-from storeplan_providers.apple.displays import DISPLAYS, MAX_PREVIEWS, MAX_SCREENSHOTS, Size, fitting
+from storeplan_providers.model.apple_displays import DISPLAYS, MAX_PREVIEWS, MAX_SCREENSHOTS, Size, fitting
 from storeplan_providers.model.assets import Flaw, not_an_image
 from storeplan_providers.model.media import Media
 from storeplan_providers.model.text import EMAIL, ONE_LINE, URL, Forbidden, Form, Rule

@@ -7,7 +7,7 @@ from functools import partial
 from storeplan.api import Block, Landing, Request, Want
 from storeplan_providers.apple.jsonapi import INCLUDED, PAGE, Row, Rows, read_all, rows_of
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.apple.vocabulary import PLATFORMS, numbers
+from storeplan_providers.model.apple_vocabulary import PLATFORMS, numbers
 
 EDITABLE = ("PREPARE_FOR_SUBMISSION", "DEVELOPER_REJECTED", "REJECTED", "METADATA_REJECTED", "INVALID_BINARY")
 RELEASED = "READY_FOR_DISTRIBUTION"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from storeplan_providers.apple.displays import DISPLAYS
-from storeplan_providers.apple.vocabulary import PLATFORMS
 from storeplan_providers.formats import deliver, deliver_media, eas, rating
 from storeplan_providers.formats.layouts import Format
 from storeplan_providers.formats.reading import Reader
+from storeplan_providers.model.apple_displays import DISPLAYS
+from storeplan_providers.model.apple_vocabulary import PLATFORMS
 from storeplan_providers.model.listing import slots
 from storeplan_providers.model.source import Source
 

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from storeplan.api import BadInput, Map
-from storeplan_providers.apple.vocabulary import CATEGORIES, CATEGORY_KEYS, SUBCATEGORIES
 from storeplan_providers.formats.reading import Reading, place
+from storeplan_providers.model.apple_vocabulary import CATEGORIES, CATEGORY_KEYS, SUBCATEGORIES
 from storeplan_providers.model.media import IMAGE_SUFFIXES
 from storeplan_providers.model.source import Entry
 

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from storeplan.api import Diagnostic, bad_input
-from storeplan_providers.apple.displays import DISPLAYS, SLOT_OF_TYPE, fitting
 from storeplan_providers.formats.layouts import DEVICE_FOLDERS
 from storeplan_providers.formats.reading import Reading, place
+from storeplan_providers.model.apple_displays import DISPLAYS, SLOT_OF_TYPE, fitting
 from storeplan_providers.model.media import IMAGE_SUFFIXES, VIDEO_SUFFIXES, Media
 
 _IPAD_2ND = re.compile(r"(?i)app_ipad_pro_129|12\.9.*2nd generation")

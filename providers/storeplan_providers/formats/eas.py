@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from storeplan.api import BadInput, Diagnostic, Map, Origin, Seq, bad_input, did_you_mean, tidy
-from storeplan_providers.apple.displays import SLOT_OF_TYPE
 from storeplan_providers.formats.json_tree import read_json
 from storeplan_providers.formats.rating import take_answers
 from storeplan_providers.formats.reading import Reading, put
+from storeplan_providers.model.apple_displays import SLOT_OF_TYPE
 from storeplan_providers.model.source import Entry
 
 _APP = {"version": "version", "copyright": "copyright"}

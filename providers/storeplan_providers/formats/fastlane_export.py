@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from storeplan.api import Want
-from storeplan_providers.apple.displays import display_of
-from storeplan_providers.apple.vocabulary import AGE_RATING, CATEGORY_KEYS, camel
 from storeplan_providers.formats import deliver, supply
+from storeplan_providers.model.apple_displays import display_of
+from storeplan_providers.model.apple_vocabulary import AGE_RATING, CATEGORY_KEYS, camel
 from storeplan_providers.model.media import IMAGE_SUFFIXES
-from storeplan_providers.play.slots import SLOTS
+from storeplan_providers.model.play_slots import SLOTS
 
 _LOCALE = {key: f"metadata/{{locale}}/{name}" for name, key in deliver.LOCALE_FILES.items()}
 # By kind and field.

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from storeplan.api import Diagnostic, Map, did_you_mean
-from storeplan_providers.apple.vocabulary import AGE_RATING, ANSWERS, HOW_OFTEN, snake
 from storeplan_providers.formats.json_tree import read_json
 from storeplan_providers.formats.reading import Reading, put
+from storeplan_providers.model.apple_vocabulary import AGE_RATING, ANSWERS, HOW_OFTEN, snake
 from storeplan_providers.model.source import Entry
 
 _ITUNES_CONNECT = {

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from storeplan.api import Map
 from storeplan_providers.formats.reading import Reading, place, put
-from storeplan_providers.play.slots import SLOTS
+from storeplan_providers.model.play_slots import SLOTS
 
 LOCALE_FILES = {
     "title.txt": "name",

@@ -11,13 +11,13 @@ from storeplan_providers.model.apps import App, targets
 from storeplan_providers.model.assets import Assets
 from storeplan_providers.model.listing import Locale, slots
 from storeplan_providers.model.media import Inspector
+from storeplan_providers.model.play_slots import MAX_SCREENSHOTS, SLOTS
 from storeplan_providers.model.products import catalogue, check_products, for_status
 from storeplan_providers.model.stale import Staleness
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.model.text import Texts
 from storeplan_providers.play import offline_rules as rules
 from storeplan_providers.play.notes import ReleaseNotes
-from storeplan_providers.play.slots import MAX_SCREENSHOTS, SLOTS
 
 
 def declare(manifest: Manifest) -> list[Target]:

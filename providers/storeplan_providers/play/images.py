@@ -24,8 +24,8 @@ from storeplan.api import (
     describe_assets,
 )
 from storeplan_providers.model.downloads import Remote, download_set
+from storeplan_providers.model.play_slots import MAX_SCREENSHOTS, SLOTS
 from storeplan_providers.play.listing import languages, listing_of
-from storeplan_providers.play.slots import MAX_SCREENSHOTS, SLOTS
 from storeplan_providers.play.view import PlayView
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from storeplan_providers.model.assets import Flaw, not_an_image
 from storeplan_providers.model.media import PNG, Media
+from storeplan_providers.model.play_slots import SLOTS
 from storeplan_providers.model.text import EMAIL, ONE_LINE, URL, Form, Rule
-from storeplan_providers.play.slots import SLOTS
 
 _YOUTUBE = Form(
     re.compile(r"(?i)https?://([\w-]+\.)?(youtube\.com|youtu\.be)/\S+"),

@@ -7,10 +7,10 @@ from functools import partial
 
 from storeplan.api import Declared, Map, Origin, Want
 from storeplan_providers.apple import offline_rules as rules
-from storeplan_providers.apple.displays import DISPLAYS, is_apples_name
 from storeplan_providers.apple.marketing.schedules import declared_schedules
 from storeplan_providers.apple.marketing.vocabulary import EVENT_SLOTS, LONGEST_NAME, MOST_PAGES, MOST_TREATMENTS
 from storeplan_providers.apple.newer_words import takes_newer_type
+from storeplan_providers.model.apple_displays import DISPLAYS, is_apples_name
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.assets import Assets, Flaw, not_an_image
 from storeplan_providers.model.media import Media

@@ -38,7 +38,7 @@ from storeplan_providers.apple.media import Previews, Screenshots
 from storeplan_providers.apple.records import Coded, Home, Place, Record, named_once, namesakes
 from storeplan_providers.apple.versions import latest
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.apple.vocabulary import PLATFORMS
+from storeplan_providers.model.apple_vocabulary import PLATFORMS
 
 TREATMENTS, _LOCALES = "appStoreVersionExperimentTreatments", "appStoreVersionExperimentTreatmentLocalizations"
 _ANEW = "To test something else, declare a test with another name."

@@ -33,9 +33,9 @@ from storeplan_providers.apple.release import transfer
 from storeplan_providers.apple.testflight.groups import automatic_groups
 from storeplan_providers.apple.versions import versions
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.apple.vocabulary import PLATFORMS, numbers, spellings
 from storeplan_providers.formats import apple_binaries
 from storeplan_providers.formats.archives import located
+from storeplan_providers.model.apple_vocabulary import PLATFORMS, numbers, spellings
 
 _ANSWER = "usesNonExemptEncryption"
 _PAUSES_FOR_FALSE_404 = (0, 0, 0.2, 0.5, 1, 2)  # Seconds before each try.

@@ -29,7 +29,7 @@ from storeplan_providers.apple.release.status import percent, words
 from storeplan_providers.apple.release.terms import attached, phasing
 from storeplan_providers.apple.versions import EDITABLE, latest, platforms
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.apple.vocabulary import numbers
+from storeplan_providers.model.apple_vocabulary import numbers
 
 _APPROVED = ("PENDING_DEVELOPER_RELEASE", "PENDING_APPLE_RELEASE")
 _Propose = Callable[[AppleView, str], Awaitable[list[Proposal]]]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from storeplan.api import Declared, Files, Want
 from storeplan_providers.apple.release.entries import Entry, acted_on, build_wants, entries
-from storeplan_providers.apple.vocabulary import numbers
+from storeplan_providers.model.apple_vocabulary import numbers
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.moments import HOW_TO_WRITE, in_utc, moment
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from storeplan.api import BadInput, Declared, Files, Json, Map, Origin, Want, shown
-from storeplan_providers.apple.vocabulary import PLATFORMS, numbers
 from storeplan_providers.formats import apple_binaries
+from storeplan_providers.model.apple_vocabulary import PLATFORMS, numbers
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.release_notes import APP_STORE_KEYS
 

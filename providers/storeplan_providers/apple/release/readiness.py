@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from storeplan.api import Json, Want
 from storeplan_providers.apple.age_rating import AgeRating, doubt, with_their_answers
 from storeplan_providers.apple.app_info import App, Categories, Info
-from storeplan_providers.apple.displays import is_apples_name
 from storeplan_providers.apple.listing import AppVersion, Listing, Review, version_locale
 from storeplan_providers.apple.media import Screenshots
 from storeplan_providers.apple.products.availability import app_territories
@@ -15,7 +14,8 @@ from storeplan_providers.apple.records import Record
 from storeplan_providers.apple.review_details import lacking_for_review
 from storeplan_providers.apple.versions import Version
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.apple.vocabulary import REQUIRED_ANSWERS
+from storeplan_providers.model.apple_displays import is_apples_name
+from storeplan_providers.model.apple_vocabulary import REQUIRED_ANSWERS
 
 # One of these satisfies Apple for its platform. Its help names each of the three iPhone sizes as the required one.
 _MAIN_SLOTS = ("iphone-6.9", "iphone-6.5", "iphone-6.3", "mac", "apple-tv", "vision")

@@ -22,7 +22,7 @@ from storeplan.api import (
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import PAGE, Row, Rows
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.apple.vocabulary import PLATFORMS
+from storeplan_providers.model.apple_vocabulary import PLATFORMS
 
 DRAFT, UNRESOLVED, CANCELING = "READY_FOR_REVIEW", "UNRESOLVED_ISSUES", "CANCELING"
 SENT = ("WAITING_FOR_REVIEW", "IN_REVIEW")

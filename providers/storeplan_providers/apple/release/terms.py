@@ -31,7 +31,7 @@ from storeplan_providers.apple.records import Home
 from storeplan_providers.apple.release.builds import build_for, lists
 from storeplan_providers.apple.versions import Version, version_for, versions
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.apple.vocabulary import numbers
+from storeplan_providers.model.apple_vocabulary import numbers
 from storeplan_providers.model.moments import in_utc
 
 _TYPES = {"automatic": "AFTER_APPROVAL", "manual": "MANUAL"}

@@ -14,8 +14,8 @@ from storeplan_providers.apple.records import Home
 from storeplan_providers.apple.states import FILE_STATES
 from storeplan_providers.apple.uploads import part_step
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.apple.vocabulary import PLATFORMS
 from storeplan_providers.formats import apple_binaries
+from storeplan_providers.model.apple_vocabulary import PLATFORMS
 
 _MOST_PARTS_AT_ONCE = 8
 _FINGERPRINT = re.compile(r"\.([0-9a-f]{24})\.(?:ipa|pkg)$")

@@ -40,7 +40,7 @@ from storeplan_providers.apple.testflight.builds import (
 from storeplan_providers.apple.testflight.groups import Details, Info, beta_locales
 from storeplan_providers.apple.versions import versions
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.apple.vocabulary import PLATFORMS, numbers
+from storeplan_providers.model.apple_vocabulary import PLATFORMS, numbers
 
 _OPEN = ("WAITING_FOR_REVIEW", "IN_REVIEW")
 _SAID = {
