@@ -128,7 +128,9 @@ class Book:
                 locale = listing.locales.get(code) or listing.unlisted(code)
                 fields = texts.fields(locale.blocks(platform), rules)
                 key = locale.key | ({"platform": platform} if platform else {})
-                for name in (each for each in rules if each not in listing.unmanaged | unmanaged_in(locale.tiers[3])):
+                for name in (
+                    each for each in rules if each not in listing.unmanaged | unmanaged_in(locale.layers.locale)
+                ):
                     subject = Subject(self._app, "listing", name, language)
                     inherited = name in fields and fields[name] == defaults.get(name)
                     want = _want(kind, subject, key, fields)

@@ -64,10 +64,10 @@ class _Declaring:
         self._teams: dict[tuple[str, str], Want] = {}
 
     def wants(self, app: App) -> Iterator[Want]:
-        platforms = list(dict.fromkeys(name for name, _ in app.blocks[-1].listed("platforms"))) or ["ios"]
+        platforms = list(dict.fromkeys(name for name, _ in app.store_block.listed("platforms"))) or ["ios"]
         _check_platforms(app, platforms)
         own = list(self._of_the_app(app, platforms))
-        if "signing" not in app.blocks[-1]:
+        if "signing" not in app.store_block:
             return iter(own)
         from storeplan_providers.apple.signing import declared as signing
 
@@ -88,7 +88,7 @@ class _Declaring:
                 yield app.want("info", f"info/{code}", fields, locale.key, locale.origin)
         listed = [want for platform in platforms for want in self._platform(app, platform, platforms)]
         yield from listed
-        if "testflight" in app.blocks[-1]:
+        if "testflight" in app.store_block:
             from storeplan_providers.apple.testflight.declared import app_wants
 
             yield from app_wants(app, self._manifest.files, self._texts, self._review)
@@ -96,15 +96,15 @@ class _Declaring:
             from storeplan_providers.apple.products.declared import product_wants
 
             yield from product_wants(app, selling)
-        if app.blocks[-1].keys() & _SETTINGS:
+        if app.store_block.keys() & _SETTINGS:
             from storeplan_providers.apple.settings import declared as settings
 
             yield from settings.wants(app, platforms, selling.territories if selling else None)
-        if app.blocks[-1].keys() & {"pages", "tests", "events"}:
+        if app.store_block.keys() & {"pages", "tests", "events"}:
             from storeplan_providers.apple.marketing.declared import Marketing
 
             yield from Marketing(app, self._texts, self._assets, platforms).wants()
-        if sorts := app.blocks[-1].get("submit"):
+        if sorts := app.store_block.get("submit"):
             from storeplan_providers.apple.release.declared import without_version
 
             yield without_version(app, platforms[0], sorts)
@@ -112,7 +112,7 @@ class _Declaring:
             yield from (without_version(app, each, ["tests"]) for each in platforms[1:] if "tests" in sorts)
 
     def _platform(self, app: App, platform: str, platforms: list[str]) -> Iterator[Want]:
-        blocks = [*app.blocks, app.blocks[-1].child(platform)]
+        blocks = [*app.blocks, app.store_block.child(platform)]
         version = self._texts.fields(blocks, rules.VERSION)
         key = {"platform": platform}
         if "version" in version and version["version"].value:
@@ -228,7 +228,7 @@ def _check_platforms(app: App, platforms: list[str]) -> None:
             remedy = f"Add it: `platforms: [{', '.join([*platforms, platform])}]` under `apple`."
             app.found.error("missing-platform", message, block.at[key], remedy)
 
-    for block in [app.blocks[-1], *(block for locale in app.listing.locales.values() for block in locale.blocks())]:
+    for block in [app.store_block, *(block for locale in app.listing.locales.values() for block in locale.blocks())]:
         for platform in vocabulary.PLATFORMS:
             if platform in block:
                 require(platform, block, platform)

@@ -11,15 +11,22 @@ from storeplan_providers.model.stores import STORES, Store
 
 @dataclass(frozen=True, slots=True)
 class App:
-    """`blocks` hold app-level values; the later wins: each `from` source, the app itself, its store block."""
+    """One app of the manifest, as one store sees it."""
 
     name: str
     store: Store
     origin: Origin
-    blocks: list[Map]
+    source_blocks: list[Map]  # The app-level values of each `from` folder.
+    shared_block: Map  # What stands under the app's name and is for all stores, without `listing`.
+    store_block: Map  # The app's `apple` or `play` block.
     listing: Listing
     found: Diagnostics
     tree: Map  # All that stands under the app's name.
+
+    @property
+    def blocks(self) -> list[Map]:
+        """Every block that can hold an app-level value. Where two have one key, the later wins."""
+        return [*self.source_blocks, self.shared_block, self.store_block]
 
     def want(
         self, kind: str, path: str, fields: Mapping[str, Declared], key: Mapping[str, str], origin: Origin | None = None
@@ -88,8 +95,18 @@ def targets(
         listing = Listing(tree, store, read, found)
         general = tree.clone()
         general.pop("listing", None)
-        blocks = [listing.managed(each) for each in (*(source.app for source in read), general, block)]
-        declared = tuple(wants(App(name, store, tree.at[store.key], blocks, listing, found, tree)))
+        app = App(
+            name,
+            store,
+            tree.at[store.key],
+            source_blocks=[listing.managed(source.app) for source in read],
+            shared_block=listing.managed(general),
+            store_block=listing.managed(block),
+            listing=listing,
+            found=found,
+            tree=tree,
+        )
+        declared = tuple(wants(app))
         identifier, origin = block.get(store.id_key), block.at.get(store.id_key, tree.at[store.key])
         example = f"Write it like `{store.id_key}: com.example.app`."
         if identifier is None and tree.origin.app and store.id_key in block.faulty:

@@ -1,22 +1,32 @@
-"""Stacks everything that speaks about one locale on one store, from the weakest voice to the strongest."""
+"""Collects the blocks that give one locale its values on one store: defaults, `from` folders and its own entry."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import NamedTuple
 
 from storeplan.api import Diagnostics, Map, Origin
 from storeplan_providers.model.source import Source, collision, suggestion
 from storeplan_providers.model.stores import STORES, Store
 
 
+class LocaleLayers(NamedTuple):
+    """The blocks that can give a locale a value. A later layer wins over an earlier one."""
+
+    folder_defaults: list[Map]  # The defaults of each `from` folder.
+    defaults: list[Map]  # `listing.defaults` in the manifest.
+    folder_locale: list[Map]  # The locale's files in each `from` folder.
+    locale: list[Map]  # The locale's own entry in the manifest.
+
+
 @dataclass(slots=True)
 class Locale:
-    """`tiers` are a folder's defaults, the manifest's defaults, a folder's locale and the manifest's locale."""
+    """One locale of a listing. `code` is the store's name for it, and `written` the manifest's."""
 
     code: str
     written: str
     origin: Origin
-    tiers: tuple[list[Map], ...] = field(repr=False)
+    layers: LocaleLayers = field(repr=False)
 
     @property
     def key(self) -> dict[str, str]:
@@ -24,16 +34,17 @@ class Locale:
 
     def is_from_folder(self, block: Map) -> bool:
         """Whether one of its blocks was read from another tool's files."""
-        folder_defaults, _, folder_locale, _ = self.tiers
-        return any(block is each for each in (*folder_defaults, *folder_locale))
+        return any(block is each for each in (*self.layers.folder_defaults, *self.layers.folder_locale))
 
     def blocks(self, platform: str | None = None) -> list[Map]:
-        """The later of two blocks wins. A platform's block wins only within its own tier."""
+        """The later of two blocks wins. A platform's block wins only within its own layer."""
         if not platform:
-            return [*chain(*self.tiers)]
-        return [
-            block for tier in self.tiers for block in (*tier, *(each[platform] for each in tier if platform in each))
-        ]
+            return [*chain(*self.layers)]
+        blocks = []
+        for layer in self.layers:
+            blocks += layer
+            blocks += [block[platform] for block in layer if platform in block]
+        return blocks
 
 
 def slots(blocks: Iterable[Map], key: str) -> dict[str, Map]:
@@ -78,10 +89,11 @@ class Listing:
             self._adopt(source)
         self._note_unused_defaults()
         for locale in self.locales.values():
-            for own in locale.tiers[3]:
+            for own in locale.layers.locale:
                 if "unmanaged" in own:
                     names = unmanaged_in([own])
-                    locale.tiers = tuple([_without(block, names) for block in tier] for tier in locale.tiers)
+                    kept = ([_without(block, names) for block in layer] for layer in locale.layers)
+                    locale.layers = LocaleLayers(*kept)
 
     def managed(self, block: Map) -> Map:
         """The block without what has been handed to the console."""
@@ -98,7 +110,7 @@ class Listing:
 
     def unlisted(self, code: str) -> Locale:
         """A locale as it would be if it were added with no text of its own."""
-        return Locale(code, code, self._app.origin, (*self._defaults, [], []))
+        return Locale(code, code, self._app.origin, LocaleLayers(*self._defaults, [], []))
 
     def leaves_out(self, code: str) -> bool:
         left_out = (name for name, chosen in self._chosen.items() if chosen is None)
@@ -140,7 +152,7 @@ class Listing:
                 self._found.extend([collision(self.store, code, name, taken[code], origin)])
             else:
                 voices = self._voices(block) if shared else [self.managed(block)]
-                self._locale(code, name, origin).tiers[3].extend(voices)
+                self._locale(code, name, origin).layers.locale.extend(voices)
 
     def _unknown(self, name: str, block: Map, origin: Origin, shared: bool) -> None:
         key, title = self.store.key, self.store.title
@@ -162,8 +174,8 @@ class Listing:
         self._found.extend(refused.values())
         for code, name in used.items():
             block = source.locales[name]
-            self._locale(code, name, block.origin).tiers[2].append(self.managed(block))
-        handed = {name: unmanaged_in(self.locales[code].tiers[3]) for code, name in used.items()}
+            self._locale(code, name, block.origin).layers.folder_locale.append(self.managed(block))
+        handed = {name: unmanaged_in(self.locales[code].layers.locale) for code, name in used.items()}
         self._found.extend(
             remark.diagnostic
             for remark in source.remarks
@@ -172,12 +184,12 @@ class Listing:
         )
 
     def _locale(self, code: str, written: str, origin: Origin) -> Locale:
-        return self.locales.setdefault(code, Locale(code, written, origin, (*self._defaults, [], [])))
+        return self.locales.setdefault(code, Locale(code, written, origin, LocaleLayers(*self._defaults, [], [])))
 
     def _note_unused_defaults(self) -> None:
-        default = next((each for tier in self._defaults for each in tier if "description" in each), None)
+        default = next((each for each in chain(*self._defaults) if "description" in each), None)
         if default and all(
-            any("description" in block for tier in locale.tiers[2:] for block in tier)
+            any("description" in block for block in (*locale.layers.folder_locale, *locale.layers.locale))
             for locale in self.locales.values()
         ):
             message = f"The default text has no locale of its own on {self.store.title}, so its description is unused."

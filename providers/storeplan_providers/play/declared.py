@@ -57,7 +57,7 @@ def _wants(files: Files, texts: Texts, assets: Assets, staleness: Staleness, app
 def _releases(files: Files, app: App, notes: ReleaseNotes) -> Iterator[Want]:
     notes.check_unsent()
     releases = app.tree.child("releases").values()
-    if any("play" in each for each in releases) or app.blocks[-1].keys() & {"tracks", "data_safety"}:
+    if any("play" in each for each in releases) or app.store_block.keys() & {"tracks", "data_safety"}:
         from storeplan_providers.play.release.declared import release_wants
 
         yield from release_wants(files, app, notes)

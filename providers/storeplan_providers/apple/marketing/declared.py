@@ -39,7 +39,7 @@ class Marketing:
         self._found = app.found
 
     def wants(self) -> Iterator[Want]:
-        block = self._app.blocks[-1]
+        block = self._app.store_block
         taken: dict[str, Want] = {}
         for key, declare, most in (
             ("pages", self._page, MOST_PAGES),

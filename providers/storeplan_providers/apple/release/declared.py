@@ -42,13 +42,13 @@ class Releases:
         if block.get("submit") is True:
             _check_answered(app, entry, built[0])
             want = app.want("submission", entry.path("submission"), app.values([block], ["submit"]), entry.key)
-            usual = dict.fromkeys(["products", *app.blocks[-1].get("submit", ())])
+            usual = dict.fromkeys(["products", *app.store_block.get("submit", ())])
             yield replace(want, options={"with": list(block.get("submit_with", usual))})
 
 
 def without_version(app: App, platform: str, sorts: Sequence[str]) -> Want:
     """The submission for what the app's own `submit` lists."""
-    block = app.blocks[-1]
+    block = app.store_block
     fields = {"submit": Declared(True, block.at["submit"])}
     want = app.want("submission", f"{platform}/submission/without-version", fields, {"platform": platform})
     return replace(want, options={"with": list(sorts)})

@@ -46,7 +46,7 @@ class Entry:
 
 def entries(app: App, platform: str, platforms: Sequence[str]) -> list[Entry]:
     """All that `releases` has for a platform, oldest first."""
-    releases = app.blocks[-2].child("releases")
+    releases = app.shared_block.child("releases")
     found: dict[tuple[int, ...], Entry] = {}
     for version, origin in releases.at.items():
         if "apple" not in releases.child(version):
@@ -136,7 +136,7 @@ def _binary(
 
 def _disagreements(app: App, entry: Entry, binary: apple_binaries.Binary) -> Iterator[tuple[str, str, str]]:
     block = entry.block
-    if binary.bundle_id != (bundle_id := app.blocks[-1].get("bundle_id", binary.bundle_id)):
+    if binary.bundle_id != (bundle_id := app.store_block.get("bundle_id", binary.bundle_id)):
         yield "wrong-app", f"is {binary.bundle_id}, and `{app.name}` is {bundle_id}", "Name this app's build."
     if binary.version != entry.version:
         remedy = f"Build {entry.version}, or add {binary.version} under `releases`."

@@ -20,7 +20,7 @@ _SECRET_PREFIX = "WEBHOOK_SECRET"
 
 
 def wants(app: App, platforms: list[str], territories: Territories | None) -> Iterator[Want]:
-    block = app.blocks[-1]
+    block = app.store_block
     yield from _pre_orders(app, block.child("pre_orders"), territories)
     yield from _accessibility(app, block.child("accessibility"), platforms)
     yield from _webhooks(app, block.child("webhooks"))

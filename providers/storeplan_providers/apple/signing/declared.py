@@ -12,9 +12,9 @@ Said = dict[tuple[str, str], Want]
 
 
 def wants(app: App, platforms: list[str], said: Said) -> Iterator[Want]:
-    for want in _Signing(app, app.blocks[-1].child("signing"), platforms).wants():
+    for want in _Signing(app, app.store_block.child("signing"), platforms).wants():
         path = want.address.partition("/")[2]
-        first = said.setdefault((app.blocks[-1].get("account", ""), path), want)
+        first = said.setdefault((app.store_block.get("account", ""), path), want)
         if (first.values, first.options) != (want.values, want.options):
             # Each apply would undo the other app's.
             message = f"This differs from {first.origin}, and the two apps share it with their whole team."
@@ -33,9 +33,9 @@ class _Signing:
         self._needed: dict[str, Origin] = {}  # The certificates that profiles ask for.
 
     def wants(self) -> Iterator[Want]:
-        block, identifier = self._block, self._app.blocks[-1].get("bundle_id", "")
+        block, identifier = self._block, self._app.store_block.get("bundle_id", "")
         yield from self._device_wants()
-        yield from self._bundle(identifier, block, self._app.blocks[-1].at["signing"])
+        yield from self._bundle(identifier, block, self._app.store_block.at["signing"])
         extensions = block.child("extensions")
         for name in extensions:
             if name.casefold() == identifier.casefold():

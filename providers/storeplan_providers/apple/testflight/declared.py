@@ -26,7 +26,7 @@ _SETTINGS = ("internal", "all_builds", "public_link", "public_link_limit", "feed
 def app_wants(
     app: App, files: Files, texts: Texts, review: Callable[[App, list[Map]], Mapping[str, Declared]]
 ) -> Iterator[Want]:
-    block = app.blocks[-1].child("testflight")
+    block = app.store_block.child("testflight")
     locales, groups = block.child("locales"), block.child("groups")
     for written, key in app.locales_in(locales, "TestFlight"):
         fields = texts.fields([locales.child(written)], _INFO, key["locale"])

@@ -33,7 +33,7 @@ class _Entry(NamedTuple):
 
 
 def release_wants(files: Files, app: App, notes: ReleaseNotes) -> Iterator[Want]:
-    own = app.blocks[-1]
+    own = app.store_block
     yield from _tracks(app, own.child("tracks"))
     if "data_safety" in own:
         yield from _data_safety(files, app, own["data_safety"], own.at["data_safety"])
