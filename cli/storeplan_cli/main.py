@@ -44,7 +44,8 @@ def _trace_option(command: click.Command) -> click.Option:
     )
 
 
-def _add_folder_option(command: click.Command) -> click.Command:
+def _add_common_options(command: click.Command) -> click.Command:
+    """Adds `-C` and `--trace` to a command and its subcommands, unless it has them already."""
     if not any("-C" in parameter.opts for parameter in command.params):
         folder = click.Path(exists=True, file_okay=False)
         text = "Run as if started in DIR."
@@ -55,12 +56,12 @@ def _add_folder_option(command: click.Command) -> click.Command:
         if not isinstance(command, click.Group):
             command.params.append(_trace_option(command))
         for each in getattr(command, "commands", {}).values():
-            _add_folder_option(each)
+            _add_common_options(each)
     return command
 
 
 def _plugins(context: click.Context) -> dict[str, Any]:
-    """Looked for once, since that reads every installed package's list."""
+    """The commands of other packages, and `sandbox`. Finding them reads all installed packages, so it is done once."""
     if _PLUGINS not in context.meta:
         from importlib.metadata import entry_points
 
@@ -70,13 +71,14 @@ def _plugins(context: click.Context) -> dict[str, Any]:
 
 class _Root(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted({*self.commands, *_plugins(ctx)})
+        return sorted({*commands.BUILT_IN, *_plugins(ctx)})
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        command = self.commands.get(cmd_name)
-        if command is None and (point := _plugins(ctx).get(cmd_name)):
-            command = point.load()
-        return command and _add_folder_option(command)
+        if cmd_name in commands.BUILT_IN:
+            return _add_common_options(commands.load(cmd_name))
+        if entry_point := _plugins(ctx).get(cmd_name):
+            return _add_common_options(entry_point.load())
+        return None
 
     def invoke(self, ctx: click.Context) -> Any:
         arguments = list(ctx.args)
@@ -91,13 +93,13 @@ class _Root(click.Group):
             sys.exit(report(error, dict(pairwise(words)).get("--format", "text")))
 
 
-@click.group(cls=_Root, commands=commands.ALL, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="storeplan")
 def cli() -> None:
     """App stores as code: plan and apply App Store and Google Play changes from YAML."""
 
 
-_add_folder_option(cli)
+_add_common_options(cli)
 
 
 class _Pipe(io.FileIO):

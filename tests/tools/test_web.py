@@ -168,7 +168,7 @@ def test_a_manifest_without_the_blocks_loads_none_of_this(world):
     script = "import sys, atexit, storeplan_cli.main as m; atexit.register(lambda: print(*sys.modules)); m.main()"
     done = subprocess.run([sys.executable, "-c", script, "validate"], cwd=world.folder, capture_output=True, text=True)
     assert "storeplan.workflows.check" in done.stdout
-    assert not re.search(r"commands\.(web|console)|playwright|workflows\.raw", done.stdout)
+    assert not re.search(r"storeplan_cli\.(commands\.)?(web|console)|playwright|workflows\.raw", done.stdout)
 
 
 @pytest.mark.slow

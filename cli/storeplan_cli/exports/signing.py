@@ -11,9 +11,9 @@ from storeplan.api import Decision, Proposal, Steps, bad_input, protect, shown, 
 from storeplan.manifest.files import not_through_link
 from storeplan.manifest.load import load
 from storeplan.workflows.options import Options
-from storeplan_cli.decision_prompt import run_decision
 from storeplan_cli.naming import chosen_apps
 from storeplan_cli.terminal import print_diagnostics
+from storeplan_cli.work.decision_prompt import run_decision
 from storeplan_providers.apple.declared import declare
 from storeplan_providers.apple.signing.export import INDEX, signing_files
 from storeplan_providers.apple.view import AppleView

@@ -9,10 +9,10 @@ from typing import NoReturn
 from storeplan.api import BadInput, Diagnostics, Files, Origin, Selection, Target, counted, plain, shown
 from storeplan.core.outcome import Result
 from storeplan.workflows.options import Options
-from storeplan_cli.apply import run_targets
 from storeplan_cli.replacing import replace_files
 from storeplan_cli.reviews.listing import Listed, Search, apps, finish
 from storeplan_cli.terminal import print_diagnostics, show, show_json
+from storeplan_cli.work.apply import run_targets
 from storeplan_providers.model import reply_file
 from storeplan_providers.model.reply_file import Entry
 from storeplan_providers.model.reply_wants import check_apps, wants

@@ -23,6 +23,10 @@ _LOCALE_COLUMN = 22
 _LOCALE_LINE = 74
 
 
+def sandbox_lines(sandbox: bool, ink: Ink) -> list[str]:
+    return endpoint_lines(["sandbox"], ink) if sandbox else []
+
+
 def endpoint_lines(endpoints: Iterable[str], ink: Ink) -> list[str]:
     return [ink(each, "magenta") for each in stand_ins(endpoints)]
 

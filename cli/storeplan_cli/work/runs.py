@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from storeplan.reports.plan import endpoint_lines
+from storeplan.reports.plan import sandbox_lines
 from storeplan.reports.runs import run_lines, runs_lines
 from storeplan.state.runs import Search
 from storeplan.workflows.audit import audit
@@ -32,4 +32,4 @@ def show_runs(
     terminal = Reporter(output)
     ink = terminal.ink
     lines = run_lines(found[0], ink, full) if run else runs_lines(found, ink, bool(only or by or since), full)
-    terminal.columns("Runs", [*endpoint_lines(["sandbox"] * sandbox, ink), *lines])
+    terminal.columns("Runs", [*sandbox_lines(sandbox, ink), *lines])

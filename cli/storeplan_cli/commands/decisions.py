@@ -8,7 +8,6 @@ import click
 
 from storeplan_cli import options
 
-_manifest = click.argument("location", metavar="[MANIFEST]", required=False, type=click.Path(path_type=Path))
 _track = click.option("--track", help="On Google Play, this track only.")
 _cancel_review = click.option(
     "--cancel-review", is_flag=True, help="Cancel a Play review that is in the way. It then starts again."
@@ -34,19 +33,19 @@ def _decision(*own: options.Option) -> Callable[[options.Function], click.Comman
 
 
 def _run(name: str, stores: dict[str, dict[str, Any]], common: dict[str, Any]) -> None:
-    from storeplan_cli.decisions import Asked
+    from storeplan_cli.work.decisions import Asked
 
     Asked(name, **common).run(stores)
 
 
-@_decision(_manifest, _bundle_id, _package, _platform, _track, _cancel_review)
+@_decision(options.manifest, _bundle_id, _package, _platform, _track, _cancel_review)
 def halt(platform: str | None, track: str | None, cancel_review: bool, **common: Any) -> None:
     """Stop the Play rollout and pause the phased release, at once. `--only '*'` does so for every app."""
     _run("halt", {"apple": {"platform": platform}, "play": {"track": track, "cancel_review": cancel_review}}, common)
 
 
 @_decision(
-    _manifest,
+    options.manifest,
     _bundle_id,
     _package,
     _platform,
@@ -56,7 +55,7 @@ def halt(platform: str | None, track: str | None, cancel_review: bool, **common:
 )
 def resume(platform: str | None, track: str | None, cancel_review: bool, countries: str | None, **common: Any) -> None:
     """Go on with a halted rollout and a paused phased release."""
-    from storeplan_cli.decisions import country_codes
+    from storeplan_cli.work.decisions import country_codes
 
     play = {
         "track": track,
@@ -66,19 +65,19 @@ def resume(platform: str | None, track: str | None, cancel_review: bool, countri
     _run("resume", {"apple": {"platform": platform}, "play": play}, common)
 
 
-@_decision(_manifest, _bundle_id, _platform)
+@_decision(options.manifest, _bundle_id, _platform)
 def release(platform: str | None, **common: Any) -> None:
     """Release an approved App Store version that waits for you."""
     _run("release", {"apple": {"platform": platform}}, common)
 
 
-@_decision(_manifest, _bundle_id, _platform)
+@_decision(options.manifest, _bundle_id, _platform)
 def withdraw(platform: str | None, **common: Any) -> None:
     """Take a submission out of App Review."""
     _run("withdraw", {"apple": {"platform": platform}}, common)
 
 
-@_decision(_manifest, _bundle_id, _platform)
+@_decision(options.manifest, _bundle_id, _platform)
 def resubmit(platform: str | None, **common: Any) -> None:
     """Send a rejected App Store submission to review again."""
     _run("resubmit", {"apple": {"platform": platform}}, common)
@@ -87,6 +86,6 @@ def resubmit(platform: str | None, **common: Any) -> None:
 @_decision(click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path)), _package)
 def share(file: Path, **common: Any) -> None:
     """Get a link to an .aab or .apk from Google Play's internal app sharing."""
-    from storeplan_cli.decisions import Asked
+    from storeplan_cli.work.decisions import Asked
 
     Asked("share", **common).share(file)

@@ -50,7 +50,7 @@ def _add(job: str, text: str) -> None:
         help="The least role whose labels count.",
     )
     def command(**given: Any) -> None:
-        from storeplan_cli.ci_running import run_job
+        from storeplan_cli.work.ci import run_job
 
         sys.exit(run_job(job, **given))
 

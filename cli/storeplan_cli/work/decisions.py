@@ -14,8 +14,8 @@ from storeplan.plugins import declare, identify
 from storeplan.workflows.check import identified
 from storeplan.workflows.last_committed import last_committed
 from storeplan.workflows.options import Options
-from storeplan_cli.decision_prompt import run_decision
 from storeplan_cli.naming import given_identifiers
+from storeplan_cli.work.decision_prompt import run_decision
 from storeplan_providers.model.stores import STORES
 from storeplan_providers.model.territories import territory
 from storeplan_providers.play.release.binaries import read_binary

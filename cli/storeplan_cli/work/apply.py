@@ -17,10 +17,10 @@ from storeplan.reports.result import result_json, result_lines, result_outline
 from storeplan.workflows.apply import apply, apply_targets
 from storeplan.workflows.consent import Consent
 from storeplan.workflows.options import Options
-from storeplan_cli.asking import ask
 from storeplan_cli.documents import Reporter
 from storeplan_cli.options import to_options
 from storeplan_cli.terminal import Terminal, show, show_json
+from storeplan_cli.work.asking import ask
 
 
 def run_apply(
