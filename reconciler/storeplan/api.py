@@ -21,7 +21,7 @@ from storeplan.core.assets import Asset, AssetList
 from storeplan.core.assets import describe as describe_assets
 from storeplan.core.assets import identity as asset_identity
 from storeplan.core.assumptions import Assumptions, Vocabulary
-from storeplan.core.change import UNKNOWN, Approval, Block, Change, Landing, Selection
+from storeplan.core.change import UNKNOWN, Approval, Block, Change, FieldShape, Landing, Selection
 from storeplan.core.clock import now
 from storeplan.core.contract import (
     APPEND,
@@ -76,7 +76,7 @@ from storeplan.core.shared import Once, together
 from storeplan.core.soak import Halts, Soak, duration, moment_in_words
 from storeplan.core.step import Batch, Create, FilePart, Made, Request, Step
 from storeplan.core.text import counted, natural, tidy
-from storeplan.core.want import Declared, Json, Target, Want
+from storeplan.core.want import Declared, Json, Target, Want, WantOptions
 from storeplan.manifest.files import Files, relative, shown
 from storeplan.manifest.load import Manifest
 from storeplan.manifest.tree import Map, Seq
@@ -128,6 +128,7 @@ __all__ = [
     "Event",
     "Fault",
     "Field",
+    "FieldShape",
     "Fields",
     "FilePart",
     "Files",
@@ -186,6 +187,7 @@ __all__ = [
     "View",
     "Vocabulary",
     "Want",
+    "WantOptions",
     "WriteOnly",
     "asset_identity",
     "asset_requests",

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from storeplan.api import BadInput, Manifest, Map
+from storeplan.core.change import FieldShape
 from storeplan.core.edit import Draft, Edit, Left
 from storeplan.plugins import declare
 from storeplan_cli.replacing import replace_files
@@ -44,9 +45,9 @@ def draft(manifest: Manifest, edits: Sequence[Edit], scratch: Path) -> Draft:
 
 
 def _values(site: Site, edit: Edit) -> list[Value]:
-    if edit.spec.shape == "assets":
+    if edit.spec.shape == FieldShape.ASSETS:
         return [Media(site, edit)]
-    if edit.spec.shape == "prices":
+    if edit.spec.shape == FieldShape.PRICES:
         # An amount off is not the price that the manifest gives.
         is_price = isinstance(edit.declared, Map) and edit.spec.name != "amounts_off"
         return prices(site, edit) if is_price and edit.value else []

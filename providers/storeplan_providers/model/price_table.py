@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import ClassVar
 
-from storeplan.api import Approval, Block, Json, Table, Want
+from storeplan.api import Approval, Block, FieldShape, Json, Table, Want
 from storeplan_providers.model.paying.moves import Move, detail
 from storeplan_providers.model.paying.repricing import out_of_step
 
@@ -23,7 +23,7 @@ class Prices(Table):
 
     essential: bool = True
 
-    shape = "prices"
+    shape = FieldShape.PRICES
 
     asks: ClassVar[tuple[Approval, ...]] = (Approval.PRICE, Approval.PRICE_JUMP)
 

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from storeplan.core.assets import Asset, describe, identity, match
-from storeplan.core.change import Change
+from storeplan.core.change import Change, FieldShape
 from storeplan.core.faults import Fault, Later, UnitLost, Unsettled
 from storeplan.core.kind import Steps
 from storeplan.core.shared import together
@@ -146,7 +146,7 @@ def _combined(faults: list[tuple[str, Fault]]) -> Fault:
 
 def asset_requests(change: Change, per_upload: int, can_reorder: bool) -> int:
     """The requests that `AssetSet.sync` needs for a change, if processing takes no time."""
-    files = next((each for each in change.fields if each.shape == "assets"), None)
+    files = next((each for each in change.fields if each.shape == FieldShape.ASSETS), None)
     if not files:
         return 1
     matching = match(files.before or (), files.after, can_reorder)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from storeplan.applying.sender import Sender
 from storeplan.applying.session import Session
-from storeplan.core.change import Block, Change, FieldChange, Note
+from storeplan.core.change import Block, Change, FieldChange, FieldShape, Note
 from storeplan.core.evidence import AS_DECLARED, Mark, Slot
 from storeplan.core.faults import Fault, Forbidden, Later
 from storeplan.core.field import Field, Secret
@@ -100,7 +100,7 @@ def _revealed(spec: Field, value: Json) -> Json:
 def _verify(change: Change, planned: FieldChange, spec: Field, stored_value: Json, written: Written) -> None:
     sent = spec.canon(planned.after)
     stored = spec.canon(stored_value) if spec.readable else sent
-    if spec.shape == "text" and isinstance(sent, dict) and stored != sent and stored.keys() == sent.keys():
+    if spec.shape == FieldShape.TEXT and isinstance(sent, dict) and stored != sent and stored.keys() == sent.keys():
         for key in (key for key in sent if stored[key] != sent[key]):
             message = f"The store changed the {spec.label} for {key}. Sent: {sent[key]!r}. Stored: {stored[key]!r}."
             written.notes.append(Note(change.address, "store-changed", message))

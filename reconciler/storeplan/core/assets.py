@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from storeplan.core.change import Approval
+from storeplan.core.change import Approval, FieldShape
 from storeplan.core.field import Field
 from storeplan.core.want import Json
 
@@ -78,7 +78,7 @@ def match(live: Sequence[Json], wanted: Sequence[Json], can_reorder: bool) -> Ma
 
 
 class AssetList(Field):
-    shape = "assets"
+    shape = FieldShape.ASSETS
 
     asks = (Approval.DELETE,)
 

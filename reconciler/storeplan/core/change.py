@@ -31,6 +31,16 @@ class Doubt(StrEnum):
     UNREADABLE = "unreadable"  # The store does not show what it has.
 
 
+class FieldShape(StrEnum):
+    """What sort of value a field holds. It decides how reports show the field."""
+
+    VALUE = "value"  # Shown as it is.
+    TEXT = "text"  # Prose, shown with a word diff.
+    ASSETS = "assets"  # A list of media files.
+    PRICES = "prices"  # Prices by territory.
+    SECRET = "secret"  # A reference to an environment variable.
+
+
 class Landing(StrEnum):
     """When the public sees a change."""
 
@@ -63,7 +73,7 @@ class Block:
 class FieldChange:
     name: str
     label: str
-    shape: str  # How reports show the values: text, value, assets, prices or secret.
+    shape: FieldShape
     before: Json
     after: Json
     origin: str

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from storeplan.core.change import Plan
+from storeplan.core.change import FieldShape, Plan
 from storeplan.core.diagnostic import Origin
 from storeplan.core.drift import Drifted
 from storeplan.core.field import Field
@@ -25,7 +25,7 @@ class Choice:
 
     def covers(self, each: Drifted) -> bool:
         named = not self.fields or each.field.name in self.fields
-        return each.side not in ("git", "due") and named and (self.media or each.field.shape != "assets")
+        return each.side not in ("git", "due") and named and (self.media or each.field.shape != FieldShape.ASSETS)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
-from storeplan.core.change import Approval
+from storeplan.core.change import Approval, FieldShape
 from storeplan.core.text import tidy
 from storeplan.core.want import Json, Want
 
@@ -23,7 +23,7 @@ class Field:
     needs: Approval | None = None  # Asked for any change to this field.
     derived: bool = False  # It follows from other fields, and comes back with them, so `undo` passes over it.
 
-    shape: ClassVar[str] = "value"
+    shape: ClassVar[FieldShape] = FieldShape.VALUE
     readable: ClassVar[bool] = True
     only_people_add: ClassVar[bool] = False  # The store adds no entry to this table, so a new one is someone's edit.
     asks: ClassVar[tuple[Approval, ...]] = ()  # All that a subclass's `approvals` can give.
@@ -94,7 +94,7 @@ class Field:
 class Text(Field):
     """Shown with a word diff."""
 
-    shape = "text"
+    shape = FieldShape.TEXT
 
 
 class Table(Field):
@@ -152,7 +152,7 @@ class Standalone(WriteOnly):
 class Secret(WriteOnly):
     """Declared as `{"env": NAME}`. The reference is all that a plan holds."""
 
-    shape = "secret"
+    shape = FieldShape.SECRET
 
     @staticmethod
     def reveal(reference: Json) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapp
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar, cast
 
 from storeplan.core.change import Approval, Block, Change, Landing
 from storeplan.core.contract import READ, SET, Contract
@@ -15,7 +15,7 @@ from storeplan.core.field import Field
 from storeplan.core.release import Alarm, Milestone
 from storeplan.core.soak import Memory
 from storeplan.core.step import Batch, Create, Made, Request, Step, T
-from storeplan.core.want import Json, Target, Want
+from storeplan.core.want import Json, OptionsT, Target, Want
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +45,10 @@ class Earlier(NamedTuple):
     values: Mapping[str, Json]
     options: Mapping[str, Json]
     sent: Mapping[str, Json] | None = None  # What the write replaced the live values with. Git does not know.
+
+    def options_as(self, form: type[OptionsT]) -> OptionsT:
+        """As `Want.options_as`. Read them with `get`: they may be empty, or have been stored by an older release."""
+        return cast(OptionsT, self.options)
 
 
 @dataclass(frozen=True, slots=True)

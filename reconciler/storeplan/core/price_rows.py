@@ -18,7 +18,7 @@ sale           The name of the sale
 
 from collections.abc import Iterable
 
-from storeplan.core.change import FieldChange
+from storeplan.core.change import FieldChange, FieldShape
 from storeplan.core.want import Json
 
 _UNSAID: Json = {
@@ -34,5 +34,5 @@ _UNSAID: Json = {
 
 def price_rows(fields: Iterable[FieldChange]) -> list[Json]:
     """Of all these fields, each with every key and with the name of its `field`."""
-    priced = (each for each in fields if each.shape == "prices")
+    priced = (each for each in fields if each.shape == FieldShape.PRICES)
     return [{"field": each.name, **_UNSAID, **row} for each in priced for row in each.detail or ()]

@@ -1,13 +1,31 @@
 """What a manifest asks for, one resource at a time."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypedDict, TypeVar, cast
 
 from storeplan.core.diagnostic import Diagnostic, Origin
 
 # Anything that JSON can hold. Plans, the journal and the stores all speak it.
 Json = Any
+
+
+class WantOptions(TypedDict):
+    """The base of each kind's own options: what a manifest declares, but what is never compared with the store.
+
+        class InviteOptions(WantOptions):
+            email: str
+            first_name: NotRequired[str]
+
+        want = want.with_options(InviteOptions(email=email))
+        email = want.options_as(InviteOptions)["email"]
+
+    Options are plain JSON, because they go into the digest of a saved plan and into the state. So renaming a key, or
+    adding one that is always there, makes saved plans stale.
+    """
+
+
+OptionsT = TypeVar("OptionsT", bound=WantOptions)
 
 
 class Declared(NamedTuple):
@@ -30,7 +48,7 @@ class Want:
     origin: Origin
     fields: Mapping[str, Declared]
     key: Mapping[str, str] = field(default_factory=dict)
-    # What is declared but never compared: how to make a change, and the defaults that only a create uses.
+    # How to make a change, and the defaults that only a create uses. Kinds use `with_options` and `options_as`.
     options: Mapping[str, Json] = field(default_factory=dict)
     reconvert: bool = False  # This run was asked to derive afresh what a store converts, such as prices.
     resend: bool = False  # This run was asked to send what the store does not show of it.
@@ -44,6 +62,14 @@ class Want:
     @property
     def values(self) -> dict[str, Json]:
         return {name: declared.value for name, declared in self.fields.items()}
+
+    def with_options(self, options: WantOptions) -> "Want":
+        """A copy with these options in place of any that it had."""
+        return replace(self, options=options)
+
+    def options_as(self, form: type[OptionsT]) -> OptionsT:
+        """The options, as the type that its kind declares them with. A want from `Kind.survey` may have none."""
+        return cast(OptionsT, self.options)
 
 
 @dataclass(frozen=True, slots=True)

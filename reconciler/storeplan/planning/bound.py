@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from storeplan.core.change import UNKNOWN, Approval, Block, Change, FieldChange
+from storeplan.core.change import UNKNOWN, Approval, Block, Change, FieldChange, FieldShape
 from storeplan.core.faults import Stale
-from storeplan.core.field import Field, Text
+from storeplan.core.field import Field
 from storeplan.core.kind import Kind
 from storeplan.core.want import Json
 
@@ -66,7 +66,9 @@ def _with_preapproved(fresh: Change, old: Change | None, ahead: bool) -> tuple[C
 
 
 def _caught_up(old: Change, fresh: Change) -> Change:
-    now = {each.name: each.after for each in fresh.sendable if each.shape != Text.shape}  # People's words stay words.
+    now = {
+        each.name: each.after for each in fresh.sendable if each.shape != FieldShape.TEXT
+    }  # People's words stay words.
     fields = (replace(each, after=filled(each.after, now.get(each.name, each.after))) for each in old.fields)
     return replace(old, fields=tuple(fields), generation=filled(old.generation, fresh.generation))
 

@@ -13,6 +13,7 @@ from storeplan.core.change import (
     Change,
     Doubt,
     FieldChange,
+    FieldShape,
     Landing,
     Note,
     Plan,
@@ -101,4 +102,5 @@ def _change(entry: Json) -> Change:
 
 def _field(entry: Json) -> FieldChange:
     doubt = Doubt(entry["doubt"]) if entry.get("doubt") else None
-    return FieldChange(**_gated(entry) | {"needs": tuple(map(Approval, entry["needs"])), "doubt": doubt})
+    typed = {"shape": FieldShape(entry["shape"]), "needs": tuple(map(Approval, entry["needs"])), "doubt": doubt}
+    return FieldChange(**_gated(entry) | typed)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from storeplan.core.change import Approval, Change, Doubt, FieldChange
+from storeplan.core.change import Approval, Change, Doubt, FieldChange, FieldShape
 from storeplan.core.drift import EXISTENCE, Drifted, Side
 from storeplan.core.evidence import Evidence
 from storeplan.core.field import Field
@@ -43,7 +43,7 @@ def classify(change: Change, observed: Observed, evidence: Evidence) -> Iterator
 
 def _existence(change: Change) -> FieldChange:
     """Stands in for the fields of a resource that has none."""
-    return FieldChange(EXISTENCE, change.label, "value", None, True, change.origin, change.landing)
+    return FieldChange(EXISTENCE, change.label, FieldShape.VALUE, None, True, change.origin, change.landing)
 
 
 def _side(each: FieldChange, agreement: _Agreement | None, informed: bool) -> Side:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from textwrap import indent, wrap
 
+from storeplan.core.change import FieldShape
 from storeplan.core.drift import EXISTENCE, Drift, Drifted, Unmanaged
 from storeplan.core.text import counted
 from storeplan.core.want import Json
@@ -132,7 +133,7 @@ def views(each: Drifted) -> tuple[View, ...]:
         return (View(None, str(field.before)),)
     if each.side == "git":
         return (View(field, "", (_STORE, _GIT)),)
-    if field.shape not in ("text", "value") or each.side == "unknown":
+    if field.shape not in (FieldShape.TEXT, FieldShape.VALUE) or each.side == "unknown":
         return (View(field, _STORE_TO_GIT, (_STORE, _GIT)),)
     if each.side == "store":
         return (View(replace(field, before=field.after, after=field.before), "", (_GIT, _STORE)),)
@@ -144,7 +145,7 @@ def views(each: Drifted) -> tuple[View, ...]:
 
 def _values(each: Drifted, ink: Ink, full: bool) -> list[str]:
     field = each.field
-    if each.side == "unknown" and field.name != EXISTENCE and field.shape in ("text", "value"):
+    if each.side == "unknown" and field.name != EXISTENCE and field.shape in (FieldShape.TEXT, FieldShape.VALUE):
         return [
             f"{ink(name, 'cyan')}  {'(empty)' if value is None else describe(alone, Ink(), full)}"
             for name, value in {"store": field.before, "git  ": field.after}.items()

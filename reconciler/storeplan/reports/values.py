@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import PurePosixPath
 
 from storeplan.core.assets import match
-from storeplan.core.change import FieldChange
+from storeplan.core.change import FieldChange, FieldShape
 from storeplan.core.text import counted, tidy
 from storeplan.core.want import Json
 from storeplan.reports.ink import Ink
@@ -34,9 +34,9 @@ def describe(change: FieldChange, ink: Ink, full: bool) -> str:
 
 
 def value_lines(change: FieldChange, full: bool) -> tuple[Line, ...]:
-    if change.shape == "prices":
+    if change.shape == FieldShape.PRICES:
         return price_lines(change.detail, full)
-    if change.shape == "text" and isinstance(change.after, dict):
+    if change.shape == FieldShape.TEXT and isinstance(change.after, dict):
         alike: dict[Line, list[str]] = {}
         for key, one in by_locale(change).items():
             alike.setdefault(_line(one, full), []).append(key)
@@ -57,12 +57,12 @@ def by_locale(change: FieldChange) -> dict[str, FieldChange]:
 def sides(change: FieldChange) -> tuple[Line, Line]:
     """The whole old value and the whole new one, with what differs marked. For all but prices and assets."""
     before, after = change.before, change.after
-    if change.shape == "secret" and after:
+    if change.shape == FieldShape.SECRET and after:
         return (), _line(change, full=True)
     if before is None or after is None or before == after:
         old, new = ((Span(_whole(each, full=True), "value"),) if each is not None else () for each in (before, after))
         return old if before != after else (), new
-    if change.shape != "text" and isinstance(before, str) and len(before) <= _OPENING and "/" not in before:
+    if change.shape != FieldShape.TEXT and isinstance(before, str) and len(before) <= _OPENING and "/" not in before:
         return (Span(before, "gone"),), (Span(_whole(after, full=True), "come"),)
     line = _words(tidy(_whole(before, full=True)), tidy(_whole(after, full=True)), full=True)
     return tuple(each for each in line if each.tone != "come"), tuple(each for each in line if each.tone != "gone")
@@ -70,11 +70,11 @@ def sides(change: FieldChange) -> tuple[Line, Line]:
 
 def _line(change: FieldChange, full: bool) -> Line:
     before, after = change.before, change.after
-    if change.shape == "assets":
+    if change.shape == FieldShape.ASSETS:
         return _assets(before or [], after or [])
     if after is None:
         return (Span("cleared"),) if before is None else (Span("cleared, was "), Span(_whole(before, full), "old"))
-    if change.shape == "secret":
+    if change.shape == FieldShape.SECRET:
         return Span("from "), Span(f"${after['env']}", "value")
     if before is None or before == after:
         return (Span(_whole(after, full), "new"),)
@@ -83,7 +83,7 @@ def _line(change: FieldChange, full: bool) -> Line:
         removes = (Span("removes "), Span(_whole(gone, full), "old")) if gone else ()
         return joined((removes, (Span("adds "), Span(_whole(come, full), "new")) if come else ()), "; ")
     # Two long addresses that differ near their ends would look the same once shortened.
-    if isinstance(before, str) and (change.shape == "text" or max(len(before), len(str(after))) > _PREVIEW):
+    if isinstance(before, str) and (change.shape == FieldShape.TEXT or max(len(before), len(str(after))) > _PREVIEW):
         return _words(tidy(before), tidy(str(after)), full)
     return Span(_whole(before, full), "old"), Span(" → "), Span(_whole(after, full), "new")
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
 
-from storeplan.core.change import Change
+from storeplan.core.change import Change, FieldShape
 from storeplan.core.diagnostic import bad_input
 from storeplan.core.outcome import Exit, Outcome, Result
 from storeplan.core.want import Json
@@ -75,7 +75,7 @@ class Runs:
         fields = [
             {"name": each.name, "before": each.before, "after": each.after}
             | ({"declared": own} if (own := declared.get(each.name, each.after)) != each.after else {})
-            | ({"prices": each.detail} if each.shape == "prices" else {})
+            | ({"prices": each.detail} if each.shape == FieldShape.PRICES else {})
             for each in change.fields
             if each.name in outcome.fields
         ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from storeplan.core.change import Approval, Block, Change, Plan, Problem
+from storeplan.core.change import Approval, Block, Change, FieldShape, Plan, Problem
 from storeplan.core.diagnostic import BadInput, Diagnostics, Origin, bad_input
 from storeplan.core.evidence import Slot
 from storeplan.core.faults import Stale
@@ -129,7 +129,7 @@ def _world(endpoint: str) -> str:
 def _check_secrets(changes: Sequence[Change]) -> None:
     found = Diagnostics()
     for each in (each for change in changes for each in change.sendable):
-        if each.shape == Secret.shape and each.after and not Secret.reveal(each.after):
+        if each.shape == FieldShape.SECRET and each.after and not Secret.reveal(each.after):
             message = f"The {each.label} is to be sent, but the variable {each.after['env']} is not set."
             found.error("missing-secret", message, Origin(each.origin), "Set it for this apply. Nothing was sent.")
     found.raise_errors()

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from storeplan.applying.session import Run, Session
-from storeplan.core.change import Problem
+from storeplan.core.change import FieldShape, Problem
 from storeplan.core.evidence import Evidence
 from storeplan.core.faults import Refused, Unknown
 from storeplan.core.kind import Kind, observe
@@ -114,7 +114,7 @@ def _is_fatal(kind: Kind[Any], fault: Unknown | Refused) -> bool:
 
 
 def _is_media(kind: Kind[Any]) -> bool:
-    return any(field.shape == "assets" for field in kind.fields)
+    return any(field.shape == FieldShape.ASSETS for field in kind.fields)
 
 
 async def _adopt(session: Session, target: Target) -> None:

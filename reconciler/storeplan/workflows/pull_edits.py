@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from storeplan.applying.session import Run, Session
-from storeplan.core.change import Selection
+from storeplan.core.change import FieldShape, Selection
 from storeplan.core.diagnostic import bad_input, did_you_mean
 from storeplan.core.drift import EXISTENCE, Drifted
 from storeplan.core.edit import Choice, Edit, Left, Rewrite
@@ -64,7 +64,7 @@ def pull_edits(options: Options, watcher: Watcher, choice: Choice, drafter: Draf
 async def _edit(session: Session, each: Drifted, choice: Choice, scratch: Path) -> Edit | Left:
     want, field = session.wants[each.change.address], each.field
     kind = session.kinds[want.kind]
-    if each.change.action == "create" and field.shape != "assets":
+    if each.change.action == "create" and field.shape != FieldShape.ASSETS:
         return Left(want.address, "", _GONE)
     if field.name == EXISTENCE:
         return Left(want.address, "", str(each.change.blocked))

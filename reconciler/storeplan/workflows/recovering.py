@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from storeplan.core.assets import identity
+from storeplan.core.change import FieldShape
 from storeplan.core.edit import Edit
 from storeplan.state.git import Checkout
 
@@ -15,7 +16,7 @@ _MEDIA = (".png", ".jpg", ".jpeg", ".mp4", ".m4v", ".mov")
 
 def with_recovered(edit: Edit, checkout: Checkout, folder: Path, scratch: Path) -> Edit:
     """Looks in the folders that the set is read from now, or else below the manifest's `folder`."""
-    if edit.spec.shape != "assets":
+    if edit.spec.shape != FieldShape.ASSETS:
         return edit
     lacking = set(map(identity, edit.value or ())) - set(map(identity, edit.declared))
     places = {(folder / file["path"]).parent for file in edit.declared} or {folder}

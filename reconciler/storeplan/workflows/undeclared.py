@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from storeplan.applying.session import Session
-from storeplan.core.change import Note
+from storeplan.core.change import FieldShape, Note
 from storeplan.core.drift import Unmanaged
 from storeplan.core.faults import Interrupted, Unknown
 from storeplan.core.kind import Kind, Observed
@@ -63,7 +63,7 @@ def _names(want: Want) -> set[Hashable]:
 
 
 async def _holds_anything(session: Session, kind: Kind[Any], want: Want) -> bool:
-    if any(spec.shape == "assets" for spec in kind.fields):  # Pulling these would download them.
+    if any(spec.shape == FieldShape.ASSETS for spec in kind.fields):  # Pulling these would download them.
         return bool(_undeclared_fields(Observed(kind, want, await kind.observe(session.view, want))))
     try:
         return not kind.fields or bool(await kind.pull(session.view, want, Path()))

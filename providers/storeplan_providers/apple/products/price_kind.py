@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from storeplan.api import Approval, Diagnostic, Fault, Json, Kind, Table, Want
+from storeplan.api import Approval, Diagnostic, Fault, FieldShape, Json, Kind, Table, Want
 from storeplan_providers.apple.products import points, shop
 from storeplan_providers.apple.products.availability import store_currencies
 from storeplan_providers.apple.products.shop import Owner, day
@@ -34,7 +34,7 @@ class Dated(Table):
     essential: bool = True
     needs: Approval | None = Approval.PRICE
 
-    shape = "prices"
+    shape = FieldShape.PRICES
 
     def fills(self, live: Json, wanted: Json) -> bool:
         """An entry that is not wanted is taken away."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from storeplan.api import Approval, Field, Json
+from storeplan.api import Approval, Field, FieldShape, Json
 from storeplan_providers.model.price_table import Prices
 
 
@@ -18,7 +18,7 @@ class Task(Field):
 class TaskWithPrices(Task):
     """Its detail has a row for each territory."""
 
-    shape = "prices"
+    shape = FieldShape.PRICES
 
 
 @dataclass(frozen=True)

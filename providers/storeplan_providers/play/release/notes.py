@@ -1,6 +1,6 @@
 """A release's notes once its build is known: the field, what it comes to, and what that holds back."""
 
-from storeplan.api import Block, Json, Table, Want, tidy
+from storeplan.api import Block, FieldShape, Json, Table, Want, tidy
 from storeplan_providers.play.notes import RULE, depends_on_build, is_sent, locale_of, notes_for
 from storeplan_providers.play.release.finding import Found
 from storeplan_providers.play.release.names import DRAFT
@@ -8,7 +8,7 @@ from storeplan_providers.play.view import PlayView
 
 
 class Notes(Table):
-    shape = "text"
+    shape = FieldShape.TEXT
 
     def canon(self, value: Json) -> Json:
         return {language: tidy(text) for language, text in (value or {}).items() if text}

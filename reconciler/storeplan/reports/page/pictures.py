@@ -14,7 +14,7 @@ import httpx
 from PIL import Image
 
 from storeplan.core.assets import identity
-from storeplan.core.change import Plan
+from storeplan.core.change import FieldShape, Plan
 from storeplan.transport.blocking import blocking_client, patiently
 from storeplan.transport.failures import NoAnswer
 from storeplan.transport.patience import Backoff, patience
@@ -74,7 +74,7 @@ def _sources(
     endpoints = {target.address: target.endpoint for target in plan.targets}
     for change in plan.changes:
         endpoint = endpoints.get(f"{change.app}/{change.store}", "")
-        for field in (each for each in change.fields if each.shape == "assets"):
+        for field in (each for each in change.fields if each.shape == FieldShape.ASSETS):
             for file in field.after or ():
                 yield identity(file), True, partial(_local, folder / file["path"], file["mime"])
             urls = dict(enumerate(field.detail or ()))

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from storeplan.core.assets import identity, match
-from storeplan.core.change import FieldChange
+from storeplan.core.change import FieldChange, FieldShape
 from storeplan.reports.ink import plain
 from storeplan.reports.outline import Group, View
 from storeplan.reports.page.chart import Prices, prices_of
@@ -66,7 +66,9 @@ def rows_of(group: Group, full: bool) -> list[Row]:
 def _cases(group: Group) -> Iterator[tuple[str, list[str], str, tuple[View, ...]]]:
     for entry in group.entries:
         origin, views = (entry.field or entry.change).origin, entry.views
-        if any(each.field and each.field.shape == "text" and isinstance(each.field.after, dict) for each in views):
+        if any(
+            each.field and each.field.shape == FieldShape.TEXT and isinstance(each.field.after, dict) for each in views
+        ):
             for view in views:
                 for locale, one in (by_locale(view.field) if view.field else {}).items():
                     yield locale, [locale], origin, (view._replace(field=one),)
@@ -78,9 +80,9 @@ def _cases(group: Group) -> Iterator[tuple[str, list[str], str, tuple[View, ...]
 def _shown(view: View, full: bool) -> Shown:
     if not (field := view.field):
         return Shown(remark=view.name.capitalize())
-    if field.shape == "prices":
+    if field.shape == FieldShape.PRICES:
         return Shown(tuple(map(Pane, view.sides)), prices_of(field.detail))
-    if field.shape == "assets":
+    if field.shape == FieldShape.ASSETS:
         return Shown(_strips(field, view.sides))
     return Shown(tuple(_pane(title, line, full) for title, line in zip(view.sides, sides(field), strict=True)))
 

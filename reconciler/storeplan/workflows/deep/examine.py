@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
 from storeplan.applying.session import Run, Session
+from storeplan.core.change import FieldShape
 from storeplan.core.diagnostic import BadInput
 from storeplan.core.faults import Fault, Interrupted, Later, Refused, UnitLost
 from storeplan.core.kind import Kind
@@ -183,7 +184,7 @@ class _Examiner:
         return len(await anext(pages, ())) if pages else 0
 
     def _check_texts(self, kind: Kind[Any], values: Json) -> None:
-        for spec in (each for each in kind.fields if each.shape == "text" and each.wire):
+        for spec in (each for each in kind.fields if each.shape == FieldShape.TEXT and each.wire):
             if not isinstance(value := values.get(spec.name), str | dict | None):
                 detail = f"a {type_of(value)} instead of text"
                 self.oddities[Oddity("wrong type", f"{kind.name}: {spec.wire}", detail)] = None
