@@ -12,7 +12,7 @@ from convergence import scenario_apple_marketing, scenario_apple_products, scena
 from convergence import scenario_play_releases as play_releases
 from convergence import scenario_signing as signing
 from products.play_shop import declare, yearly
-from storeplan_providers.apple.states import STATES
+from storeplan_providers.apple.states import OTHER_STATES, STATES
 from support import media, spec, specs, tape
 from support.apple_release import write_complete
 from support.specs.apple_newer import apple_spec
@@ -86,6 +86,19 @@ def test_the_states_that_we_judge_are_those_of_the_spec():
         if state := fields.get("state") or fields.get("eventState"):
             listed.setdefault(properties["type"]["enum"][0], set()).update(state.get("enum", ()))
     assert {name: set(states) for name, (_, states) in STATES.items()} == {name: listed[name] for name in STATES}
+
+
+def test_the_other_states_are_those_of_the_spec():
+    schemas = apple_spec()["components"]["schemas"]
+    listed = {place: set() for place in OTHER_STATES}
+    for schema in schemas.values():
+        properties = schema.get("properties", {})
+        for name, field in properties.get("attributes", {}).get("properties", {}).items():
+            place = properties.get("type", {}).get("enum", [None])[0], name
+            if place in listed and not schema.get("deprecated"):
+                listed[place].update(schemas.get(field.get("$ref", "").rpartition("/")[2], field)["enum"])
+    listed["subscriptions", "state"] |= listed["inAppPurchases", "state"]  # One list serves both sorts of product.
+    assert {place: set(states) for place, states in OTHER_STATES.items()} == listed
 
 
 CARELESS = """

@@ -1,16 +1,15 @@
-"""What `doctor --deep` holds the App Store's answers against. Words that no other code names are added here."""
+"""What `doctor --deep` checks the App Store's answers against, and the extra reads that it makes to get them."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from storeplan.api import Assumptions, Json, Kind, Request, Vocabulary, Want
-from storeplan_providers.apple import versions
+from storeplan_providers.apple import states, versions
 from storeplan_providers.apple.jsonapi import PAGE
 from storeplan_providers.apple.products import shop
-from storeplan_providers.apple.products.readiness import INCOMPLETE
 from storeplan_providers.apple.records import Coded
-from storeplan_providers.apple.release import builds, reviews
+from storeplan_providers.apple.release import builds
 from storeplan_providers.apple.signing.team import team_of
 from storeplan_providers.apple.testflight.groups import Group
 from storeplan_providers.apple.view import AppleView
@@ -20,26 +19,7 @@ from storeplan_providers.model.locales import APPLE_LOCALES
 from storeplan_providers.model.territories import ALPHA_3, CURRENCIES
 
 _TERRITORIES = {ALPHA_3[code]: currency for code, currency in CURRENCIES["apple"].items()}
-_REVIEWED = (*versions.STATES, "APPROVED", "PENDING_RELEASE", "REPLACED_WITH_NEW_INFO", "REPLACED_WITH_NEW_VERSION")
-_UNSOLD = (INCOMPLETE, "WAITING_FOR_UPLOAD", "PROCESSING_CONTENT", "READY_TO_SUBMIT", "DEVELOPER_ACTION_NEEDED")
-_STATES = {
-    "appStoreVersions.attributes.appVersionState": (*versions.STATES, "REPLACED_WITH_NEW_VERSION"),
-    r"(appInfos|(inAppPurchase|subscription|subscriptionGroup)Versions).attributes.state": _REVIEWED,
-    "(inAppPurchases|subscriptions).attributes.state": (*shop.APPROVED, *shop.IN_REVIEW, *_UNSOLD, "REJECTED"),
-    "reviewSubmissions.attributes.state": (
-        *(reviews.DRAFT, reviews.UNRESOLVED, reviews.CANCELING, *reviews.SENT),
-        *("COMPLETING", "COMPLETE"),
-    ),
-    "reviewSubmissionItems.attributes.state": (reviews.DRAFT, "ACCEPTED", "APPROVED", "REJECTED", "REMOVED"),
-    r"(\w+DeliveryState|state).state": ("AWAITING_UPLOAD", "UPLOAD_COMPLETE", "PROCESSING", "COMPLETE", "FAILED"),
-    "(appCustomProductPageVersions|appStoreVersionExperiments).attributes.state": (*_REVIEWED, "COMPLETED", "STOPPED"),
-    "eventState": (*_REVIEWED, "DRAFT", "PUBLISHED", "PAST", "ARCHIVED"),
-    "processingState": ("PROCESSING", "VALID", "FAILED", "INVALID"),
-    "betaReviewState": (*reviews.SENT, "APPROVED", "REJECTED"),
-    "phasedReleaseState": ("INACTIVE", "ACTIVE", "PAUSED", "COMPLETE"),
-    "profileState": ("ACTIVE", "INVALID"),
-}
-# Code that serves several types asks each for the attributes of all.
+# Code that serves several types reads the attributes of all of them. It is no surprise that these are missing.
 _ASKED_IN_VAIN = (
     r"\w+(Prices|Offers).attributes.(planType|targetSubscriptionPlanType|offerMode|endDate)",
     "subscriptionGroupLocalizations.attributes.description",
@@ -51,12 +31,20 @@ _ASKED_IN_VAIN = (
 )
 
 
+def _known_states() -> Iterator[Vocabulary]:
+    for type, (_, known) in states.STATES.items():
+        yield Vocabulary("state", f"{type}.attributes.(state|eventState)", known)
+    for (type, attribute), known in states.OTHER_STATES.items():
+        yield Vocabulary("state", f"{type}.attributes.{attribute}", known)
+    yield Vocabulary("state", r"(\w+DeliveryState|state).state", states.FILE_STATES)
+
+
 def assumptions(kinds: Iterator[Kind[Any]]) -> Assumptions:
     coded: dict[str, list[Json]] = {"duration": list(shop.DURATIONS.values())}
     for spec in (each for kind in kinds for each in kind.fields if isinstance(each, Coded) and each.codes):
         coded.setdefault(spec.wire, []).extend(spec.codes.values())
     vocabularies = [
-        *(Vocabulary("state", where, known) for where, known in _STATES.items()),
+        *_known_states(),
         *(Vocabulary("value", f"attributes.{wire}", known) for wire, known in coded.items()),
         *(
             Vocabulary("answer", f"ageRatingDeclarations.attributes.{vocabulary.AGE_RATING[name]}", known)
@@ -96,7 +84,7 @@ async def _first_page(view: AppleView, path: str) -> list[Want]:
 
 
 async def _every_version(view: AppleView) -> list[Want]:
-    """The kinds ask for versions by state, and so would never see one in a state that they do not know."""
+    """Plans filter versions by state, so they would never see a version in a state that is new to us."""
     return await _first_page(view, f"{(await view.app()).path}/appStoreVersions")
 
 
