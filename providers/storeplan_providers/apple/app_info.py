@@ -5,7 +5,8 @@ from dataclasses import replace
 from storeplan.api import SET, Block, Field, Landing, Text, Want, known, together
 from storeplan_providers.apple.jsonapi import INCLUDED, Row
 from storeplan_providers.apple.records import Home, Link, Place, Record
-from storeplan_providers.apple.versions import EDITABLE, RELEASED, in_the_way, state_block, version_for, versions
+from storeplan_providers.apple.states import EDITABLE, INFO_IN_FLIGHT, INFO_REPLACED, RELEASED
+from storeplan_providers.apple.versions import in_the_way, state_block, version_for, versions
 from storeplan_providers.apple.view import AppleView
 
 _CATEGORIES = {
@@ -20,7 +21,6 @@ _PARAMS: dict[str, str | int] = {
     "include": ",".join(("appInfoLocalizations", "ageRatingDeclaration", *_CATEGORIES.values())),
     "limit[appInfoLocalizations]": INCLUDED,
 }
-_IN_FLIGHT = ("READY_FOR_REVIEW", "WAITING_FOR_REVIEW", "IN_REVIEW", "ACCEPTED", "PENDING_RELEASE")
 
 
 async def app_info(view: AppleView) -> Place:
@@ -30,9 +30,9 @@ async def app_info(view: AppleView) -> Place:
     )
     if editable := next((row for row in infos if row["state"] in EDITABLE), None):
         return Place(editable, Landing.DRAFT)
-    current = [row for row in infos if row["state"] != "REPLACED_WITH_NEW_INFO"] or infos
+    current = [row for row in infos if row["state"] != INFO_REPLACED] or infos
     for row in current if len(current) > 1 else ():  # Only their states tell which is the newer.
-        known(row["state"], (*_IN_FLIGHT, RELEASED), "the state of the app's information")
+        known(row["state"], (*INFO_IN_FLIGHT, RELEASED), "the state of the app's information")
     locked = min(current, key=lambda row: row["state"] == RELEASED)
     in_flight = [row for row in existing if row["appVersionState"] not in (*EDITABLE, RELEASED)]
     declared = {

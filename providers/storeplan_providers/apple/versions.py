@@ -6,11 +6,10 @@ from functools import partial
 
 from storeplan.api import Block, Landing, Request, Want
 from storeplan_providers.apple.jsonapi import INCLUDED, PAGE, Row, Rows, read_all, rows_of
+from storeplan_providers.apple.states import CURRENT_VERSION_STATES, EDITABLE, RELEASED
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.apple_vocabulary import PLATFORMS, numbers
 
-EDITABLE = ("PREPARE_FOR_SUBMISSION", "DEVELOPER_REJECTED", "REJECTED", "METADATA_REJECTED", "INVALID_BINARY")
-RELEASED = "READY_FOR_DISTRIBUTION"
 # Reports disagree on what a submitted version still takes, so nothing but promotional text is tried.
 _IN_FLIGHT = {
     "READY_FOR_REVIEW": "is in a draft submission",
@@ -27,11 +26,10 @@ _OUR_TURN = {
     "READY_FOR_REVIEW": "Send it with `submit: true`, or take it out with `storeplan withdraw`.",
     "PENDING_DEVELOPER_RELEASE": "Release it with `storeplan release`, or take it back with `storeplan withdraw`.",
 }
-STATES = (*EDITABLE, *_IN_FLIGHT, RELEASED)
 # Every version that was ever released may still read as released, and an old app has hundreds. So the texts are read
 # for a few versions only. Apple lists the newest first, though it does not promise to.
 _FIRST_PAGE = 4
-_KNOWN_STATES = {"filter[appVersionState]": ",".join(STATES)}
+_KNOWN_STATES = {"filter[appVersionState]": ",".join(CURRENT_VERSION_STATES)}
 _OUTLINE = {"fields[appStoreVersions]": "platform,versionString,appVersionState,createdDate"}
 _WITH_CHILDREN: dict[str, str | int] = {
     "include": "appStoreVersionLocalizations,appStoreReviewDetail,build,appStoreVersionPhasedRelease",

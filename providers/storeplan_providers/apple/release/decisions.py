@@ -27,7 +27,8 @@ from storeplan_providers.apple.release import items, reviews
 from storeplan_providers.apple.release.reviews import CANCELING, DRAFT, SENT, UNRESOLVED, Submission
 from storeplan_providers.apple.release.status import percent, words
 from storeplan_providers.apple.release.terms import attached, phasing
-from storeplan_providers.apple.versions import EDITABLE, latest, platforms
+from storeplan_providers.apple.states import EDITABLE
+from storeplan_providers.apple.versions import latest, platforms
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.apple_vocabulary import numbers
 

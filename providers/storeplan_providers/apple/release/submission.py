@@ -35,7 +35,8 @@ from storeplan_providers.apple.release.readiness import doubts, lacking
 from storeplan_providers.apple.release.reviews import CANCELING, DRAFT, SENT, UNRESOLVED, Submission
 from storeplan_providers.apple.release.status import standings
 from storeplan_providers.apple.release.terms import own_row, settled
-from storeplan_providers.apple.versions import EDITABLE, version_for
+from storeplan_providers.apple.states import EDITABLE
+from storeplan_providers.apple.versions import version_for
 from storeplan_providers.apple.view import AppleView
 
 _GROUP_ALONE = "SUBSCRIPTION_GROUP_SUBMISSION_NOT_ALLOWED"

@@ -8,7 +8,8 @@ from storeplan.api import SET, Approval, Block, Field, Gate, Json, Landing, Seen
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products.availability import app_territories, on_pre_order
 from storeplan_providers.apple.records import Place, Record
-from storeplan_providers.apple.versions import RELEASED, versions
+from storeplan_providers.apple.states import RELEASED
+from storeplan_providers.apple.versions import versions
 from storeplan_providers.apple.view import AppleView
 
 _OUT = Skip("The app has been released there, so the pre-order is left out. Its line can go.")
