@@ -21,7 +21,7 @@ _FIRST_QUESTION = "PSL_DATA_COLLECTION_COLLECTS_PERSONAL_DATA"
 _EXPORT = "Export it from “App content”, “Data safety” in Play Console."
 
 
-class Reply(NamedTuple):
+class SafetyAnswer(NamedTuple):
     question: str
     response: str
     value: str  # Blank is not `false`.
@@ -29,13 +29,13 @@ class Reply(NamedTuple):
     label: str
 
 
-def read(text: str, file: str) -> list[Reply]:
+def read(text: str, file: str) -> list[SafetyAnswer]:
     found = table(csv_readings(text, file), _columns)
     if found is None:
         message = f"This is not Play's data safety form, whose columns are: {', '.join(HEADER)}."
         raise bad_input("bad-sheet", message, Origin(file, 1), _EXPORT)
     columns, rows = found
-    replies: dict[tuple[str, str], Reply] = {}
+    replies: dict[tuple[str, str], SafetyAnswer] = {}
     for row in rows:
         reply = _reply(row, columns)
         if replies.setdefault((reply.question, reply.response), reply).value != reply.value:
@@ -52,8 +52,8 @@ def _columns(row: Row) -> list[int] | None:
     return columns if len(columns) == len(HEADER) else None
 
 
-def _reply(row: Row, columns: list[int]) -> Reply:
-    reply = Reply(*map(row.cell, columns))
+def _reply(row: Row, columns: list[int]) -> SafetyAnswer:
+    reply = SafetyAnswer(*map(row.cell, columns))
     if not reply.question.startswith("PSL_"):
         message = f"`{reply.question[:40]}` is not a question id, which starts with PSL_."
         raise bad_input("bad-sheet", message, row.at(columns[0]), "Correct or remove the row.")
@@ -66,14 +66,14 @@ def _reply(row: Row, columns: list[int]) -> Reply:
     return reply
 
 
-def as_csv(replies: list[Reply]) -> str:
+def as_csv(replies: list[SafetyAnswer]) -> str:
     """Play takes its own header only, to the letter."""
     text = io.StringIO()
     csv.writer(text).writerows([HEADER, *replies])
     return text.getvalue().removesuffix("\r\n")
 
 
-def summary(replies: list[Reply]) -> str:
+def summary(replies: list[SafetyAnswer]) -> str:
     """Changes with any answer, but not with the order of the rows or the language of their labels."""
     answers = sorted(each[:3] for each in replies if each.value)
     counts = Counter(each.value for each in replies)

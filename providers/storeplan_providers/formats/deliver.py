@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from storeplan.api import BadInput, Map
-from storeplan_providers.formats.reading import Reading, place
+from storeplan_providers.formats.reading import SourceReading, place
 from storeplan_providers.model.apple_vocabulary import CATEGORIES, CATEGORY_KEYS, SUBCATEGORIES
 from storeplan_providers.model.media import IMAGE_SUFFIXES
 from storeplan_providers.model.source import Entry
@@ -55,7 +55,7 @@ _OLD_SUBCATEGORIES = {
 }
 
 
-def read(reading: Reading, root: Path) -> None:
+def read(reading: SourceReading, root: Path) -> None:
     source = reading.source
     for path in _without_password(reading, reading.texts(root, _ROOT, source.app)):
         name = path.name.casefold()
@@ -75,7 +75,7 @@ def read(reading: Reading, root: Path) -> None:
     _modernise(source.app.child("categories"))
 
 
-def _without_password(reading: Reading, paths: list[Path]) -> list[Path]:
+def _without_password(reading: SourceReading, paths: list[Path]) -> list[Path]:
     for path in paths:
         if path.name.casefold() in _PASSWORDS:
             try:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from storeplan.api import Diagnostic, bad_input
 from storeplan_providers.formats.layouts import DEVICE_FOLDERS
-from storeplan_providers.formats.reading import Reading, place
+from storeplan_providers.formats.reading import SourceReading, place
 from storeplan_providers.model.apple_displays import DISPLAYS, SLOT_OF_TYPE, fitting
 from storeplan_providers.model.media import IMAGE_SUFFIXES, VIDEO_SUFFIXES, Media
 
@@ -16,7 +16,7 @@ _IPAD_PLAIN = re.compile(r"(?i)ipadpro(?![0-9])|ipad pro \(12\.9-inch\)")
 _PREVIEW_SLOTS = SLOT_OF_TYPE["previews"]
 
 
-def read(reading: Reading, root: Path) -> None:
+def read(reading: SourceReading, root: Path) -> None:
     for path in reading.entries(root):
         name = path.name.casefold()
         if not path.is_dir():
@@ -33,7 +33,7 @@ def read(reading: Reading, root: Path) -> None:
             _previews(reading, path)
 
 
-def _screenshots(reading: Reading, folder: Path, device: str) -> None:
+def _screenshots(reading: SourceReading, folder: Path, device: str) -> None:
     locale = folder.name
     paths = reading.images(folder, "screenshots", locale)
     if any(path.stem.casefold().endswith("_framed") for path in paths):
@@ -80,7 +80,7 @@ def _slot(name: str, media: Media, device: str) -> str | None:
     return next(iter(slots), None)
 
 
-def _previews(reading: Reading, folder: Path) -> None:
+def _previews(reading: SourceReading, folder: Path) -> None:
     locale = folder.name
     for path in reading.entries(folder):
         if path.suffix.lower() not in VIDEO_SUFFIXES or not reading.admitted(path, "previews", locale):

@@ -7,7 +7,7 @@ from typing import Any
 from storeplan.api import BadInput, Diagnostic, Map, Origin, Seq, bad_input, did_you_mean, tidy
 from storeplan_providers.formats.json_tree import read_json
 from storeplan_providers.formats.rating import take_answers
-from storeplan_providers.formats.reading import Reading, put
+from storeplan_providers.formats.reading import SourceReading, put
 from storeplan_providers.model.apple_displays import SLOT_OF_TYPE
 from storeplan_providers.model.source import Entry
 
@@ -36,7 +36,7 @@ _REVIEW = {
 }
 
 
-def read(reading: Reading, path: Path) -> None:
+def read(reading: SourceReading, path: Path) -> None:
     root, app = read_json(reading.files, path), reading.source.app
     if not isinstance(apple := root.get("apple"), Map) or root.get("configVersion", 0) != 0:
         message = "This is not an EAS store configuration with `configVersion` 0 and an `apple` object."
@@ -62,7 +62,7 @@ def read(reading: Reading, path: Path) -> None:
             _media(reading, kind, _object(reading, info, kind), name)
 
 
-def _take(reading: Reading, given: Map, keys: Mapping[str, str], block: Map, elsewhere: Collection[str]) -> None:
+def _take(reading: SourceReading, given: Map, keys: Mapping[str, str], block: Map, elsewhere: Collection[str]) -> None:
     for name, value in given.items():
         origin = given.at[name]
         if name == "keywords" and isinstance(value, list) and all(map(_is_text, value)):
@@ -83,7 +83,7 @@ def _take(reading: Reading, given: Map, keys: Mapping[str, str], block: Map, els
             put(block, keys[name], text, origin)
 
 
-def _categories(reading: Reading, given: Any, origin: Origin) -> None:
+def _categories(reading: SourceReading, given: Any, origin: Origin) -> None:
     families = [each if isinstance(each, list) else [each] for each in given] if isinstance(given, list) else [[None]]
     if len(families) > 2 or any(len(each) > 3 or not all(map(_is_text, each)) for each in families):
         _expected(reading, "categories", "a list of up to two categories, each with up to two subcategories", origin)
@@ -93,7 +93,7 @@ def _categories(reading: Reading, given: Any, origin: Origin) -> None:
             put(reading.source.app, f"categories/{rank}{suffix}", name, origin)
 
 
-def _media(reading: Reading, kind: str, sets: Map, locale: str) -> None:
+def _media(reading: SourceReading, kind: str, sets: Map, locale: str) -> None:
     for name, given in sets.items():
         origin, items = sets.at[name], Seq(sets.at[name])
         try:
@@ -112,7 +112,7 @@ def _media(reading: Reading, kind: str, sets: Map, locale: str) -> None:
                 put(reading.source.locales[locale], f"{kind}/{SLOT_OF_TYPE[kind][name]}", items, origin)
 
 
-def _item(reading: Reading, item: Any, origin: Origin, locale: str) -> Path | Map:
+def _item(reading: SourceReading, item: Any, origin: Origin, locale: str) -> Path | Map:
     name, frame = (item.get("path"), item.get("previewFrameTimeCode")) if isinstance(item, Map) else (item, None)
     if not isinstance(name, str) or not isinstance(frame, str | None):
         raise bad_input("bad-value", "This is not a list of paths.", origin, "Name files beside store.config.json.")
@@ -126,7 +126,7 @@ def _item(reading: Reading, item: Any, origin: Origin, locale: str) -> Path | Ma
     return framed
 
 
-def _object(reading: Reading, parent: Map, key: str) -> Map:
+def _object(reading: SourceReading, parent: Map, key: str) -> Map:
     if not isinstance(parent.get(key), Map | None):
         _expected(reading, key, "an object", parent.at[key])
     return parent.child(key)
@@ -136,5 +136,5 @@ def _is_text(value: Any) -> bool:
     return type(value) in (str, int)
 
 
-def _expected(reading: Reading, key: str, what: str, origin: Origin) -> None:
+def _expected(reading: SourceReading, key: str, what: str, origin: Origin) -> None:
     reading.remark(Diagnostic("bad-value", f"`{key}` must be {what}.", origin, "Correct it in this file."))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from storeplan.api import Map, did_you_mean
-from storeplan_providers.formats.reading import Reading, place
+from storeplan_providers.formats.reading import SourceReading, place
 
 _ROOT = {
     "default-language.txt": "default_locale",
@@ -34,7 +34,7 @@ _NOT_LISTINGS = {
 }
 
 
-def read(reading: Reading, root: Path) -> None:
+def read(reading: SourceReading, root: Path) -> None:
     others = reading.texts(root, _ROOT, reading.source.app)
     reading.strays(others, _ROOT)
     for path in filter(Path.is_dir, others):
@@ -48,7 +48,7 @@ def read(reading: Reading, root: Path) -> None:
                 _notes(reading, folder)
 
 
-def _listing(reading: Reading, folder: Path) -> None:
+def _listing(reading: SourceReading, folder: Path) -> None:
     locale, block = folder.name, reading.locale(folder.name, place(folder))
     others = reading.texts(folder, _LOCALE, block, locale)
     reading.strays(others, _LOCALE, locale)
@@ -57,7 +57,7 @@ def _listing(reading: Reading, folder: Path) -> None:
             _graphics(reading, path, block, locale)
 
 
-def _graphics(reading: Reading, path: Path, block: Map, locale: str) -> None:
+def _graphics(reading: SourceReading, path: Path, block: Map, locale: str) -> None:
     if path.name == "promo-graphic":
         reading.skip(path, "Google Play no longer has a promo graphic.")
     elif path.is_dir() and (key := _GRAPHICS.get(path.name)):
@@ -68,7 +68,7 @@ def _graphics(reading: Reading, path: Path, block: Map, locale: str) -> None:
         reading.doubt(path, "It is not the folder of an image type.", remedy, locale=locale)
 
 
-def _notes(reading: Reading, folder: Path) -> None:
+def _notes(reading: SourceReading, folder: Path) -> None:
     """A release gets the notes in `TRACK.txt`, or else those in `default.txt`."""
     for path in reading.entries(folder):
         if path.suffix.lower() == ".txt":

@@ -7,7 +7,7 @@ from typing import Any
 
 from storeplan.api import BadInput, Map, Origin, bad_input, tidy
 from storeplan_providers.formats.json_tree import objects, read_json, typed, whole
-from storeplan_providers.formats.reading import Reading
+from storeplan_providers.formats.reading import SourceReading
 from storeplan_providers.model.money import Money
 from storeplan_providers.model.source import Entry
 from storeplan_providers.model.territories import CURRENCIES, RETIRED, home_of
@@ -15,7 +15,7 @@ from storeplan_providers.model.territories import CURRENCIES, RETIRED, home_of
 _Products = Iterator[tuple[str, dict[str, Any]]]
 
 
-def read(reading: Reading, folder: Path) -> None:
+def read(reading: SourceReading, folder: Path) -> None:
     for path in reading.entries(folder):
         if path.name.endswith(".metadata.json"):
             reading.skip(path, "storeplan asks Google Play for the current regions version.")
@@ -30,7 +30,7 @@ def read(reading: Reading, folder: Path) -> None:
                 reading.leave_out("This file", fault)
 
 
-def _legacy(reading: Reading, tree: Map) -> _Products:
+def _legacy(reading: SourceReading, tree: Map) -> _Products:
     """An `inappproducts` resource, as versions before the one-time product model wrote it."""
     if tree.get("purchaseType") == "subscription":
         message = "A subscription in this old form does not name its base plan."
@@ -49,7 +49,7 @@ def _legacy(reading: Reading, tree: Map) -> _Products:
     yield name, values | ({"on_sale": tree["status"] == "active"} if "status" in tree else {})
 
 
-def _current(reading: Reading, tree: Map) -> _Products:
+def _current(reading: SourceReading, tree: Map) -> _Products:
     """Each base plan or purchase option is a product of the manifest."""
     name, renews = typed(tree, "productId", str), "basePlans" in tree
     plans = objects(tree, "basePlans" if renews else "purchaseOptions")
@@ -97,13 +97,13 @@ def _purchase_option(option: Map) -> tuple[dict[str, Any], dict[str, Any]]:
     return {}, _present(own)
 
 
-def _one_time(reading: Reading, name: str, origin: Origin) -> str:
+def _one_time(reading: SourceReading, name: str, origin: Origin) -> str:
     message = f"Google Play does not record whether `{name}` is used up, so it is written as `non_consumable`."
     reading.warn("type-unknown", message, origin, "If it can be bought again, make it `consumable`.")
     return "non_consumable"
 
 
-def _regional(reading: Reading, regions: list[Map]) -> dict[str, Any]:
+def _regional(reading: SourceReading, regions: list[Map]) -> dict[str, Any]:
     priced = (each for each in regions if "price" in each)
     prices = _prices(
         reading, ((typed(each, "regionCode", str), _money(each.child("price")), each.at["price"]) for each in priced)
@@ -115,7 +115,7 @@ def _regional(reading: Reading, regions: list[Map]) -> dict[str, Any]:
     return {"prices": prices, "territories": sorted(code for code in codes if code in CURRENCIES["play"])}
 
 
-def _prices(reading: Reading, regions: Iterable[tuple[str, Money, Origin]]) -> dict[str, str]:
+def _prices(reading: SourceReading, regions: Iterable[tuple[str, Money, Origin]]) -> dict[str, str]:
     prices = {}
     for code, money, origin in regions:
         if (currency := CURRENCIES["play"].get(code)) == money.currency:

@@ -5,7 +5,7 @@ from typing import Any
 
 from storeplan.api import Diagnostic, Map, did_you_mean
 from storeplan_providers.formats.json_tree import read_json
-from storeplan_providers.formats.reading import Reading, put
+from storeplan_providers.formats.reading import SourceReading, put
 from storeplan_providers.model.apple_vocabulary import AGE_RATING, ANSWERS, HOW_OFTEN, snake
 from storeplan_providers.model.source import Entry
 
@@ -29,12 +29,12 @@ _QUESTIONS = {spelling: name for name, wire in AGE_RATING.items() for spelling i
 _BY_NUMBER = {0: "NONE", 1: "INFREQUENT_OR_MILD", 2: "FREQUENT_OR_INTENSE"}
 
 
-def read(reading: Reading, path: Path) -> None:
+def read(reading: SourceReading, path: Path) -> None:
     take_answers(reading, read_json(reading.files, path))
     reading.source.ledger[path] = Entry("imported" if reading.source.app else "blank")
 
 
-def take_answers(reading: Reading, answers: Map) -> None:
+def take_answers(reading: SourceReading, answers: Map) -> None:
     # Older spellings first, so that today's wins where a file has both.
     for key in sorted(answers, key=lambda key: key not in _OLDER):
         value, origin = answers[key], answers.at[key]

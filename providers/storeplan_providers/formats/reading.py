@@ -39,7 +39,7 @@ def put(block: Map, key: str, value: Any, origin: Origin) -> None:
     block.put(last, value, origin)
 
 
-class Reading:
+class SourceReading:
     """One reader's work on one folder or file. `locale` is always the name that the source uses."""
 
     def __init__(self, layout: Layout, files: Files, inspector: Inspector) -> None:
@@ -166,11 +166,11 @@ class Reading:
         self.remark(Diagnostic("password-in-file", message, origin, remedy, "warning"), "review")
 
 
-Reader = Callable[[Reading, Path], None]
+Reader = Callable[[SourceReading, Path], None]
 
 
 def read(layout: Layout, readers: Mapping[Format, Reader], files: Files, inspector: Inspector) -> Source:
-    reading = Reading(layout, files, inspector)
+    reading = SourceReading(layout, files, inspector)
     try:
         readers[layout.format](reading, layout.path)
     except BadInput as fault:

@@ -5,7 +5,7 @@ from typing import Any
 
 from storeplan.api import BadInput, Map, Origin, bad_input, tidy
 from storeplan_providers.formats.json_tree import objects, read_json, typed, whole
-from storeplan_providers.formats.reading import Reading
+from storeplan_providers.formats.reading import SourceReading
 from storeplan_providers.model.periods import period
 from storeplan_providers.model.source import Entry
 from storeplan_providers.model.stores import APPLE
@@ -21,7 +21,7 @@ MODES = {"free": "free", "payUpFront": "up_front", "payAsYouGo": "as_you_go"}
 _LISTS = ("products", "nonRenewingSubscriptions", "subscriptionGroups")
 
 
-def read(reading: Reading, path: Path) -> None:
+def read(reading: SourceReading, path: Path) -> None:
     tree = read_json(reading.files, path)
     if not any(key in tree for key in _LISTS):
         raise bad_input(
@@ -48,7 +48,7 @@ def read(reading: Reading, path: Path) -> None:
             reading.declare("groups", name, {"locales": locales}, block.at["name"])
 
 
-def _storefront(reading: Reading, tree: Map) -> str:
+def _storefront(reading: SourceReading, tree: Map) -> str:
     settings = tree.child("settings")
     if not (written := typed(settings, "_storefront", str, "")):
         message = "The file names no storefront, so its prices are taken to be in USD, as Xcode takes them."
@@ -61,7 +61,7 @@ def _storefront(reading: Reading, tree: Map) -> str:
 
 
 class _Reader:
-    def __init__(self, reading: Reading, storefront: str) -> None:
+    def __init__(self, reading: SourceReading, storefront: str) -> None:
         self._reading, self._storefront, self._currency = reading, storefront, CURRENCIES["apple"][storefront]
 
     def product(self, entry: Map, group: str) -> None:

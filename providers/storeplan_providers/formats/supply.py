@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from storeplan.api import Map
-from storeplan_providers.formats.reading import Reading, place, put
+from storeplan_providers.formats.reading import SourceReading, place, put
 from storeplan_providers.model.play_slots import SLOTS
 
 LOCALE_FILES = {
@@ -16,7 +16,7 @@ _SINGLE = {slot.wire.casefold(): slot.key for slot in SLOTS.values() if slot.key
 _SETS = {slot.wire.casefold(): name for name, slot in SLOTS.items() if not slot.key}
 
 
-def read(reading: Reading, root: Path) -> None:
+def read(reading: SourceReading, root: Path) -> None:
     for folder in reading.folders(root):
         locale, block = folder.name, reading.locale(folder.name, place(folder))
         others = reading.texts(folder, LOCALE_FILES, block, locale)
@@ -28,7 +28,7 @@ def read(reading: Reading, root: Path) -> None:
                 _changelogs(reading, path, block, locale)
 
 
-def _images(reading: Reading, folder: Path, block: Map, locale: str) -> None:
+def _images(reading: SourceReading, folder: Path, block: Map, locale: str) -> None:
     for path in reading.entries(folder):
         name = path.stem.casefold()
         if name in _SETS and path.is_dir():
@@ -44,7 +44,7 @@ def _images(reading: Reading, folder: Path, block: Map, locale: str) -> None:
             reading.doubt(path, "Google Play has no such image type.", f"supply reads {known}.", locale=locale)
 
 
-def _changelogs(reading: Reading, folder: Path, block: Map, locale: str) -> None:
+def _changelogs(reading: SourceReading, folder: Path, block: Map, locale: str) -> None:
     """supply gives a build the notes in `VERSION_CODE.txt`, or else those in `default.txt`."""
     for path in reading.entries(folder):
         if path.suffix.lower() != ".txt":

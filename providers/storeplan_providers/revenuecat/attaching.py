@@ -9,12 +9,12 @@ from contextlib import asynccontextmanager
 from functools import partial
 
 from storeplan.api import Batch, Json, Refused, Step, Steps
-from storeplan_providers.revenuecat.project import Project, Thing
+from storeplan_providers.revenuecat.project import RevenueCatObject, RevenueCatProject
 
 _MOST = 50
 
 
-async def attach(project: Project, steps: Steps, holder: Thing, link: Json) -> None:
+async def attach(project: RevenueCatProject, steps: Steps, holder: RevenueCatObject, link: Json) -> None:
     """`link` is the product's body, and for a package its `criteria`."""
     try:
         await steps.batched(_batch(project, holder, carrying=True), link)
@@ -26,12 +26,12 @@ async def attach(project: Project, steps: Steps, holder: Thing, link: Json) -> N
         project.wrote(holder).links[link["id"]] = link
 
 
-def _batch(project: Project, holder: Thing, carrying: bool) -> Batch:
+def _batch(project: RevenueCatProject, holder: RevenueCatObject, carrying: bool) -> Batch:
     step = partial(_step, project, holder, carrying)
     return Batch(f"{holder.id} {carrying}", _MOST, step, lambda _: [None] * _MOST, partial(_in_turn, project, holder))
 
 
-def _step(project: Project, holder: Thing, carrying: bool, new: list[Json]) -> Step:
+def _step(project: RevenueCatProject, holder: RevenueCatObject, carrying: bool, new: list[Json]) -> Step:
     links = {each["id"]: each for each in new}
     if carrying and len(whole := project.wrote(holder).links | links) <= _MOST:
         links = whole
@@ -42,8 +42,8 @@ def _step(project: Project, holder: Thing, carrying: bool, new: list[Json]) -> S
 
 
 @asynccontextmanager
-async def _in_turn(project: Project, holder: Thing, new: list[Json]) -> AsyncIterator[None]:
+async def _in_turn(project: RevenueCatProject, holder: RevenueCatObject, new: list[Json]) -> AsyncIterator[None]:
     """Each request has to carry what the one before it attached."""
-    async with project.turns[holder.id, "links"]:
+    async with project.locks[holder.id, "links"]:
         yield
         project.wrote(holder).links.update({each["id"]: each for each in new})

@@ -8,7 +8,7 @@ from storeplan_providers.model.products import storefront
 from storeplan_providers.model.roles import on_sale_address
 from storeplan_providers.model.storefront import Entitlement, Item, Named, Offering, Storefront
 from storeplan_providers.model.stores import STORES
-from storeplan_providers.revenuecat.sharing import Shared
+from storeplan_providers.revenuecat.sharing import SharedByApps
 
 
 def declare(manifest: Manifest) -> list[Target]:
@@ -16,7 +16,7 @@ def declare(manifest: Manifest) -> list[Target]:
     apps = manifest.tree.child("apps")
     fronts = {name: front for name in apps if (front := storefront(manifest, name))}
     targets = []
-    for name, shared in Shared.by_app(fronts, manifest.found).items():
+    for name, shared in SharedByApps.by_app(fronts, manifest.found).items():
         front = fronts[name]
         identifiers = {key: apps[name].child(key).get(store.id_key) for key, store in STORES.items()}
         wants = tuple(_App(name, front, shared).wants())
@@ -34,7 +34,7 @@ def known_as(identifiers: Mapping[str, str | None]) -> str:
 class _App:
     name: str
     front: Storefront
-    shared: Shared
+    shared: SharedByApps
 
     def wants(self) -> Iterator[Want]:
         front = self.front

@@ -5,19 +5,19 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from storeplan.api import Field, Job, Json, Kind, Landing, Seen, Want
-from storeplan_providers.revenuecat.project import Key, Thing
+from storeplan_providers.revenuecat.project import ObjectKey, RevenueCatObject
 from storeplan_providers.revenuecat.view import RevenueCatView
 
 NAME = Field("name", "display_name")
 
 
-class Named(Kind[RevenueCatView]):
+class NamedKind(Kind[RevenueCatView]):
     fields: Sequence[Field] = (NAME,)
 
     @abstractmethod
-    def key(self, want: Want) -> Key: ...
+    def key(self, want: Want) -> ObjectKey: ...
 
-    def new(self, key: Key) -> Json:
+    def new(self, key: ObjectKey) -> Json:
         """What a create says besides the values."""
         return {"lookup_key": key.name}
 
@@ -40,11 +40,11 @@ class Named(Kind[RevenueCatView]):
         values = await super().pull(view, want, folder)
         return {name: value for name, value in values.items() if value != self.key(want).name}
 
-    def _values(self, thing: Thing | None) -> dict[str, Json]:
+    def _values(self, thing: RevenueCatObject | None) -> dict[str, Json]:
         return {spec.name: thing.body.get(spec.wire) for spec in self.fields} if thing else {}
 
 
-async def active(view: RevenueCatView, sort: str, parent: str | None = None) -> list[Thing]:
+async def active(view: RevenueCatView, sort: str, parent: str | None = None) -> list[RevenueCatObject]:
     """For `pull`. An archived thing keeps its key, and an address cannot hold a key with a slash."""
     things = await (await view.project()).all(sort, parent)
     return [each for each in things if each.body.get("state") != "inactive" and "/" not in each.key.name]

@@ -24,23 +24,23 @@ from storeplan.api import (
 )
 from storeplan_providers.model.roles import ON_SALE
 from storeplan_providers.revenuecat.attaching import attach
-from storeplan_providers.revenuecat.named import NAME, Named, active
-from storeplan_providers.revenuecat.products import in_store, unready
-from storeplan_providers.revenuecat.project import APP_TYPES, Key, Project, Thing
+from storeplan_providers.revenuecat.named import NAME, NamedKind, active
+from storeplan_providers.revenuecat.products import in_store, is_unready
+from storeplan_providers.revenuecat.project import APP_TYPES, ObjectKey, RevenueCatObject, RevenueCatProject
 from storeplan_providers.revenuecat.view import RevenueCatView, needed
 
 _OLD_SDKS = "google_sdk_lt_6"
 _SHOWN_NOW = "This offering is current, so apps show the package wherever its product is on sale."
 
 
-class Offering(Named):
+class RevenueCatOffering(NamedKind):
     name, label = "revenuecat.offering", "offering"
     address_form = "offering/KEY"
     contracts = (CREATE_REMOVABLE, SET)
     fields = (NAME, Field("metadata", "metadata", same_as=lambda value: value or None))
 
-    def key(self, want: Want) -> Key:
-        return Key("offering", want.key["offering"])
+    def key(self, want: Want) -> ObjectKey:
+        return ObjectKey("offering", want.key["offering"])
 
     async def observe(self, view: RevenueCatView, want: Want) -> Seen:
         seen = await super().observe(view, want)
@@ -80,19 +80,19 @@ class _Link(Field):
         return live is None and before != after
 
 
-class Package(Kind[RevenueCatView]):
+class RevenueCatPackage(Kind[RevenueCatView]):
     name, label = "revenuecat.package", "package"
     address_form = "offering/KEY/package/KEY"
     contracts = (CREATE_REMOVABLE, SET)
     fields = (NAME, _Link("apple", title="App Store product"), _Link("play", title="Google Play product"))
 
     async def observe(self, view: RevenueCatView, want: Want) -> Seen:
-        offering = await view.get(Key("offering", want.key["offering"]))
-        package = offering and await view.get(Key("package", want.key["package"], offering.id))
+        offering = await view.get(ObjectKey("offering", want.key["offering"]))
+        package = offering and await view.get(ObjectKey("package", want.key["package"], offering.id))
         values = await _values(view, want, package) if package else {}
         due = {store: at for store, at in want.options["products"].items() if values.get(store) != want.values[store]}
         first = [view.address(f"offering/{want.key['offering']}")] * (not offering)
-        first += [address for address in due.values() if await unready(view, address)]
+        first += [address for address in due.values() if await is_unready(view, address)]
         stocked = [in_store(view.wants[address]) for address in due.values() if address not in first]
         shown = due if offering and offering.body.get("is_current") else {}
         # On a paywall that customers see, a product that sells must not give way to one that does not.
@@ -109,9 +109,9 @@ class Package(Kind[RevenueCatView]):
 
     async def apply(self, view: RevenueCatView, job: Job) -> Mapping[str, Json]:
         project, want = await view.project(), job.want
-        offering = needed(await view.get(Key("offering", want.key["offering"])))
-        async with project.turns[offering.id]:
-            key = Key("package", want.key["package"], offering.id)
+        offering = needed(await view.get(ObjectKey("offering", want.key["offering"])))
+        async with project.locks[offering.id]:
+            key = ObjectKey("package", want.key["package"], offering.id)
             if "name" in job.values or not await project.get(key):
                 await _give_positions(project, job, offering)
             last = max(map(_position, await project.all("package", offering.id)), default=0)
@@ -126,7 +126,7 @@ class Package(Kind[RevenueCatView]):
                 await self._link(view, job, store, package)
         return await _values(view, want, package)
 
-    async def _link(self, view: RevenueCatView, job: Job, store: str, package: Thing) -> None:
+    async def _link(self, view: RevenueCatView, job: Job, store: str, package: RevenueCatObject) -> None:
         project = await view.project()
         product = needed(await view.product(view.wants[job.want.options["products"][store]].options))
         if product.id in package.links:
@@ -155,14 +155,14 @@ class Package(Kind[RevenueCatView]):
 
     async def pull(self, view: RevenueCatView, want: Want, folder: Path) -> dict[str, Json]:
         """`products` has what the package holds for each app of the project, by its type and identifier."""
-        offering = needed(await view.get(Key("offering", want.key["offering"])))
-        package = needed(await view.get(Key("package", want.key["package"], offering.id)))
+        offering = needed(await view.get(ObjectKey("offering", want.key["offering"])))
+        package = needed(await view.get(ObjectKey("package", want.key["package"], offering.id)))
         apps = {(store, app) for store, (wire, _) in APP_TYPES.items() for app in await active(view, "app", wire)}
         products = {(store, app.key.name): _shown(package, app.id) for store, app in apps}
         return {"name": package.body["display_name"], "products": products}
 
 
-async def _values(view: RevenueCatView, want: Want, package: Thing) -> dict[str, Json]:
+async def _values(view: RevenueCatView, want: Want, package: RevenueCatObject) -> dict[str, Json]:
     values = {"name": package.body["display_name"]}
     for store, address in want.options["products"].items():
         item = view.wants[address].options
@@ -173,26 +173,26 @@ async def _values(view: RevenueCatView, want: Want, package: Thing) -> dict[str,
     return values
 
 
-def _held(package: Thing, app: str) -> list[Json]:
+def _held(package: RevenueCatObject, app: str) -> list[Json]:
     return [each for each in package.links.values() if each["app_id"] == app]
 
 
-def _shown(package: Thing, app: str) -> str | None:
+def _shown(package: RevenueCatObject, app: str) -> str | None:
     """A second product that is there for old Android SDKs is left alone."""
     return next((each["store_identifier"] for each in _held(package, app) if each["criteria"] != _OLD_SDKS), None)
 
 
-def _position(package: Thing) -> int:
+def _position(package: RevenueCatObject) -> int:
     return int(package.body.get("position") or 0)
 
 
-async def _in_order(view: RevenueCatView, offering: Thing | None) -> list[Thing]:
+async def _in_order(view: RevenueCatView, offering: RevenueCatObject | None) -> list[RevenueCatObject]:
     """Packages with no position come last, in the order in which RevenueCat lists them."""
     packages = await (await view.project()).all("package", offering.id) if offering else []
     return sorted(packages, key=lambda each: _position(each) or math.inf)
 
 
-async def _give_positions(project: Project, job: Job, offering: Thing) -> None:
+async def _give_positions(project: RevenueCatProject, job: Job, offering: RevenueCatObject) -> None:
     """Packages that were made in the dashboard may have no position, and a write has to give one.
 
     Giving one to a single package would move it on the paywall, so all get theirs, in the order that they have now.
@@ -222,7 +222,7 @@ def _crossed(keys: list[str], others: list[str]) -> set[tuple[str, str]]:
     return set(combinations(keys, 2)) & set(combinations(reversed(others), 2))
 
 
-class Order(Kind[RevenueCatView]):
+class PackageOrder(Kind[RevenueCatView]):
     """Among the declared packages only, which trade the places that they hold. All others keep theirs."""
 
     name, label = "revenuecat.order", "order of packages"
@@ -230,7 +230,7 @@ class Order(Kind[RevenueCatView]):
     fields = (_Sequence("packages", title="order of packages"),)
 
     async def observe(self, view: RevenueCatView, want: Want) -> Seen:
-        packages = await _in_order(view, await view.get(Key("offering", want.key["offering"])))
+        packages = await _in_order(view, await view.get(ObjectKey("offering", want.key["offering"])))
         live = [each.key.name for each in packages if each.key.name in want.values["packages"]]
         paths = {key: f"offering/{want.key['offering']}/package/{key}" for key in want.values["packages"]}
         missing = tuple(view.address(path) for key, path in paths.items() if key not in live)
@@ -238,8 +238,8 @@ class Order(Kind[RevenueCatView]):
 
     async def apply(self, view: RevenueCatView, job: Job) -> Mapping[str, Json]:
         project, order = await view.project(), job.want.options["of_all_apps"]
-        offering = needed(await view.get(Key("offering", job.want.key["offering"])))
-        async with project.turns[offering.id]:
+        offering = needed(await view.get(ObjectKey("offering", job.want.key["offering"])))
+        async with project.locks[offering.id]:
             await _give_positions(project, job, offering)
             packages = [each for each in await _in_order(view, offering) if each.key.name in order]
             position = 0
@@ -257,7 +257,7 @@ class Order(Kind[RevenueCatView]):
         return sum(old != new for old, new in zip(packages.before, packages.after, strict=False))
 
 
-class Current(Kind[RevenueCatView]):
+class CurrentOffering(Kind[RevenueCatView]):
     name, label = "revenuecat.current", "current offering"
     address_form = "current"
     fields = (Field("offering", title="current offering", needs=Approval.PUBLISH),)
@@ -273,8 +273,8 @@ class Current(Kind[RevenueCatView]):
         return Seen(values, Landing.LIVE, depends_on=await _unfinished(view, want), awaits=awaits)
 
     async def apply(self, view: RevenueCatView, job: Job) -> Mapping[str, Json]:
-        project, offering = await view.project(), needed(await view.get(Key("offering", job.values["offering"])))
-        async with project.turns["current"]:
+        project, offering = await view.project(), needed(await view.get(ObjectKey("offering", job.values["offering"])))
+        async with project.locks["current"]:
             if not offering.body.get("is_current"):
                 await project.update(job.steps, offering, {"is_current": True})
             for other in await project.all("offering"):
@@ -292,16 +292,16 @@ class Current(Kind[RevenueCatView]):
 async def _unfinished(view: RevenueCatView, current: Want) -> tuple[str, ...]:
     """The changes without which the offering would show less than it should, or sell what unlocks nothing."""
     key = current.values["offering"]
-    addresses = [] if await view.get(Key("offering", key)) else [view.address(f"offering/{key}")]
+    addresses = [] if await view.get(ObjectKey("offering", key)) else [view.address(f"offering/{key}")]
     for address in current.options["packages"]:
         want = view.wants[address]
-        live = (await Package().observe(view, want)).values
+        live = (await RevenueCatPackage().observe(view, want)).values
         addresses += [address] * any(live.get(store) != want.values[store] for store in want.options["products"])
-        addresses += [each for each in want.options["products"].values() if await unready(view, each)]
+        addresses += [each for each in want.options["products"].values() if await is_unready(view, each)]
     return tuple(dict.fromkeys(addresses))
 
 
-KINDS = (Offering(), Package(), Order(), Current())
+KINDS = (RevenueCatOffering(), RevenueCatPackage(), PackageOrder(), CurrentOffering())
 
 
 def _on_sale(address: str) -> Role:

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from storeplan.api import Seen, Want
 from storeplan_providers.model.roles import OFF_THE_PAYWALL
-from storeplan_providers.revenuecat.project import Thing
+from storeplan_providers.revenuecat.project import RevenueCatObject
 from storeplan_providers.revenuecat.view import RevenueCatView
 
 
-async def with_paywall_role(view: RevenueCatView, want: Want, product: Thing | None, seen: Seen) -> Seen:
+async def with_paywall_role(view: RevenueCatView, want: Want, product: RevenueCatObject | None, seen: Seen) -> Seen:
     """The product is off the paywall now, or will be once this manifest's packages and `current` are applied."""
     project, store = await view.project(), want.key["store"]
     offerings = {each.key.name: each for each in await project.all("offering")}

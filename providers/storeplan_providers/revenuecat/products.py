@@ -25,9 +25,9 @@ from storeplan_providers.model import catalogue
 from storeplan_providers.model.roles import IN_STORE
 from storeplan_providers.model.selling.typos import entitlement_typo
 from storeplan_providers.revenuecat.attaching import attach
-from storeplan_providers.revenuecat.named import NAME, Named, active
+from storeplan_providers.revenuecat.named import NAME, NamedKind, active
 from storeplan_providers.revenuecat.paywall import with_paywall_role
-from storeplan_providers.revenuecat.project import APP_TYPES, Key, Project, Thing
+from storeplan_providers.revenuecat.project import APP_TYPES, ObjectKey, RevenueCatObject, RevenueCatProject
 from storeplan_providers.revenuecat.view import RevenueCatView, app_key, needed
 
 _WIRE_TYPES = {"non_renewing": "non_renewing_subscription"}
@@ -48,16 +48,16 @@ _NO_RETYPING = Block(
 _NO_RENAMING = Block("RevenueCat's API does not rename a product.", "Rename it in the dashboard, or keep its name.")
 
 
-class App(Named):
+class RevenueCatApp(NamedKind):
     name, label = "revenuecat.app", "app"
     address_form = "app/STORE"
     contracts = (CREATE_REMOVABLE, SET)
     fields = (Field("name", "name"),)
 
-    def key(self, want: Want) -> Key:
+    def key(self, want: Want) -> ObjectKey:
         return app_key(want.key["store"], want.key["app"])
 
-    def new(self, key: Key) -> Json:
+    def new(self, key: ObjectKey) -> Json:
         return {"type": key.parent, key.parent: {dict(APP_TYPES.values())[key.parent]: key.name}}
 
     async def observe(self, view: RevenueCatView, want: Want) -> Seen:
@@ -72,14 +72,14 @@ class App(Named):
         ]
 
 
-class Entitlement(Named):
+class RevenueCatEntitlement(NamedKind):
     name, label = "revenuecat.entitlement", "entitlement"
     address_form = "entitlement/KEY"
     contracts = (CREATE_REMOVABLE, SET)
     fields = (NAME, Field("key", "lookup_key", title="new entitlement", essential=True, needs=Approval.PUBLISH))
 
-    def key(self, want: Want) -> Key:
-        return Key("entitlement", want.key["entitlement"])
+    def key(self, want: Want) -> ObjectKey:
+        return ObjectKey("entitlement", want.key["entitlement"])
 
     async def observe(self, view: RevenueCatView, want: Want) -> Seen:
         """`key` is a field of one that only a product names. Beside others, making it takes an approval."""
@@ -114,7 +114,7 @@ class _Additions(Field):
         return set(before) < set(after) and set(before) <= set(live) <= set(after)
 
 
-class Product(Kind[RevenueCatView]):
+class RevenueCatProduct(Kind[RevenueCatView]):
     """One product on one store. Its links stand here, so that apps never contend for an entitlement's list."""
 
     name, label = "revenuecat.product", "product"
@@ -131,7 +131,7 @@ class Product(Kind[RevenueCatView]):
         item, thing = want.options, await view.product(want.options)
         missing = [f"app/{item['store']}"] * (not await view.app(item["store"], item["app"]))
         for key in want.values.get("entitlements", ()):
-            missing += [f"entitlement/{key}"] * (not await view.get(Key("entitlement", key)))
+            missing += [f"entitlement/{key}"] * (not await view.get(ObjectKey("entitlement", key)))
         values = await _values(view, want, thing) if thing else {}
         seen = Seen(
             values,
@@ -160,15 +160,15 @@ class Product(Kind[RevenueCatView]):
             "store_identifier": item["identifier"],
             "type": _WIRE_TYPES.get(declared["type"], declared["type"]),
         } | ({"display_name": declared["name"]} if "name" in declared else {})
-        key = Key("product", item["identifier"], app.id)
+        key = ObjectKey("product", item["identifier"], app.id)
         thing = await view.product(item) or await _create(project, job, key, body)
         if _may_be_consumed(job.want, thing):
             job.steps.report(job.want.address, _mark_it)
         await together(self._attach(view, job, thing, each) for each in job.values.get("entitlements", ()))
         return await _values(view, job.want, thing)
 
-    async def _attach(self, view: RevenueCatView, job: Job, product: Thing, key: str) -> None:
-        project, entitlement = await view.project(), needed(await view.get(Key("entitlement", key)))
+    async def _attach(self, view: RevenueCatView, job: Job, product: RevenueCatObject, key: str) -> None:
+        project, entitlement = await view.project(), needed(await view.get(ObjectKey("entitlement", key)))
         if product.id not in entitlement.links:
             await attach(project, job.steps, entitlement, product.body)
 
@@ -178,7 +178,7 @@ class Product(Kind[RevenueCatView]):
     async def survey(self, view: RevenueCatView) -> list[Want]:
         return [
             view.want(self.name, f"product/{each.key.name}/{app.key['store']}", **app.key, identifier=each.key.name)
-            for app in await App().survey(view)
+            for app in await RevenueCatApp().survey(view)
             for each in await active(view, "product", needed(await view.app(app.key["store"], app.key["app"])).id)
         ]
 
@@ -188,7 +188,7 @@ class Product(Kind[RevenueCatView]):
         return {"types": _types(thing), "name": thing.body.get("display_name"), "entitlements": linked}
 
 
-async def _create(project: Project, job: Job, key: Key, body: Json) -> Thing:
+async def _create(project: RevenueCatProject, job: Job, key: ObjectKey, body: Json) -> RevenueCatObject:
     """RevenueCat's API description has a type for consumables and one for non-consumables.
 
     Its own client holds that App Store and Play products take only `one_time`. The exact type is tried first, since
@@ -196,7 +196,7 @@ async def _create(project: Project, job: Job, key: Key, body: Json) -> Thing:
     """
     if body["type"] not in ("consumable", "non_consumable"):
         return await project.ensure(job.steps, key, body)
-    async with project.turns["one-time types", key.parent]:
+    async with project.locks["one-time types", key.parent]:
         if key.parent not in project.apps_without_exact_types:
             try:
                 return await project.ensure(job.steps, key, body)
@@ -209,7 +209,7 @@ async def _create(project: Project, job: Job, key: Key, body: Json) -> Thing:
     return await project.ensure(job.steps, key, body | {"type": "one_time"})
 
 
-def _may_be_consumed(want: Want, thing: Thing) -> bool:
+def _may_be_consumed(want: Want, thing: RevenueCatObject) -> bool:
     """Whether RevenueCat may use up a purchase that the customer should keep for good."""
     is_kept = want.options["store"] == "play" and want.values["type"] == "non_consumable"
     return is_kept and "consumable" in _types(thing) and "non_consumable" in _types(thing)
@@ -224,7 +224,7 @@ def in_store(product: Want) -> Role:
     return Role(product.options["sold_at"], IN_STORE, if_selected=True)
 
 
-async def unready(view: RevenueCatView, address: str) -> bool:
+async def is_unready(view: RevenueCatView, address: str) -> bool:
     """Whether the product at this address is missing, or would not yet unlock all that it should."""
     want = view.wants[address]
     thing = await view.product(want.options)
@@ -232,7 +232,7 @@ async def unready(view: RevenueCatView, address: str) -> bool:
     return unlocked is None or not set(want.values.get("entitlements", ())) <= set(unlocked)
 
 
-async def _values(view: RevenueCatView, want: Want, thing: Thing) -> dict[str, Json]:
+async def _values(view: RevenueCatView, want: Want, thing: RevenueCatObject) -> dict[str, Json]:
     declared, types = want.values, _types(thing)
     entitlements = await (await view.project()).all("entitlement") if "entitlements" in declared else []
     return {
@@ -243,11 +243,11 @@ async def _values(view: RevenueCatView, want: Want, thing: Thing) -> dict[str, J
     }
 
 
-def _types(product: Thing) -> list[str]:
+def _types(product: RevenueCatObject) -> list[str]:
     """The manifest's types that it can be. All one-time products may read back as `one_time`."""
     if (wire := product.body["type"]) == "one_time":
         return _ONE_TIME[(product.body.get("one_time") or {}).get("is_consumable")]
     return [next((name for name, each in _WIRE_TYPES.items() if each == wire), wire)]
 
 
-KINDS = (App(), Entitlement(), Product())
+KINDS = (RevenueCatApp(), RevenueCatEntitlement(), RevenueCatProduct())

@@ -16,7 +16,7 @@ APP_TYPES = {"apple": ("app_store", "bundle_id"), "play": ("play_store", "packag
 _EXPANDED = {"app": "", "product": "", "entitlement": "items.product", "offering": "items.package.product"}
 
 
-class Key(NamedTuple):
+class ObjectKey(NamedTuple):
     """The parent is an app's type, or the id of a product's app or a package's offering."""
 
     sort: str
@@ -29,8 +29,8 @@ class Key(NamedTuple):
 
 
 @dataclass(eq=False)
-class Thing:
-    key: Key
+class RevenueCatObject:
+    key: ObjectKey
     body: Json
     links: dict[str, Json] = field(default_factory=dict)  # Each attached product by id, with its `criteria`.
 
@@ -39,67 +39,67 @@ class Thing:
         return str(self.body["id"])
 
 
-class Project:
+class RevenueCatProject:
     def __init__(self, reader: Reader, id: str) -> None:
         self._reader = reader
         self._root = f"/v2/projects/{quote(id, safe='')}"
         self._lists = {sort: Once(partial(self._list, sort)) for sort in _EXPANDED}
-        self._written: dict[Key, Thing] = {}  # Lists lag, so these count for more.
+        self._written: dict[ObjectKey, RevenueCatObject] = {}  # Lists lag, so these count for more.
         self.listed_ids: set[str] = set()
         self.apps_without_exact_types: set[str] = set()  # Their one-time products are all made as `one_time`.
         # Two apps can want the same entitlement, or a place in the same offering, at the same moment.
-        self.turns: defaultdict[object, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.locks: defaultdict[object, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def forget(self) -> None:
         for once in self._lists.values():
             once.forget()
 
-    async def get(self, key: Key) -> Thing | None:
+    async def get(self, key: ObjectKey) -> RevenueCatObject | None:
         listed = await self._lists[key.listed_with].get()
         return self._written.get(key) or listed.get(key)
 
-    async def all(self, sort: str, parent: str | None = None) -> list[Thing]:
-        things = await self._lists[Key(sort, "").listed_with].get() | self._written
+    async def all(self, sort: str, parent: str | None = None) -> list[RevenueCatObject]:
+        things = await self._lists[ObjectKey(sort, "").listed_with].get() | self._written
         return [thing for key, thing in things.items() if key.sort == sort and parent in (None, key.parent)]
 
-    async def ensure(self, steps: Steps, key: Key, body: Json) -> Thing:
+    async def ensure(self, steps: Steps, key: ObjectKey, body: Json) -> RevenueCatObject:
         """The thing under this key, made from `body` if there is none."""
 
-        async def find() -> Thing | None:
+        async def find() -> RevenueCatObject | None:
             return (await self._lists[key.listed_with].fresh()).get(key)
 
-        async with self.turns[key]:
+        async with self.locks[key]:
             if thing := await self.get(key):
                 return thing
             under = f"/offerings/{quote(key.parent, safe='')}" if key.sort == "package" else ""
             request = Request("POST", f"{self._root}{under}/{key.sort}s", json=body)
             # RevenueCat does not say which keys it keeps unique, so no create is ever sent twice on trust.
-            step = Create(request, CREATE_REMOVABLE, "/".join(key), partial(Thing, key), find, looked=True)
+            step = Create(request, CREATE_REMOVABLE, "/".join(key), partial(RevenueCatObject, key), find, looked=True)
             return self.wrote((await steps.create(step)).thing)
 
-    async def update(self, steps: Steps, thing: Thing, body: Json) -> None:
+    async def update(self, steps: Steps, thing: RevenueCatObject, body: Json) -> None:
         """Updates are POSTs, but only set values, so they may be repeated."""
         self.wrote(thing).body = await steps.send(Step(Request("POST", self._path(thing), json=body), SET))
 
-    def linking(self, thing: Thing, action: str, body: Json) -> Step:
+    def linking(self, thing: RevenueCatObject, action: str, body: Json) -> Step:
         return Step(Request("POST", f"{self._path(thing)}/actions/{action}_products", json=body), SET)
 
-    async def linked_now(self, thing: Thing) -> set[str]:
+    async def linked_now(self, thing: RevenueCatObject) -> set[str]:
         pages = self._reader.pages(Request("GET", f"{self._path(thing)}/products", {"limit": 100}))
         return {item.get("product", item)["id"] async for page in pages for item in page["items"]}
 
-    async def read_again(self, thing: Thing) -> None:
+    async def read_again(self, thing: RevenueCatObject) -> None:
         self.wrote(thing).body = await self._reader.read(Request("GET", self._path(thing)))
 
-    def wrote(self, thing: Thing) -> Thing:
+    def wrote(self, thing: RevenueCatObject) -> RevenueCatObject:
         return self._written.setdefault(thing.key, thing)
 
-    def _path(self, thing: Thing) -> str:
+    def _path(self, thing: RevenueCatObject) -> str:
         return f"{self._root}/{thing.key.sort}s/{quote(thing.id, safe='')}"
 
-    async def _list(self, sort: str) -> dict[Key, Thing]:
+    async def _list(self, sort: str) -> dict[ObjectKey, RevenueCatObject]:
         params: dict[str, str | int] = {"limit": 100, "expand": _EXPANDED[sort]} if _EXPANDED[sort] else {"limit": 100}
-        things: dict[Key, Thing] = {}
+        things: dict[ObjectKey, RevenueCatObject] = {}
         async for page in self._reader.pages(Request("GET", f"{self._root}/{sort}s", params)):
             for body in page["items"]:
                 for thing in await self._things(sort, body):
@@ -107,15 +107,21 @@ class Project:
                     self.listed_ids.add(thing.id)
         return things
 
-    async def _things(self, sort: str, body: Json) -> list[Thing]:
+    async def _things(self, sort: str, body: Json) -> list[RevenueCatObject]:
         if sort == "app":
             name = dict(APP_TYPES.values()).get(body["type"])
-            return [Thing(Key(sort, (body.get(body["type"]) or {}).get(name) or "", body["type"]), body)]
+            return [
+                RevenueCatObject(ObjectKey(sort, (body.get(body["type"]) or {}).get(name) or "", body["type"]), body)
+            ]
         if sort == "product":
-            return [Thing(Key(sort, body["store_identifier"], body["app_id"]), body)]
-        things = [Thing(Key(sort, body["lookup_key"]), body, await self._links(body))]
+            return [RevenueCatObject(ObjectKey(sort, body["store_identifier"], body["app_id"]), body)]
+        things = [RevenueCatObject(ObjectKey(sort, body["lookup_key"]), body, await self._links(body))]
         async for package in self._children(body, "packages", expand="items.product"):
-            things.append(Thing(Key("package", package["lookup_key"], body["id"]), package, await self._links(package)))
+            things.append(
+                RevenueCatObject(
+                    ObjectKey("package", package["lookup_key"], body["id"]), package, await self._links(package)
+                )
+            )
         return things
 
     async def _links(self, holder: Json) -> dict[str, Json]:

@@ -13,7 +13,7 @@ from storeplan_providers.model.storefront import Named, Offering, Storefront
 _REMEDY = "Make the two agree. If the apps are in different projects, give each its `account`."
 
 
-class Shared:
+class SharedByApps:
     def __init__(self, found: Diagnostics) -> None:
         self._found = found
         self._said: dict[tuple[str, str], Declared] = {}
@@ -24,10 +24,10 @@ class Shared:
         self.entitlements: dict[str, bool] = {}  # Whether any app lists it.
 
     @classmethod
-    def by_app(cls, fronts: Mapping[str, Storefront], found: Diagnostics) -> dict[str, "Shared"]:
+    def by_app(cls, fronts: Mapping[str, Storefront], found: Diagnostics) -> dict[str, "SharedByApps"]:
         """An app that names no project is in the one that its key opens."""
         named = {front.account: front.project.value for front in fronts.values() if front.project}
-        projects: dict[str, Shared] = {}
+        projects: dict[str, SharedByApps] = {}
         shared = {}
         for app, front in fronts.items():
             project = front.project.value if front.project else named.get(front.account, f"of {front.account}")

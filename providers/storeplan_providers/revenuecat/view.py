@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from storeplan.api import Fault, Json, Once, Reader, Refused, Request, Target, View, Want, counted
-from storeplan_providers.revenuecat.project import APP_TYPES, Key, Project, Thing
+from storeplan_providers.revenuecat.project import APP_TYPES, ObjectKey, RevenueCatObject, RevenueCatProject
 
 _NAME_IT = "Name the project with `project: ID` under `revenuecat`."
 
@@ -11,7 +11,7 @@ _NAME_IT = "Name the project with `project: ID` under `revenuecat`."
 class RevenueCatView(View):
     def __init__(self, target: Target, reader: Reader) -> None:
         super().__init__(target, reader)
-        self._project: Project | None = None
+        self._project: RevenueCatProject | None = None
         self._outdated = False
 
     @cached_property
@@ -23,10 +23,10 @@ class RevenueCatView(View):
             return self.target.scope
         return str(await self.common.setdefault(f"account {self.target.account}", Once(self._only_project)).get())
 
-    async def project(self) -> Project:
+    async def project(self) -> RevenueCatProject:
         if self._project is None:
             scope = await self.scope()
-            self._project = self.common.setdefault(scope, Project(self.reader, scope))
+            self._project = self.common.setdefault(scope, RevenueCatProject(self.reader, scope))
         if self._outdated:
             self._outdated = False
             self._project.forget()
@@ -41,21 +41,21 @@ class RevenueCatView(View):
 
     async def identify(self) -> str:
         # Not through the shared lists, which another app's key may have read.
-        apps = await Project(self.reader, scope := await self.scope()).all("app")
+        apps = await RevenueCatProject(self.reader, scope := await self.scope()).all("app")
         return f"opens the project {scope}, which has {counted(len(apps), 'app')}."
 
-    async def get(self, key: Key) -> Thing | None:
+    async def get(self, key: ObjectKey) -> RevenueCatObject | None:
         return await (await self.project()).get(key)
 
-    async def app(self, store: str, identifier: str) -> Thing | None:
+    async def app(self, store: str, identifier: str) -> RevenueCatObject | None:
         return await self.get(app_key(store, identifier))
 
-    async def product(self, item: Json) -> Thing | None:
+    async def product(self, item: Json) -> RevenueCatObject | None:
         """`item` is a product want's options. A Play subscription from before 2023 stands under its bare id."""
         if not (app := await self.app(item["store"], item["app"])):
             return None
-        exact = await self.get(Key("product", item["identifier"], app.id))
-        return exact or await self.get(Key("product", item["legacy"], app.id))
+        exact = await self.get(ObjectKey("product", item["identifier"], app.id))
+        return exact or await self.get(ObjectKey("product", item["legacy"], app.id))
 
     async def _only_project(self) -> str:
         try:
@@ -71,11 +71,11 @@ class RevenueCatView(View):
         return str(projects[0]["id"])
 
 
-def app_key(store: str, identifier: str) -> Key:
-    return Key("app", identifier, APP_TYPES[store][0])
+def app_key(store: str, identifier: str) -> ObjectKey:
+    return ObjectKey("app", identifier, APP_TYPES[store][0])
 
 
-def needed(thing: Thing | None) -> Thing:
+def needed(thing: RevenueCatObject | None) -> RevenueCatObject:
     if thing is None:
         raise Fault("RevenueCat no longer shows something that this belongs to. Run this again.")
     return thing

@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from storeplan.api import Want
 from storeplan_providers.model.paying.calendar import Calendar, Stretch
 from storeplan_providers.model.paying.moves import is_rise
-from storeplan_providers.play.products.plans import PREPAID, Plan
-from storeplan_providers.play.products.sale import is_on_sale
+from storeplan_providers.play.products.availability import is_on_sale
+from storeplan_providers.play.products.plans import PREPAID, ProductPlan
 from storeplan_providers.play.view import PlayView
 
 
-def has_subscribers(plan: Plan) -> bool:
+def has_subscribers(plan: ProductPlan) -> bool:
     return plan.family.renews and is_on_sale(plan.live) is not None and PREPAID not in plan.live
 
 
-def older_prices(view: PlayView, plan: Plan) -> dict[str, tuple[str, ...]]:
+def older_prices(view: PlayView, plan: ProductPlan) -> dict[str, tuple[str, ...]]:
     """By region, the prices that a run has replaced and that no migration has ended since."""
     replaced: dict[str, list[str]] = defaultdict(list)
     for change in view.tried(plan.price_address) if has_subscribers(plan) else ():
@@ -32,7 +32,7 @@ def older_prices(view: PlayView, plan: Plan) -> dict[str, tuple[str, ...]]:
     return {region: amounts for region, amounts in older.items() if amounts}
 
 
-def calendar_of(plan: Plan, region: str, older: Mapping[str, tuple[str, ...]]) -> Calendar:
+def calendar_of(plan: ProductPlan, region: str, older: Mapping[str, tuple[str, ...]]) -> Calendar:
     """Without sales. Play schedules no regular price."""
     regular = (Stretch(plan.prices[region]),) if region in plan.prices else ()
     return Calendar(regular, older=older.get(region, ()), older_known=not has_subscribers(plan))

@@ -14,13 +14,13 @@ from itertools import count
 from storeplan.api import Block, Json, Want
 from storeplan_providers.model.paying.sales import open_sales, turns
 from storeplan_providers.play.products import markers, offer_bodies
+from storeplan_providers.play.products.availability import is_on_sale
 from storeplan_providers.play.products.offered import Offered
-from storeplan_providers.play.products.sale import is_on_sale
 from storeplan_providers.play.products.terms import described, terms_of
-from storeplan_providers.play.products.windows import Window, is_open, latest, open_regions, window_of
+from storeplan_providers.play.products.windows import OfferWindow, is_open, latest, open_regions, window_of
 from storeplan_providers.play.products.wire import SUBSCRIPTION, tags_of
 
-Timeline = Mapping[Window, list[str]]  # The regions in which the offer is open, by the time for which it is.
+Timeline = Mapping[OfferWindow, list[str]]  # The regions in which the offer is open, by the time for which it is.
 
 _MOST_NAMED = 6
 _ROOM_FOR_ID = 51  # An id has 63 characters, and a part's ends in a day and perhaps a number.
@@ -40,7 +40,7 @@ def are_alike(one: Json, other: Json) -> bool:
     return same_tags and all(one.get(name) == other.get(name) for name in ("phases", "targeting"))
 
 
-def _window(offer: Json) -> Window:
+def _window(offer: Json) -> OfferWindow:
     return window_of(SUBSCRIPTION, offer)
 
 
@@ -49,7 +49,7 @@ def _start(offer: Json) -> str:
 
 
 @dataclass(frozen=True)
-class Parts:
+class IntroductoryParts:
     """The offers on Play that make up one introductory offer."""
 
     name: str
@@ -85,34 +85,34 @@ class Parts:
         return self.lead | {SUBSCRIPTION.regions: configs}
 
     def timeline(self) -> Timeline:
-        found: dict[Window, list[str]] = defaultdict(list)
+        found: dict[OfferWindow, list[str]] = defaultdict(list)
         for each in self.own:
             found[_window(each).seen_from(self.today)] += open_regions(SUBSCRIPTION, each)
         return {window: sorted(regions) for window, regions in found.items() if regions}
 
-    def whole_window(self) -> Window:
+    def whole_window(self) -> OfferWindow:
         """From the start of the first to the end of the last. The start of a part is only the end of a pause."""
         starts_itself = self.first in self.own and not is_part(self.first)
         ends = [_window(each).end for each in self.own or [self.lead] if each]
-        return Window(_window(self.first).start if starts_itself else None, latest(ends))
+        return OfferWindow(_window(self.first).start if starts_itself else None, latest(ends))
 
 
-def find_parts(name: str, offers: Mapping[str, Json], today: str, offered: Offered | None = None) -> Parts:
+def find_parts(name: str, offers: Mapping[str, Json], today: str, offered: Offered | None = None) -> IntroductoryParts:
     """`offers` are the plan's, without those that the manifest declares under other ids."""
     members = {key: each for key, each in offers.items() if key == name or is_part_of(name, each)}
     current = sorted((each for each in members.values() if is_open(SUBSCRIPTION, each, today)), key=_start)
     start = offered.offer.fields["start"].value if offered and "start" in offered.offer.fields else None
     if not offered or not start or start <= today:
-        return Parts(name, today, members, current, [])
+        return IntroductoryParts(name, today, members, current, [])
     resumptions = {sale.end for sale in offered.pauses if sale.end < start}
     earlier = [each for each in current if _start(each) <= today or _start(each) in resumptions]
-    return Parts(name, today, members, [each for each in current if each not in earlier], earlier)
+    return IntroductoryParts(name, today, members, [each for each in current if each not in earlier], earlier)
 
 
 @dataclass(frozen=True)
-class Part:
+class OfferPart:
     id: str
-    window: Window
+    window: OfferWindow
     regions: Collection[str]
     marked: bool
 
@@ -125,10 +125,10 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Schedule:
+class PartsSchedule:
     """How the parts are to be, for an offer that one offer on Play cannot hold or did not hold."""
 
-    parts: Sequence[Part]  # To be written, in this order.
+    parts: Sequence[OfferPart]  # To be written, in this order.
     ends: Mapping[str, str]  # By id, the new end of each offer that runs until the declared one starts.
     leftovers: Sequence[str]  # To be deactivated.
     before: list[Json] | None  # For the plan. Both are None where the times are right already.
@@ -136,8 +136,8 @@ class Schedule:
 
 
 def schedule_of(
-    parts: Parts, want: Want, offered: Offered, open_in: Collection[str], as_declared: bool
-) -> Schedule | None:
+    parts: IntroductoryParts, want: Want, offered: Offered, open_in: Collection[str], as_declared: bool
+) -> PartsSchedule | None:
     """None where the offer with the declared id is all there is, and all that is needed.
 
     `as_declared` says that the lead has the declared terms, so that a part which differs from it is wrong.
@@ -152,26 +152,28 @@ def schedule_of(
     astray = not offered.pauses and "start" not in want.fields and any(each is not parts.first for each in parts.own)
     live = [_as_it_is(each) for each in parts.own]
     if (not wanted or wanted == parts.timeline()) and not (ends or odd or astray):
-        return Schedule(live[::-1], {}, (), None, None)
+        return PartsSchedule(live[::-1], {}, (), None, None)
     return _changing(parts, live, _assigned(parts, wanted, window), ends, odd)
 
 
-def _as_it_is(offer: Json) -> Part:
-    return Part(offer["offerId"], _window(offer), open_regions(SUBSCRIPTION, offer), is_part(offer))
+def _as_it_is(offer: Json) -> OfferPart:
+    return OfferPart(offer["offerId"], _window(offer), open_regions(SUBSCRIPTION, offer), is_part(offer))
 
 
-def _changing(parts: Parts, live: list[Part], new: list[Part], ends: Mapping[str, str], odd: list[str]) -> Schedule:
+def _changing(
+    parts: IntroductoryParts, live: list[OfferPart], new: list[OfferPart], ends: Mapping[str, str], odd: list[str]
+) -> PartsSchedule:
     earlier = [_as_it_is(each) for each in parts.earlier]
     cut_short = [
-        replace(each, window=Window(each.window.start, ends.get(each.id, each.window.end))) for each in earlier
+        replace(each, window=OfferWindow(each.window.start, ends.get(each.id, each.window.end))) for each in earlier
     ]
     before = [each.entry(parts.today) | ({"terms": "other"} if each.id in odd else {}) for each in (*earlier, *live)]
     after = [each.entry(parts.today) for each in (*cut_short, *new)]
     leftovers = sorted({each.id for each in live} - {each.id for each in new})
-    return Schedule(new[::-1], ends, leftovers, before or None, after or None)
+    return PartsSchedule(new[::-1], ends, leftovers, before or None, after or None)
 
 
-def _has_days_of_other_terms(parts: Parts, want: Want) -> bool:
+def _has_days_of_other_terms(parts: IntroductoryParts, want: Want) -> bool:
     """Whether new terms would be kept off sale by days that the old ones had, and that the manifest does not name."""
     if not parts.lead or described(terms_of(SUBSCRIPTION, parts.lead)) == want.values["terms"]:
         return False
@@ -181,34 +183,34 @@ def _has_days_of_other_terms(parts: Parts, want: Want) -> bool:
     )
 
 
-def _wanted_window(parts: Parts, want: Want) -> Window:
+def _wanted_window(parts: IntroductoryParts, want: Want) -> OfferWindow:
     """A day that the manifest does not name stays as it is, unless it belongs to other terms."""
     start, end = parts.whole_window()
     if _has_days_of_other_terms(parts, want):
         start, end = None, None
     elif (parts.earlier and not parts.own) or not all(are_alike(each, parts.lead) for each in parts.own):
         end = None
-    return Window(want.values.get("start", start), want.values.get("end", end))
+    return OfferWindow(want.values.get("start", start), want.values.get("end", end))
 
 
-def _wanted_timeline(offered: Offered, window: Window, open_in: Collection[str], today: str) -> Timeline:
+def _wanted_timeline(offered: Offered, window: OfferWindow, open_in: Collection[str], today: str) -> Timeline:
     paused = [(sale, set(sale.among(open_in))) for sale in open_sales(offered.pauses, today)]
-    found: dict[Window, list[str]] = defaultdict(list)
+    found: dict[OfferWindow, list[str]] = defaultdict(list)
     for region in sorted(open_in):
         for turn in turns([sale for sale, regions in paused if region in regions], today, *window):
             if turn.sale is None:
-                found[Window(turn.start, turn.end)].append(region)
+                found[OfferWindow(turn.start, turn.end)].append(region)
     return dict(found)
 
 
-def _earlier_ends(parts: Parts, start: str) -> dict[str, str]:
+def _earlier_ends(parts: IntroductoryParts, start: str) -> dict[str, str]:
     """What runs until the declared offer starts has to end then, also if that day has moved."""
     old_start = _start(parts.own[0]) if parts.own else None
     ends = {each["offerId"]: _window(each).end for each in parts.earlier}
     return {name: start for name, end in ends.items() if end != start and (not end or end > start or end == old_start)}
 
 
-def _assigned(parts: Parts, timeline: Timeline, whole: Window) -> list[Part]:
+def _assigned(parts: IntroductoryParts, timeline: Timeline, whole: OfferWindow) -> list[OfferPart]:
     """Earliest first. The first gets the declared id, unless the offer that runs before it has that."""
     taken = {each["offerId"] for each in parts.earlier}
     new = []
@@ -217,7 +219,9 @@ def _assigned(parts: Parts, timeline: Timeline, whole: Window) -> list[Part]:
         stem = f"{parts.name[:_ROOM_FOR_ID]}-{day}"
         name = next(each for each in _ids(parts.name, stem) if each not in taken)
         taken.add(name)
-        new.append(Part(name, window, timeline[window], name != parts.name or window.start not in (None, whole.start)))
+        new.append(
+            OfferPart(name, window, timeline[window], name != parts.name or window.start not in (None, whole.start))
+        )
     return new
 
 
@@ -226,7 +230,7 @@ def _ids(name: str, stem: str) -> Iterable[str]:
     yield from (f"{stem}-{number}" for number in count(2))
 
 
-def other_trials(parts: Parts, offers: Mapping[str, Json]) -> list[Json]:
+def other_trials(parts: IntroductoryParts, offers: Mapping[str, Json]) -> list[Json]:
     """The plan's other offers that give a trial to anybody who is new."""
     others = (each for name, each in offers.items() if name not in parts.members)
     return [each for each in others if is_open(SUBSCRIPTION, each, parts.today) and is_trial(each)]
@@ -238,7 +242,7 @@ def is_trial(offer: Json) -> bool:
     return for_the_new and bool(terms) and terms[0].way == "free"
 
 
-def second_trial(trials: Iterable[Json], window: Window, open_in: Collection[str]) -> Block | None:
+def second_trial(trials: Iterable[Json], window: OfferWindow, open_in: Collection[str]) -> Block | None:
     """Apps and RevenueCat choose among open offers, so a new one beside an open trial would not replace that."""
     for trial in trials:
         if _window(trial).overlaps(window) and not open_regions(SUBSCRIPTION, trial).isdisjoint(open_in):

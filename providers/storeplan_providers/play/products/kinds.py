@@ -1,8 +1,8 @@
 """The product kinds, for the provider to register."""
 
-from storeplan_providers.play.products.locale import Locale
-from storeplan_providers.play.products.offer import Offer
-from storeplan_providers.play.products.price import Price
-from storeplan_providers.play.products.product import Product
+from storeplan_providers.play.products.locale import PlayProductText
+from storeplan_providers.play.products.offer import PlayOffer
+from storeplan_providers.play.products.price import PlayPrice
+from storeplan_providers.play.products.product import PlayProduct
 
-KINDS = (Product(), Price(), Locale(), Offer())
+KINDS = (PlayProduct(), PlayPrice(), PlayProductText(), PlayOffer())

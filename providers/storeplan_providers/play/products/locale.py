@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from storeplan.api import Field, Job, Json, Kind, Landing, Seen, Text, Want
 from storeplan_providers.play.products import names
-from storeplan_providers.play.products.plans import Plan, lacks_text, locate
-from storeplan_providers.play.products.shelf import Edit
+from storeplan_providers.play.products.cached_list import ResourceEdit
+from storeplan_providers.play.products.plans import ProductPlan, lacks_text, locate
 from storeplan_providers.play.products.shop import Shop
 from storeplan_providers.play.products.surveying import plan_wants
 from storeplan_providers.play.products.wire import keyed, with_entry, with_values
@@ -18,7 +18,7 @@ _FIELDS = (
 )
 
 
-def new_listings(shop: Shop, plan: Plan) -> list[Json]:
+def new_listings(shop: Shop, plan: ProductPlan) -> list[Json]:
     """Play needs the app's default language, which only an edit could tell, so a new product gets all its locales."""
     return [_with_text({}, each.key["locale"], each.values) for each in shop.declared(names.LOCALE, plan.product_id)]
 
@@ -36,7 +36,7 @@ def _values(listing: Json) -> dict[str, Json]:
     return {spec.name: (listing or {}).get(spec.wire) for spec in _FIELDS}
 
 
-class Locale(Kind[PlayView]):
+class PlayProductText(Kind[PlayView]):
     name, label = names.LOCALE, "product text"
     address_form = "product/KEY/locale/LOCALE"
     fields = _FIELDS
@@ -54,12 +54,16 @@ class Locale(Kind[PlayView]):
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
         plan, language = await locate(view.shop, job.want), job.want.key["locale"]
-        shelf, key = view.shop.products[plan.family], (plan.product_id,)
+        listed_products, key = view.shop.products[plan.family], (plan.product_id,)
 
         def edit(product: Json) -> Json:
             return with_entry(product, "listings", "languageCode", _with_text(product, language, job.values))
 
-        product = plan.product if key in shelf.made else await shelf.write(job.steps, Edit(key, ["listings"], edit))
+        product = (
+            plan.product
+            if key in listed_products.made
+            else await listed_products.write(job.steps, ResourceEdit(key, ["listings"], edit))
+        )
         return _values(_listings(product).get(language))
 
     async def survey(self, view: PlayView) -> list[Want]:

@@ -11,7 +11,7 @@ from storeplan.api import ONCE, Json, Later, Request, Step, Steps, Unclear, now
 from storeplan_providers.model.moments import in_utc
 from storeplan_providers.model.territories import ALPHA_3
 from storeplan_providers.play.products.markers import MIGRATION, MOST_TAGS
-from storeplan_providers.play.products.plans import Plan
+from storeplan_providers.play.products.plans import ProductPlan
 from storeplan_providers.play.products.wire import SUBSCRIPTION, tags_of, with_tags
 from storeplan_providers.play.view import PlayView
 
@@ -42,7 +42,7 @@ def has_room(live: Json, regions: Collection[str]) -> bool:
     return len(tags_of(marked(live, regions))) <= MOST_TAGS
 
 
-async def migrate(view: PlayView, steps: Steps, plan: Plan, regions: Collection[str]) -> None:
+async def migrate(view: PlayView, steps: Steps, plan: ProductPlan, regions: Collection[str]) -> None:
     """Sent alone and once, because it notifies people and a batch that fails does not say how far it came."""
     terms = {"oldestAllowedPriceVersionTime": in_utc(now()), "priceIncreaseType": "PRICE_INCREASE_TYPE_OPT_IN"}
     body = {

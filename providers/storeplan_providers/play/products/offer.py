@@ -10,25 +10,25 @@ from storeplan_providers.model.paying.sales import open_sales, stage
 from storeplan_providers.model.price_table import Prices
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.play.products import names, offer_bodies, offer_prices, sales
+from storeplan_providers.play.products.availability import ON_SALE, TAGS, TERRITORIES, is_on_sale, on_sale_values
 from storeplan_providers.play.products.fields import AmountsOff, Task, TaskWithPrices
 from storeplan_providers.play.products.introductory import (
-    Parts,
-    Schedule,
+    IntroductoryParts,
+    PartsSchedule,
     find_parts,
     other_trials,
     schedule_of,
     second_trial,
 )
-from storeplan_providers.play.products.offer_prices import Costs, Reach, declared_window
+from storeplan_providers.play.products.offer_prices import OfferScope, PhaseCosts, declared_window
 from storeplan_providers.play.products.offer_pulling import offer_names, pulled_offer
 from storeplan_providers.play.products.offer_writing import switch, write_offer, write_parts
 from storeplan_providers.play.products.offered import Offered, offered_by
-from storeplan_providers.play.products.plans import RENEWING, Plan, locate
-from storeplan_providers.play.products.sale import ON_SALE, TAGS, TERRITORIES, is_on_sale, sale_of
+from storeplan_providers.play.products.plans import RENEWING, ProductPlan, locate
 from storeplan_providers.play.products.shop import Shop
 from storeplan_providers.play.products.surveying import plan_wants
 from storeplan_providers.play.products.terms import described, terms_of
-from storeplan_providers.play.products.windows import Window, is_open, open_regions, window_of
+from storeplan_providers.play.products.windows import OfferWindow, is_open, open_regions, window_of
 from storeplan_providers.play.view import PlayView
 
 _NOT_RENEWING = Block("Google Play has offers only for base plans that renew.", "Leave the offer out of Google Play.")
@@ -46,7 +46,7 @@ _TASKS = (names.SCHEDULE, names.DISCOUNTED, names.WIDENED)
 _COPIED = {"terms", *names.PHASE_PRICES, "eligibility", "tags"}  # What all the parts of an offer have in common.
 
 
-class Offer(Kind[PlayView]):
+class PlayOffer(Kind[PlayView]):
     name, label = names.OFFER, "offer"
     address_form = "product/KEY/offer/ID"
     fields = (
@@ -116,11 +116,13 @@ class Offer(Kind[PlayView]):
 
 @dataclass(frozen=True)
 class _Found:
-    plan: Plan
+    plan: ProductPlan
     offers: Mapping[str, Json]  # All of the plan's, by id.
     offer: Json  # The one that stands for the want. None if Play lacks it.
-    parts: Parts | None = None  # For an introductory offer.
-    strangers: Sequence[Json] = ()  # For an introductory offer, the open trials that the manifest does not declare.
+    parts: IntroductoryParts | None = None  # For an introductory offer.
+    undeclared_trials: Sequence[
+        Json
+    ] = ()  # For an introductory offer, the open trials that the manifest does not declare.
 
 
 async def _find(shop: Shop, want: Want) -> _Found:
@@ -145,7 +147,7 @@ def _is_only_to_end(want: Want) -> bool:
 
 def _to_end(found: _Found, want: Want) -> list[str]:
     if found.parts:
-        offers = [*filter(is_on_sale, found.parts.members.values()), *found.strangers]
+        offers = [*filter(is_on_sale, found.parts.members.values()), *found.undeclared_trials]
     else:
         offers = [found.offer] if found.offer and is_open(found.plan.family, found.offer, PLAY.day()) else []
     return [each["offerId"] for each in offers]
@@ -157,21 +159,21 @@ def _ending(found: _Found, want: Want) -> Seen:
     resolved = {name: values.get(name) for name in want.fields}
     if not _to_end(found, want):
         return Seen(values, Landing.LIVE, resolved=resolved)
-    strangers = [f"`{each['offerId']}`" for each in found.strangers]
+    undeclared_trials = [f"`{each['offerId']}`" for each in found.undeclared_trials]
     late = None if found.parts else sales.overdue_note(found.plan, offered_by(want), found.offer)
     return Seen(
         values | {"on_sale": True},
         Landing.LIVE,
         resolved=resolved | {"on_sale": False},
-        needs={"on_sale": [Approval.OVERWRITE]} if strangers else {},
-        cautions=(f"This ends the trial {' and '.join(strangers)}, which is not in the manifest.",)
-        if strangers
+        needs={"on_sale": [Approval.OVERWRITE]} if undeclared_trials else {},
+        cautions=(f"This ends the trial {' and '.join(undeclared_trials)}, which is not in the manifest.",)
+        if undeclared_trials
         else (),
         overdue=(late,) if late else (),
     )
 
 
-def _values(plan: Plan, offer: Json) -> dict[str, Json]:
+def _values(plan: ProductPlan, offer: Json) -> dict[str, Json]:
     tasks = dict.fromkeys(_TASKS)
     if not offer:
         return tasks
@@ -185,23 +187,23 @@ def _values(plan: Plan, offer: Json) -> dict[str, Json]:
     }
 
 
-async def _compare(view: PlayView, want: Want, found: _Found) -> tuple[Seen, Schedule | None]:
+async def _compare(view: PlayView, want: Want, found: _Found) -> tuple[Seen, PartsSchedule | None]:
     plan, offer, offered = found.plan, found.offer, offered_by(want)
-    live, wanted = sale_of(want, offer)
+    live, wanted = on_sale_values(want, offer)
     values = _values(plan, offer) | {"on_sale": live}
     seen = Seen(
         values, Landing.LIVE, offer is not None, resolved={"on_sale": wanted}, follows=_follows(view, plan, want)
     )
-    reach = None if plan.block else await offer_prices.reach_of(view.shop, plan, want, offer)
-    block = _block(found, want, reach)
-    if block or not reach:
+    scope = None if plan.block else await offer_prices.scope_of(view.shop, plan, want, offer)
+    block = _block(found, want, scope)
+    if block or not scope:
         return replace(seen, gate=block or _NOWHERE, details=dict.fromkeys(want.fields, ())), None
-    costs = await offer_prices.costs_of(view, plan, want, offered, reach, offer)
-    seen = await _with_costs(view.shop, seen, found, want, reach, costs)
+    costs = await offer_prices.costs_of(view, plan, want, offered, scope, offer)
+    seen = await _with_costs(view.shop, seen, found, want, scope, costs)
     schedule = None
     if found.parts and wanted:
         as_declared = all(values.get(name) == seen.wanted(want, name) for name in want.fields.keys() & _COPIED)
-        schedule = schedule_of(found.parts, want, offered, reach.open_in, as_declared)
+        schedule = schedule_of(found.parts, want, offered, scope.open_in, as_declared)
     if schedule:
         seen = _with_schedule(seen, found, want, schedule)
     late = sales.overdue_note(plan, offered, offer)
@@ -214,7 +216,7 @@ async def _compare(view: PlayView, want: Want, found: _Found) -> tuple[Seen, Sch
     return seen, schedule
 
 
-def _follows(view: PlayView, plan: Plan, want: Want) -> tuple[str, ...]:
+def _follows(view: PlayView, plan: ProductPlan, want: Want) -> tuple[str, ...]:
     """An introductory offer is not made beside an open trial, so it goes before the other declared offers."""
     if offered_by(want).offer.kind != "play" or offered_by(want).sale:
         return (plan.price_address,)
@@ -225,24 +227,26 @@ def _follows(view: PlayView, plan: Plan, want: Want) -> tuple[str, ...]:
     return tuple(addresses)
 
 
-def _block(found: _Found, want: Want, reach: Reach | None) -> Block | None:
+def _block(found: _Found, want: Want, scope: OfferScope | None) -> Block | None:
     plan = found.plan
-    if plan.block or not reach:
+    if plan.block or not scope:
         return plan.block
     if plan.family.renews and plan.live and RENEWING not in plan.live:
         return _NOT_RENEWING
     if found.offer:
         return None
-    if not reach.open_in:
+    if not scope.open_in:
         return _NOWHERE
     trials = other_trials(found.parts, found.offers) if found.parts and want.values["on_sale"] else ()
-    return second_trial(trials, declared_window(want), reach.open_in)
+    return second_trial(trials, declared_window(want), scope.open_in)
 
 
-async def _with_costs(shop: Shop, seen: Seen, found: _Found, want: Want, reach: Reach, costs: Sequence[Costs]) -> Seen:
+async def _with_costs(
+    shop: Shop, seen: Seen, found: _Found, want: Want, scope: OfferScope, costs: Sequence[PhaseCosts]
+) -> Seen:
     plan, offered = found.plan, offered_by(want)
-    resolved = {**seen.resolved, "territories": sorted(reach.open_in), names.WIDENED: sorted(reach.widened) or None}
-    opening = reach.open_in - set(seen.values.get("territories", ()))
+    resolved = {**seen.resolved, "territories": sorted(scope.open_in), names.WIDENED: sorted(scope.widened) or None}
+    opening = scope.open_in - set(seen.values.get("territories", ()))
     details: dict[str, Json] = {}
     needs: dict[str, set[Approval]] = {}
     notes: list[str] = []
@@ -253,7 +257,7 @@ async def _with_costs(shop: Shop, seen: Seen, found: _Found, want: Want, reach: 
         changing = {} if same_terms else each.written
         name = each.field or names.DISCOUNTED
         if name == names.AMOUNTS_OFF:
-            resolved[name] = off = offer_prices.taken_from(reach.regular, each.after)
+            resolved[name] = off = offer_prices.taken_from(scope.regular, each.after)
             # It takes a new amount off to keep the offer's price when the regular one moves.
             changing = {
                 region: each.after[region] for region in off if off[region] != seen.values.get(name, {}).get(region)
@@ -263,31 +267,31 @@ async def _with_costs(shop: Shop, seen: Seen, found: _Found, want: Want, reach: 
         rows = offer_prices.rows(each, offered, declared_window(want), changing)
         details.setdefault(name, moves.detail(rows))
         needs.setdefault(name, moves.approvals(rows))
-        faults += await offer_prices.cost_faults(shop, each, offered, reach, {*changing, *opening})
+        faults += await offer_prices.cost_faults(shop, each, offered, scope, {*changing, *opening})
         notes += each.notes
-        if dear := set(not_cheaper(each.after, each.usual)) & reach.open_in - changing.keys():
+        if dear := set(not_cheaper(each.after, each.usual)) & scope.open_in - changing.keys():
             notes += [live_note(dear)] if each.field and seen.values["on_sale"] else []
-    depends_on = (plan.price_address,) if _waits_for_price(plan, offered, reach, costs) else ()
+    depends_on = (plan.price_address,) if _waits_for_price(plan, offered, scope, costs) else ()
     return replace(
         seen, resolved=resolved, details=details, needs=needs, faults=faults, notes=tuple(notes), depends_on=depends_on
     )
 
 
-def _waits_for_price(plan: Plan, offered: Offered, reach: Reach, costs: Sequence[Costs]) -> bool:
+def _waits_for_price(plan: ProductPlan, offered: Offered, scope: OfferScope, costs: Sequence[PhaseCosts]) -> bool:
     """An offer needs its plan's price in each region, and its own amounts may be right only for the coming one."""
-    relied_on = reach.regions - plan.prices.keys()
-    if all(reach.regular.get(region) == plan.prices.get(region) for region in reach.regions):
+    relied_on = scope.regions - plan.prices.keys()
+    if all(scope.regular.get(region) == plan.prices.get(region) for region in scope.regions):
         return False
     for each in costs:
         today = usual_prices(plan.prices, each.phase, offered.period)
         if each.field == names.AMOUNTS_OFF:
-            relied_on |= reach.regions
+            relied_on |= scope.regions
         elif each.field:
             relied_on |= set(not_cheaper(each.written, today)) | set(not_cheaper(each.before, each.usual))
-    return any(reach.regular.get(region) != plan.prices.get(region) for region in relied_on)
+    return any(scope.regular.get(region) != plan.prices.get(region) for region in relied_on)
 
 
-def _with_schedule(seen: Seen, found: _Found, want: Want, schedule: Schedule) -> Seen:
+def _with_schedule(seen: Seen, found: _Found, want: Want, schedule: PartsSchedule) -> Seen:
     """The schedule speaks for the days of all parts. A pause waits for its sale, so that one never comes alone."""
     values = {**seen.values, names.SCHEDULE: schedule.before}
     if found.offer and not (found.parts and found.parts.earlier and not found.parts.own):
@@ -298,7 +302,7 @@ def _with_schedule(seen: Seen, found: _Found, want: Want, schedule: Schedule) ->
     return replace(seen, values=values, resolved={**seen.resolved, names.SCHEDULE: schedule.after}, after=after)
 
 
-def _cautions(seen: Seen, found: _Found, want: Want, schedule: Schedule | None) -> Iterator[str]:
+def _cautions(seen: Seen, found: _Found, want: Want, schedule: PartsSchedule | None) -> Iterator[str]:
     if not seen.resolved["on_sale"]:
         return
     values = {**(seen.values if found.offer else want.options["defaults"]), **want.values}
@@ -316,6 +320,6 @@ def _cautions(seen: Seen, found: _Found, want: Want, schedule: Schedule | None) 
 
 
 def _ended_note(found: _Found, want: Want) -> Iterator[str]:
-    window = window_of(found.plan.family, found.offer) if found.offer else Window(None, None)
+    window = window_of(found.plan.family, found.offer) if found.offer else OfferWindow(None, None)
     if "end" not in want.fields and window.is_over(PLAY.day()) and is_on_sale(found.offer):
         yield f"The offer ended on {window.end}, which the manifest does not say. A later `end` opens it again."

@@ -22,7 +22,7 @@ _MIDNIGHT = "T00:00:00Z"
 _DISCOUNTED = "discountedOffer"
 
 
-class Priced(NamedTuple):
+class PricedPhase(NamedTuple):
     """One phase. `elsewhere` has its prices for regions that Play may add, where those are converted afresh."""
 
     term: Term
@@ -70,7 +70,7 @@ def with_regions(family: Family, offer: Json, open_in: Collection[str], worldwid
     return offer
 
 
-def with_phases(family: Family, offer: Json, phases: Sequence[Priced]) -> Json:
+def with_phases(family: Family, offer: Json, phases: Sequence[PricedPhase]) -> Json:
     """Every phase lists exactly the offer's regions. One that someone has added meanwhile makes Play refuse this."""
     configs = family.configs(offer)
     if not family.renews:
@@ -93,20 +93,20 @@ def with_phases(family: Family, offer: Json, phases: Sequence[Priced]) -> Json:
     return with_values(offer, {"phases": written} | ({} if worldwide else {family.elsewhere: None}))
 
 
-def _cost(phase: Priced, region: str) -> Json:
+def _cost(phase: PricedPhase, region: str) -> Json:
     if phase.term.way == "price":
         return {"price": money_of(phase.amounts[region])} if region in phase.amounts else {}
     return {"free": {}} if phase.term.way == "free" else {"relativeDiscount": phase.term.discount}
 
 
-def _amount_off(phase: Priced, region: str) -> Json:
+def _amount_off(phase: PricedPhase, region: str) -> Json:
     if phase.term.way != "price":
         return _cost(phase, region)
     amount = phase.amounts.get(region)
     return {"absoluteDiscount": money_of(amount)} if amount and Money.of(amount).amount else {"noOverride": {}}
 
 
-def _elsewhere(phase: Priced, before: Json) -> Json:
+def _elsewhere(phase: PricedPhase, before: Json) -> Json:
     if phase.term.way != "price":
         return _cost(phase, "")
     prices = phase.elsewhere or before.get("otherRegionsPrices")

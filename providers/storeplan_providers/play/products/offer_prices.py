@@ -15,13 +15,13 @@ from storeplan_providers.model.paying.repricing import territories
 from storeplan_providers.model.price_table import Amounts, to_derive
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.play.products import names
+from storeplan_providers.play.products.availability import among, everywhere, named_in
 from storeplan_providers.play.products.offered import Offered
-from storeplan_providers.play.products.plans import Plan, period_of
+from storeplan_providers.play.products.plans import ProductPlan, period_of
 from storeplan_providers.play.products.regular import coming_prices
-from storeplan_providers.play.products.sale import among, everywhere, named_in
 from storeplan_providers.play.products.shop import Shop
 from storeplan_providers.play.products.terms import phases_of, terms_of
-from storeplan_providers.play.products.windows import Window, open_regions
+from storeplan_providers.play.products.windows import OfferWindow, open_regions
 from storeplan_providers.play.products.wire import Family, amounts_of
 from storeplan_providers.play.view import PlayView
 
@@ -31,7 +31,7 @@ _WHOLE_FROM = 50  # Play takes no fractions of some currencies that have them, a
 
 
 @dataclass(frozen=True)
-class Reach:
+class OfferScope:
     regular: Amounts  # The plan's own prices on the offer's first day, once the manifest's are applied.
     later: Amounts  # Those that take over while it runs, if any do.
     open_in: set[str]
@@ -40,7 +40,7 @@ class Reach:
 
 
 @dataclass(frozen=True)
-class Costs:
+class PhaseCosts:
     """One phase that is not free."""
 
     phase: Phase
@@ -59,7 +59,7 @@ def table_names(family: Family) -> tuple[str, ...]:
     return names.PHASE_PRICES if family.renews else (names.AMOUNTS_OFF,)
 
 
-def live_tables(plan: Plan, offer: Json) -> dict[str, Amounts]:
+def live_tables(plan: ProductPlan, offer: Json) -> dict[str, Amounts]:
     family = plan.family
     configs = [family.configs(phase) for phase in phases_of(family, offer)]
     if family.renews:
@@ -71,7 +71,7 @@ def live_tables(plan: Plan, offer: Json) -> dict[str, Amounts]:
     return {names.AMOUNTS_OFF: nothing | amounts_of(own, "absoluteDiscount")}
 
 
-def paid_prices(plan: Plan, offer: Json) -> list[Amounts]:
+def paid_prices(plan: ProductPlan, offer: Json) -> list[Amounts]:
     """What customers pay in each phase of a live offer. A free phase has no entries."""
     paid: list[Amounts] = []
     for term, table in zip(terms_of(plan.family, offer), live_tables(plan, offer).values(), strict=False):
@@ -94,11 +94,11 @@ def taken_from(usual: Amounts, amounts: Amounts) -> dict[str, str]:
     return {region: less(usual[region], each) for region, each in amounts.items() if region in usual}
 
 
-def declared_window(want: Want) -> Window:
-    return Window(want.values.get("start"), want.values.get("end"))
+def declared_window(want: Want) -> OfferWindow:
+    return OfferWindow(want.values.get("start"), want.values.get("end"))
 
 
-async def reach_of(shop: Shop, plan: Plan, want: Want, offer: Json) -> Reach:
+async def scope_of(shop: Shop, plan: ProductPlan, want: Want, offer: Json) -> OfferScope:
     coming, window = await coming_prices(shop, plan, want.reconvert), declared_window(want)
     regular, later = coming.prices, dict[str, str]()
     if plan.prices and coming.start and (window.start or "") < coming.start:
@@ -114,10 +114,10 @@ async def reach_of(shop: Shop, plan: Plan, want: Want, offer: Json) -> Reach:
         open_in = await _declared_regions(shop, plan, want) & regular.keys()
     # The base territory shows that the others are done, even if closed. A one-time offer cannot start closed.
     bases = regular.keys() & set(want.options["bases"]) if plan.family.renews else set()
-    return Reach(regular, later, open_in, open_in | bases | plan.family.configs(offer).keys(), widened)
+    return OfferScope(regular, later, open_in, open_in | bases | plan.family.configs(offer).keys(), widened)
 
 
-async def _declared_regions(shop: Shop, plan: Plan, want: Want) -> set[str]:
+async def _declared_regions(shop: Shop, plan: ProductPlan, want: Want) -> set[str]:
     regions = await plan.sold_in(shop)
     if declared := want.fields.get("territories"):
         said, ask = declared.value, shop.converter.currencies
@@ -130,46 +130,50 @@ async def _declared_regions(shop: Shop, plan: Plan, want: Want) -> set[str]:
     return regions
 
 
-async def costs_of(view: PlayView, plan: Plan, want: Want, offered: Offered, reach: Reach, offer: Json) -> list[Costs]:
+async def costs_of(
+    view: PlayView, plan: ProductPlan, want: Want, offered: Offered, scope: OfferScope, offer: Json
+) -> list[PhaseCosts]:
     costs, paid = [], [*paid_prices(plan, offer), {}]
     tables = live_tables(plan, offer)
     for phase, name, before in zip(offered.offer.phases, table_names(plan.family), paid, strict=False):
-        usual = offers.usual_prices(reach.regular, phase, offered.period)
+        usual = offers.usual_prices(scope.regular, phase, offered.period)
         if phase.discount is not None:
-            regular = {region: reach.regular[region] for region in reach.open_in & reach.regular.keys()}
-            costs.append(Costs(phase, None, before, offers.targets(regular, phase, offered.period), usual))
+            regular = {region: scope.regular[region] for region in scope.open_in & scope.regular.keys()}
+            costs.append(PhaseCosts(phase, None, before, offers.targets(regular, phase, offered.period), usual))
         elif phase.pricing:
             # An amount off stays as it is when the regular price moves, so that is what would be paid then.
-            kept = tables.get(name, {}) if plan.family.renews else taken_from(reach.regular, tables[name])
+            kept = tables.get(name, {}) if plan.family.renews else taken_from(scope.regular, tables[name])
             ask = view.shop.converter.currencies
-            pricing, notes = await settle_prices(phase.pricing, PLAY, plan.prices, ask, reach.regions)
-            unsettled = Costs(replace(phase, pricing=pricing), name, before, kept, usual, notes)
-            costs.append(replace(unsettled, after=await _prices(view, plan, want, offered, reach, unsettled)))
+            pricing, notes = await settle_prices(phase.pricing, PLAY, plan.prices, ask, scope.regions)
+            unsettled = PhaseCosts(replace(phase, pricing=pricing), name, before, kept, usual, notes)
+            costs.append(replace(unsettled, after=await _prices(view, plan, want, offered, scope, unsettled)))
     return costs
 
 
-async def _prices(view: PlayView, plan: Plan, want: Want, offered: Offered, reach: Reach, costs: Costs) -> Amounts:
+async def _prices(
+    view: PlayView, plan: ProductPlan, want: Want, offered: Offered, scope: OfferScope, costs: PhaseCosts
+) -> Amounts:
     """`costs.after` has what would be paid if the offer were left alone."""
     pricing, kept = costs.phase.pricing, costs.after
     assert pricing
-    base, fixed = pricing.base_territory, pricing.table(reach.regions).value
-    if base and base not in reach.regions:
+    base, fixed = pricing.base_territory, pricing.table(scope.regions).value
+    if base and base not in scope.regions:
         message = f"The offer is not made in {base}, which is the base territory of its price."
         remedy = "Give its `price` for a territory in which it is made, with `base_territory`, or list `prices`."
         raise bad_input("bad-offer", message, pricing.origin, remedy)
-    await view.shop.converter.check(pricing, kept, reach.regions)
-    derived = to_derive(kept, fixed, base, reach.regions, want.reconvert)
+    await view.shop.converter.check(pricing, kept, scope.regions)
+    derived = to_derive(kept, fixed, base, scope.regions, want.reconvert)
     if base:
         derived |= set(_undercut(view, plan, offered, costs)) - fixed.keys()
-    shares = await share_prices(view.shop, costs.phase, pricing, reach.regular, offered.period) if derived else {}
+    shares = await share_prices(view.shop, costs.phase, pricing, scope.regular, offered.period) if derived else {}
     prices = {**kept, **{region: shares[region] for region in sorted(derived & shares.keys())}, **fixed}
-    if lacking := sorted(reach.regions - prices.keys()):
+    if lacking := sorted(scope.regions - prices.keys()):
         message = f"The offer has no price for {territories(lacking)}."
         raise bad_input("bad-offer", message, pricing.origin, "Give it a `price`, or add those to `prices`.")
     return prices
 
 
-def _undercut(view: PlayView, plan: Plan, offered: Offered, costs: Costs) -> list[str]:
+def _undercut(view: PlayView, plan: ProductPlan, offered: Offered, costs: PhaseCosts) -> list[str]:
     """The regions in which a cut of the regular price leaves the offer no cheaper, or with nothing to pay."""
     free = [region for region, amount in costs.after.items() if not Money.of(amount).amount]
     if not (dear := offers.not_cheaper(costs.after, costs.usual)):
@@ -202,7 +206,7 @@ def _rounded(amount: str) -> str:
     return Money(money.amount.quantize(Decimal(1).scaleb(exponent), ROUND_HALF_UP), money.currency).text
 
 
-def rows(costs: Costs, offered: Offered, window: Window, regions: Iterable[str]) -> list[Move]:
+def rows(costs: PhaseCosts, offered: Offered, window: OfferWindow, regions: Iterable[str]) -> list[Move]:
     fixed = costs.phase.pricing.prices if costs.phase.pricing else {}
     start, end = window.seen_from(PLAY.day())
     return [
@@ -221,15 +225,15 @@ def rows(costs: Costs, offered: Offered, window: Window, regions: Iterable[str])
 
 
 async def cost_faults(
-    shop: Shop, costs: Costs, offered: Offered, reach: Reach, changing: Collection[str]
+    shop: Shop, costs: PhaseCosts, offered: Offered, scope: OfferScope, changing: Collection[str]
 ) -> list[Diagnostic]:
     """For the regions in which a change sets or opens this phase."""
     phase, amounts = costs.phase, {region: costs.after[region] for region in changing if region in costs.after}
-    sold = {region: amount for region, amount in amounts.items() if region in reach.open_in}
+    sold = {region: amount for region, amount in amounts.items() if region in scope.open_in}
     faults = offers.price_faults(offered.title, phase, sold, costs.usual)
     if phase.pricing and not faults:
         faults = offers.price_faults(
-            offered.title, phase, sold, offers.usual_prices(reach.later, phase, offered.period)
+            offered.title, phase, sold, offers.usual_prices(scope.later, phase, offered.period)
         )
     broken = await shop.converter.out_of_range(amounts)
     lowest = {region: bounds.least for region, bounds in broken.items() if is_rise(amounts[region], bounds.least)}

@@ -8,10 +8,10 @@ from storeplan_providers.model.money import Money
 from storeplan_providers.model.price_table import Amounts
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.play.products import markers, offer_bodies
+from storeplan_providers.play.products.availability import as_declared, is_on_sale
 from storeplan_providers.play.products.introductory import are_alike, find_parts, is_part_of, is_trial
 from storeplan_providers.play.products.offer_prices import paid_prices, share_prices
-from storeplan_providers.play.products.plans import Plan, period_of
-from storeplan_providers.play.products.sale import as_declared, is_on_sale
+from storeplan_providers.play.products.plans import ProductPlan, period_of
 from storeplan_providers.play.products.shop import Shop
 from storeplan_providers.play.products.surveying import BASE, with_pins
 from storeplan_providers.play.products.terms import Term, terms_of
@@ -39,7 +39,7 @@ def _is_paused(name: str, offers: Mapping[str, Json]) -> bool:
     return has_sale and len(parts.own) > 1 and all(are_alike(each, parts.lead) for each in parts.own)
 
 
-async def pulled_offer(shop: Shop, plan: Plan, want: Want) -> dict[str, Json]:
+async def pulled_offer(shop: Shop, plan: ProductPlan, want: Want) -> dict[str, Json]:
     """`phases` has each phase's term and prices. `sale` and `trial` say what sort of offer it is."""
     family, name, offers = plan.family, want.key["offer"], await plan.offers(shop)
     offer, window = offers[name], window_of(family, offers[name])
@@ -62,7 +62,7 @@ async def pulled_offer(shop: Shop, plan: Plan, want: Want) -> dict[str, Json]:
     }
 
 
-async def _amounts(shop: Shop, plan: Plan, term: Term, paid: Amounts, origin: Origin) -> dict[str, Json]:
+async def _amounts(shop: Shop, plan: ProductPlan, term: Term, paid: Amounts, origin: Origin) -> dict[str, Json]:
     if BASE not in paid:
         return with_pins(paid, {})
     pricing = Pricing(origin, BASE, {BASE: Price(Money.of(paid[BASE]), origin, "base")})

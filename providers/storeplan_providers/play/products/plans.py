@@ -9,8 +9,8 @@ from storeplan_providers.model.markets import confirm_territories
 from storeplan_providers.model.periods import period
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.play.products import legacy, names
-from storeplan_providers.play.products.sale import KNOWN_REGIONS, among, everywhere, named_in
-from storeplan_providers.play.products.shelf import Edit
+from storeplan_providers.play.products.availability import KNOWN_REGIONS, among, everywhere, named_in
+from storeplan_providers.play.products.cached_list import ResourceEdit
 from storeplan_providers.play.products.shop import Shop
 from storeplan_providers.play.products.wire import (
     FAMILIES,
@@ -37,7 +37,7 @@ def period_of(plan: Json) -> str | None:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ProductPlan:
     family: Family
     product_id: str
     id: str
@@ -92,30 +92,30 @@ class Plan:
             return wanted
         return among(territories, {*(await shop.converter.regions()).prices, *self.prices})
 
-    async def write(self, shop: Shop, steps: Steps, change: Callable[[Json], Json]) -> "Plan":
+    async def write(self, shop: Shop, steps: Steps, change: Callable[[Json], Json]) -> "ProductPlan":
         family = self.family
 
         def edit(product: Json) -> Json:
             return with_entry(product, family.plans, family.plan_id, change(replace(self, product=product).live))
 
-        edited = await shop.products[family].write(steps, Edit((self.product_id,), [family.plans], edit))
+        edited = await shop.products[family].write(steps, ResourceEdit((self.product_id,), [family.plans], edit))
         return replace(self, product=edited)
 
 
-async def locate(shop: Shop, want: Want) -> Plan:
+async def locate(shop: Shop, want: Want) -> ProductPlan:
     family, product_id = FAMILIES[want.key["family"]], want.key["id"]
     product = (await shop.products[family].all()).get((product_id,))
-    plan = Plan(family, product_id, want.key["plan"], product, shop.beside(want, names.PRODUCT) or want)
+    plan = ProductPlan(family, product_id, want.key["plan"], product, shop.beside(want, names.PRODUCT) or want)
     if product is None and not family.renews and (old := (await shop.legacy.all()).get(product_id)):
         return replace(plan, id="buy", product=old, block=legacy.unmigrated(product_id), is_legacy=True)
     if plan.live is None and "plan" in plan.declared.options.get("defaults", ()):
-        plan = _among_strangers(shop, plan)
+        plan = _among_undeclared_plans(shop, plan)
     if plan.block:
         return plan
-    return replace(plan, block=_differs_for_good(plan) if plan.live else await _cannot_be_made(shop, plan))
+    return replace(plan, block=_permanent_difference(plan) if plan.live else await _creation_block(shop, plan))
 
 
-def _among_strangers(shop: Shop, plan: Plan) -> Plan:
+def _among_undeclared_plans(shop: Shop, plan: ProductPlan) -> ProductPlan:
     """The manifest names no plan, and the product has none under the default id."""
     named = {each.key["plan"] for each in shop.declared(names.PRODUCT, plan.product_id)}
     plans: Mapping[str, Json] = keyed(plan.product, plan.family.plans, plan.family.plan_id)
@@ -140,7 +140,7 @@ def _among_strangers(shop: Shop, plan: Plan) -> Plan:
     return plan
 
 
-def _differs_for_good(plan: Plan) -> Block | None:
+def _permanent_difference(plan: ProductPlan) -> Block | None:
     values, prepaid = plan.declared.values, PREPAID in plan.live
     if "period" in values and values["period"] != period_of(plan.live):
         fact = f"has the period {period_of(plan.live)}"
@@ -154,7 +154,7 @@ def _differs_for_good(plan: Plan) -> Block | None:
     )
 
 
-async def _cannot_be_made(shop: Shop, plan: Plan) -> Block | None:
+async def _creation_block(shop: Shop, plan: ProductPlan) -> Block | None:
     family, other = plan.family, ONE_TIME if plan.family.renews else SUBSCRIPTION
     if not plan.product and (plan.product_id,) in await shop.products[other].all():
         reason = f"`{plan.product_id}` is a {other.noun} on Google Play, and an id keeps its type for good."

@@ -25,15 +25,15 @@ from storeplan_providers.model.paying.moves import Move
 from storeplan_providers.model.price_table import NO_CHOICE, Amounts, Prices
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.play.products import migration, names, sales
+from storeplan_providers.play.products.availability import everywhere, is_on_sale
+from storeplan_providers.play.products.cached_list import ResourceEdit
 from storeplan_providers.play.products.cohorts import calendar_of, has_subscribers, older_prices, were_kept
 from storeplan_providers.play.products.conversion import OUT_OF_RANGE
 from storeplan_providers.play.products.fields import Task, TaskWithPrices
 from storeplan_providers.play.products.locale import new_listings
-from storeplan_providers.play.products.plans import Plan, locate
-from storeplan_providers.play.products.regular import Coming, coming_prices
-from storeplan_providers.play.products.sale import everywhere, is_on_sale
+from storeplan_providers.play.products.plans import ProductPlan, locate
+from storeplan_providers.play.products.regular import ComingPrices, coming_prices
 from storeplan_providers.play.products.settings import new_plan
-from storeplan_providers.play.products.shelf import Edit
 from storeplan_providers.play.products.shop import Shop
 from storeplan_providers.play.products.surveying import plan_wants, pulled_prices
 from storeplan_providers.play.products.wire import money_of, with_entry
@@ -46,7 +46,7 @@ _NO_ROOM = Block(
 )
 
 
-class Price(Kind[PlayView]):
+class PlayPrice(Kind[PlayView]):
     name, label = names.PRICE, "price"
     address_form = "product/KEY/price"
     contracts = (ONCE, SET)
@@ -126,14 +126,14 @@ class Price(Kind[PlayView]):
         return await view.shop.converter.rates()
 
 
-def _rising(plan: Plan, coming: Coming) -> list[str]:
+def _rising(plan: ProductPlan, coming: ComingPrices) -> list[str]:
     """The regions in which subscribers would pay less than new customers."""
     if not has_subscribers(plan):
         return []
     return [region for region, amount in plan.prices.items() if moves.is_rise(amount, coming.prices[region])]
 
 
-def _due(plan: Plan, want: Want, coming: Coming) -> list[str]:
+def _due(plan: ProductPlan, want: Want, coming: ComingPrices) -> list[str]:
     """The regions whose subscribers are to be moved."""
     if want.options["existing_subscribers"] != "migrate":
         return []
@@ -142,7 +142,9 @@ def _due(plan: Plan, want: Want, coming: Coming) -> list[str]:
     return sorted({*migration.pending(plan.live), *_rising(plan, coming), *later})
 
 
-def _moves(view: PlayView, plan: Plan, coming: Coming, due: Collection[str]) -> tuple[list[Move], list[Move]]:
+def _moves(
+    view: PlayView, plan: ProductPlan, coming: ComingPrices, due: Collection[str]
+) -> tuple[list[Move], list[Move]]:
     """The rows of the prices that change, and those of the regions where only the subscribers are moved."""
     today, fixed = PLAY.day(), coming.pricing.prices if coming.pricing else {}
     older = older_prices(view, plan) if due else {}
@@ -169,7 +171,7 @@ def _migration_needs(due: Collection[str], migrated: Sequence[Move]) -> set[Appr
     return {Approval.MIGRATE, *moves.approvals(migrated) - {Approval.PRICE}} if due else set()
 
 
-def _held_back(plan: Plan, want: Want, coming: Coming, due: Collection[str]) -> Block | None:
+def _held_back(plan: ProductPlan, want: Want, coming: ComingPrices, due: Collection[str]) -> Block | None:
     if plan.prices and coming.start:
         reason = f"The price is to start on {coming.start}, and Google Play cannot schedule one."
         return Block(reason, "Apply again on that day (UTC).", waiting_helps=True)
@@ -178,7 +180,7 @@ def _held_back(plan: Plan, want: Want, coming: Coming, due: Collection[str]) -> 
     return _NO_ROOM if due and not migration.has_room(plan.live, due) else None
 
 
-async def _faults(shop: Shop, coming: Coming, repriced: Sequence[Move]) -> list[Diagnostic]:
+async def _faults(shop: Shop, coming: ComingPrices, repriced: Sequence[Move]) -> list[Diagnostic]:
     if not coming.pricing:
         return []
     faults = repricing.start_faults(coming.pricing, repriced, PLAY.day(), can_schedule=False)
@@ -192,7 +194,7 @@ def _way_to_migrate(want: Want) -> str:
     return f"apply with `--resend {want.address}` and `--allow migrate`"
 
 
-def _kept_note(view: PlayView, plan: Plan, want: Want, due: Collection[str]) -> Iterator[str]:
+def _kept_note(view: PlayView, plan: ProductPlan, want: Want, due: Collection[str]) -> Iterator[str]:
     asked = want.options["existing_subscribers"] == "migrate"
     if asked and not due and has_subscribers(plan) and were_kept(view, want):
         yield (
@@ -201,7 +203,9 @@ def _kept_note(view: PlayView, plan: Plan, want: Want, due: Collection[str]) -> 
         )
 
 
-def _cautions(plan: Plan, want: Want, coming: Coming, repriced: Sequence[Move], due: Collection[str]) -> Iterator[str]:
+def _cautions(
+    plan: ProductPlan, want: Want, coming: ComingPrices, repriced: Sequence[Move], due: Collection[str]
+) -> Iterator[str]:
     if not plan.live:
         yield f"The first price also makes the {plan.family.plan_noun}, as a draft. Its ids can never be changed."
     if due:
@@ -222,7 +226,7 @@ def _cautions(plan: Plan, want: Want, coming: Coming, repriced: Sequence[Move], 
         yield f"A price does not put the product on sale in {', '.join(sorted(new))}. `territories` does."
 
 
-async def _elsewhere(shop: Shop, job: Job, plan: Plan, moved: Amounts, worldwide: bool) -> Json:
+async def _elsewhere(shop: Shop, job: Job, plan: ProductPlan, moved: Amounts, worldwide: bool) -> Json:
     """New prices for the regions that Play may add, if the plan has those and the base moves."""
     pricing = repricing.pricing_of(job.want)
     follows_base = pricing.base_territory in moved or (pricing.base_territory and job.want.reconvert)
@@ -231,7 +235,7 @@ async def _elsewhere(shop: Shop, job: Job, plan: Plan, moved: Amounts, worldwide
     return None
 
 
-async def _write(shop: Shop, job: Job, plan: Plan, moved: Amounts) -> Plan:
+async def _write(shop: Shop, job: Job, plan: ProductPlan, moved: Amounts) -> ProductPlan:
     family = plan.family
     # New regions of a published plan start closed. Opening them is the product's change, which needs `publish`.
     first = not plan.prices and is_on_sale(plan.live) is None
@@ -255,7 +259,7 @@ async def _write(shop: Shop, job: Job, plan: Plan, moved: Amounts) -> Plan:
 
     mask = [family.plans, *(() if plan.product else ["listings"])]
     try:
-        product = await shop.products[family].write(job.steps, Edit((plan.product_id,), mask, edit))
+        product = await shop.products[family].write(job.steps, ResourceEdit((plan.product_id,), mask, edit))
     except Refused as refusal:
         if OUT_OF_RANGE not in str(refusal):
             raise

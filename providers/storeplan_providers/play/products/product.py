@@ -7,17 +7,17 @@ from storeplan.api import Block, Field, Gate, Job, Json, Kind, Landing, Seen, Sk
 from storeplan_providers.model import roles
 from storeplan_providers.model.catalogue import product_of
 from storeplan_providers.play.products import names
-from storeplan_providers.play.products.plans import Plan, locate, type_of
-from storeplan_providers.play.products.regular import coming_prices
-from storeplan_providers.play.products.sale import (
+from storeplan_providers.play.products.availability import (
     ON_SALE,
     TAGS,
     TERRITORIES,
     as_declared,
     everywhere,
     is_on_sale,
-    sale_of,
+    on_sale_values,
 )
+from storeplan_providers.play.products.plans import ProductPlan, locate, type_of
+from storeplan_providers.play.products.regular import coming_prices
 from storeplan_providers.play.products.settings import (
     FLAGS,
     RECOVERY,
@@ -33,14 +33,14 @@ _THERE = frozenset([roles.IN_STORE])
 _NO_PRICE = Block("It has no price on Google Play, so it cannot go on sale.", "Give the product a `price`.")
 
 
-class Product(Kind[PlayView]):
+class PlayProduct(Kind[PlayView]):
     name, label = names.PRODUCT, "product"
     address_form = "product/KEY"
     fields = (Field("period"), Field("prepaid"), *RECOVERY, *FLAGS, TAGS, TERRITORIES, ON_SALE)
 
     async def observe(self, view: PlayView, want: Want) -> Seen:
         plan = await locate(view.shop, want)
-        live, wanted = sale_of(want, plan.live)
+        live, wanted = on_sale_values(want, plan.live)
         values = _values(plan) | {"on_sale": live}
         if plan.block:
             # What awaits the role inherits the block, and so says what is wrong.
@@ -86,26 +86,26 @@ class Product(Kind[PlayView]):
         return {name: value for name, value in values.items() if value} | {"on_sale": bool(is_on_sale(plan.live))}
 
 
-def _offers_to_widen(view: PlayView, plan: Plan, sold_in: set[str]) -> tuple[str, ...]:
+def _offers_to_widen(view: PlayView, plan: ProductPlan, sold_in: set[str]) -> tuple[str, ...]:
     """They open in a new territory first, since only the product's pending change shows that they are to."""
     if not plan.open_in or sold_in <= plan.open_in:
         return ()
     return tuple(plan.offer_address(name) for name in sorted(plan.declared_offers(view.shop)))
 
 
-def _roles(plan: Plan, on_sale: bool | None) -> frozenset[str]:
+def _roles(plan: ProductPlan, on_sale: bool | None) -> frozenset[str]:
     if on_sale and plan.open_in:
         return _THERE | {roles.ON_SALE}
     return _THERE if plan.live else frozenset()
 
 
-def _values(plan: Plan) -> dict[str, Json]:
+def _values(plan: ProductPlan) -> dict[str, Json]:
     if not plan.live:
         return {}
     return settings_of(plan.live) | {"territories": sorted(plan.open_in), "on_sale": is_on_sale(plan.live)}
 
 
-def _gates(plan: Plan, unpriced: Collection[str], can_sell: bool) -> dict[str, Gate]:
+def _gates(plan: ProductPlan, unpriced: Collection[str], can_sell: bool) -> dict[str, Gate]:
     kind = type_of(plan.live) if plan.live else new_type(plan)
     gates: dict[str, Gate] = {
         name: Skip(f"This type of {plan.family.plan_noun} has no `{name}`.") for name in inapplicable(kind)
@@ -116,7 +116,7 @@ def _gates(plan: Plan, unpriced: Collection[str], can_sell: bool) -> dict[str, G
     return gates if can_sell else gates | {"on_sale": _NO_PRICE}
 
 
-def _changed(plan: Plan, live: Json, values: Mapping[str, Json]) -> Json:
+def _changed(plan: ProductPlan, live: Json, values: Mapping[str, Json]) -> Json:
     family, live = plan.family, with_settings(live, values)
     if "territories" in values:
         wanted = set(values["territories"])

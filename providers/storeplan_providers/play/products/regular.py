@@ -11,12 +11,12 @@ from storeplan_providers.model.paying.repricing import against_the_base, pricing
 from storeplan_providers.model.price_table import Amounts, to_derive
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.play.products import names
-from storeplan_providers.play.products.plans import Plan
+from storeplan_providers.play.products.plans import ProductPlan
 from storeplan_providers.play.products.shop import Shop
 
 
 @dataclass(frozen=True)
-class Coming:
+class ComingPrices:
     prices: Amounts  # The whole table.
     pricing: Pricing | None = None  # The manifest's, in Play's own currencies.
     notes: tuple[str, ...] = ()
@@ -30,13 +30,13 @@ class Coming:
         return day if day and day > PLAY.day() else None
 
 
-async def coming_prices(shop: Shop, plan: Plan, reconvert: bool) -> Coming:
+async def coming_prices(shop: Shop, plan: ProductPlan, reconvert: bool) -> ComingPrices:
     """Where nothing moves, Play is not asked."""
     want = shop.beside(plan.declared, names.PRICE)
     if not want:
-        return Coming(plan.prices)
+        return ComingPrices(plan.prices)
     if plan.block:
-        return Coming({**plan.prices, **want.values["prices"]}, pricing_of(want))
+        return ComingPrices({**plan.prices, **want.values["prices"]}, pricing_of(want))
     live, regions = plan.prices, await plan.sold_in(shop) | plan.prices.keys()
     within = _within(plan, want, regions)
     pricing, notes = await settle_prices(pricing_of(want), PLAY, live, shop.converter.currencies, within)
@@ -44,7 +44,7 @@ async def coming_prices(shop: Shop, plan: Plan, reconvert: bool) -> Coming:
     fixed, base = pricing.table(within).value, pricing.base_territory
     derived = to_derive(live, fixed, base, regions, reconvert)
     if not base or not derived:
-        return Coming({**live, **fixed}, pricing, notes)
+        return ComingPrices({**live, **fixed}, pricing, notes)
     everywhere = (await shop.converter.of(pricing)).prices
     converted = {region: everywhere[region] for region in sorted(derived & everywhere.keys())}
     held = set() if reconvert else against_the_base(live, converted, base, fixed[base])
@@ -52,10 +52,10 @@ async def coming_prices(shop: Shop, plan: Plan, reconvert: bool) -> Coming:
     broken = await shop.converter.out_of_range(moving)
     highest = {region: bounds.most for region, bounds in broken.items() if is_cut(moving[region], bounds.most)}
     capped = {region: moving[region] for region in highest}
-    return Coming({**live, **moving, **highest, **fixed}, pricing, notes, held, capped)
+    return ComingPrices({**live, **moving, **highest, **fixed}, pricing, notes, held, capped)
 
 
-def _within(plan: Plan, want: Want, regions: set[str]) -> set[str] | None:
+def _within(plan: ProductPlan, want: Want, regions: set[str]) -> set[str] | None:
     """The regions whose fixed prices are written, or None for all."""
     if "territories" not in plan.declared.fields:
         return None

@@ -10,7 +10,7 @@ from storeplan_providers.model.stores import PLAY
 from storeplan_providers.play.products import markers, names
 from storeplan_providers.play.products.offer_prices import paid_prices
 from storeplan_providers.play.products.offered import Offered
-from storeplan_providers.play.products.plans import Plan
+from storeplan_providers.play.products.plans import ProductPlan
 from storeplan_providers.play.products.shop import Shop
 from storeplan_providers.play.products.windows import is_open, open_regions, window_of
 from storeplan_providers.play.products.wire import tags_of
@@ -18,16 +18,16 @@ from storeplan_providers.play.view import PlayView
 
 
 @dataclass(frozen=True)
-class Removed:
+class RemovedSales:
     """Sales that are running or coming, and whose lines are gone from the manifest."""
 
     ours: list[str]  # The state or git shows that this project made them, so they are taken back.
     notes: tuple[str, ...]  # About the others, which stay.
 
 
-async def removed_sales(view: PlayView, plan: Plan) -> Removed:
+async def removed_sales(view: PlayView, plan: ProductPlan) -> RemovedSales:
     if markers.HAS_SALES not in tags_of(plan.live):
-        return Removed([], ())
+        return RemovedSales([], ())
     declared = plan.declared_offers(view.shop)
     ours, notes = [], []
     for name, offer in (await plan.offers(view.shop)).items():
@@ -40,10 +40,10 @@ async def removed_sales(view: PlayView, plan: Plan) -> Removed:
                 f"The sale `{name}` is not in the manifest, and stays on Google Play {window_of(plan.family, offer)}. "
                 "To call it off, declare it with `active: false`."
             )
-    return Removed(sorted(ours), tuple(notes))
+    return RemovedSales(sorted(ours), tuple(notes))
 
 
-def _was_ours(view: PlayView, plan: Plan, name: str) -> bool:
+def _was_ours(view: PlayView, plan: ProductPlan, name: str) -> bool:
     address = plan.offer_address(name)
     if any(change.counts for change in view.tried(address)) or view.earlier(address):
         return True
@@ -51,13 +51,13 @@ def _was_ours(view: PlayView, plan: Plan, name: str) -> bool:
     return any(name in (each.values.get(names.REMOVED_SALES) or ()) for each in view.earlier(plan.price_address))
 
 
-async def mark_plan(shop: Shop, steps: Steps, plan: Plan) -> None:
+async def mark_plan(shop: Shop, steps: Steps, plan: ProductPlan) -> None:
     tags = tags_of(plan.live)
     if markers.HAS_SALES not in tags and len(tags) < markers.MOST_TAGS:
         await plan.write(shop, steps, lambda live: markers.with_marker(live, markers.HAS_SALES))
 
 
-def overdue_note(plan: Plan, offered: Offered, offer: Json) -> str | None:
+def overdue_note(plan: ProductPlan, offered: Offered, offer: Json) -> str | None:
     """Play keeps the days by itself, so a sale is overdue only if it was not applied, or someone has changed it."""
     today = PLAY.day()
     is_live = bool(offer) and is_open(plan.family, offer, today)
@@ -65,7 +65,7 @@ def overdue_note(plan: Plan, offered: Offered, offer: Json) -> str | None:
     return overdue(offered.sale, has_begun, today) if offered.sale else None
 
 
-def standing(plan: Plan, want: Want, offered: Offered, offer: Json) -> Iterator[Standing]:
+def standing(plan: ProductPlan, want: Want, offered: Offered, offer: Json) -> Iterator[Standing]:
     sale, product = offered.sale, want.key["product"]
     if late := overdue_note(plan, offered, offer):
         yield Standing("sale", f"{product}: {late} Apply {want.address}.", attention=True)
@@ -73,7 +73,7 @@ def standing(plan: Plan, want: Want, offered: Offered, offer: Json) -> Iterator[
         yield Standing("sale", f"{product}: The sale `{sale.name}` is on until {sale.end}.")
 
 
-def stretches(plan: Plan, offers: Mapping[str, Json]) -> Iterator[tuple[str, Stretch]]:
+def stretches(plan: ProductPlan, offers: Mapping[str, Json]) -> Iterator[tuple[str, Stretch]]:
     """By region, the lower prices that everybody new gets for a time, whoever made the offer."""
     family, today = plan.family, PLAY.day()
     for offer in offers.values():

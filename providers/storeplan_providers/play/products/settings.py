@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from storeplan.api import Field, Json
 from storeplan_providers.play.products import markers
-from storeplan_providers.play.products.plans import BUY, PREPAID, RENEWING, Plan, period_of, type_of
+from storeplan_providers.play.products.plans import BUY, PREPAID, RENEWING, ProductPlan, period_of, type_of
 
 FLAGS = (Field("legacy_compatible", "legacyCompatible"), Field("multi_quantity", "multiQuantityEnabled"))
 RECOVERY = (Field("grace_period", "gracePeriodDuration"), Field("account_hold", "accountHoldDuration"))
@@ -20,7 +20,7 @@ def inapplicable(kind: str) -> list[str]:
     return [spec.name for spec in (*FLAGS, *RECOVERY) if spec.name not in _TAKES.get(kind, ())]
 
 
-def new_type(plan: Plan) -> str:
+def new_type(plan: ProductPlan) -> str:
     return BUY if not plan.family.renews else PREPAID if plan.declared.values.get("prepaid") else RENEWING
 
 
@@ -44,7 +44,7 @@ def with_settings(live: Json, values: Mapping[str, Json]) -> Json:
     return live
 
 
-def new_plan(plan: Plan, siblings: list[Json]) -> Json:
+def new_plan(plan: ProductPlan, siblings: list[Json]) -> Json:
     """A draft with no regions. Play takes one legacy-compatible plan, so the default yields to one that it has."""
     values = plan.declared.values
     taken = any(settings_of(each)["legacy_compatible"] for each in siblings)

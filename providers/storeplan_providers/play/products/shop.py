@@ -4,9 +4,9 @@ from collections import defaultdict
 from functools import cached_property
 
 from storeplan.api import Reader, Target, Want
+from storeplan_providers.play.products.cached_list import CachedList, ListNames
 from storeplan_providers.play.products.conversion import Converter
 from storeplan_providers.play.products.legacy import LegacyProducts
-from storeplan_providers.play.products.shelf import Names, Shelf
 from storeplan_providers.play.products.wire import FAMILIES, Family
 
 
@@ -15,17 +15,17 @@ class Shop:
         self._target = target
         self.converter = Converter(reader, path)
         self.legacy = LegacyProducts(reader, path)
-        self.products: dict[Family, Shelf] = {}
-        self.offers: dict[Family, Shelf] = {}
+        self.products: dict[Family, CachedList] = {}
+        self.offers: dict[Family, CachedList] = {}
         for family in FAMILIES.values():
             own = f"{path}/{family.product}s"
             plans = f"{own}/-/{family.plans}"
             offers, offer_ids = f"{plans}/-/offers", ("productId", family.plan_id, "offerId")
             for shelves, names in (
-                (self.products, Names(family.product, ("productId",), own, plans, _capital(family.plan))),
-                (self.offers, Names(family.offer, offer_ids, offers, offers, _capital(family.offer))),
+                (self.products, ListNames(family.product, ("productId",), own, plans, _capital(family.plan))),
+                (self.offers, ListNames(family.offer, offer_ids, offers, offers, _capital(family.offer))),
             ):
-                shelves[family] = Shelf(reader, target.identifier, names, self.converter)
+                shelves[family] = CachedList(reader, target.identifier, names, self.converter)
 
     def declared(self, kind: str, product_id: str) -> list[Want]:
         """The wants of one kind for a product on Play, whether or not this run selects them."""

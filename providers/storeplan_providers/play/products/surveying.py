@@ -3,8 +3,8 @@
 from storeplan.api import Json, Origin, Want, together
 from storeplan_providers.model.price_table import Amounts
 from storeplan_providers.model.selling.product import PERIODS
+from storeplan_providers.play.products.cached_list import ResourceKey
 from storeplan_providers.play.products.plans import BUY, PREPAID, RENEWING, period_of
-from storeplan_providers.play.products.shelf import Key
 from storeplan_providers.play.products.shop import Shop
 from storeplan_providers.play.products.wire import FAMILIES, ONE_TIME
 from storeplan_providers.play.view import PlayView
@@ -16,10 +16,10 @@ async def plan_wants(view: PlayView, kind: str, suffix: str = "") -> list[Want]:
     """One for each plan that a manifest can describe, which leaves out rentals and instalments."""
     wants = []
     shelves = await together(view.shop.products[family].all() for family in FAMILIES.values())
-    unmigrated: dict[Key, Json] = {(name,): product for name, product in (await view.shop.legacy.all()).items()}
+    unmigrated: dict[ResourceKey, Json] = {(name,): product for name, product in (await view.shop.legacy.all()).items()}
     for family, listed in zip(FAMILIES.values(), shelves, strict=True):
-        shelf = {**unmigrated, **listed} if family is ONE_TIME else listed
-        for (product_id,), product in sorted(shelf.items()):
+        listed_products = {**unmigrated, **listed} if family is ONE_TIME else listed
+        for (product_id,), product in sorted(listed_products.items()):
             plans = [each[family.plan_id] for each in product.get(family.plans, ()) if _can_be_declared(each)]
             for plan in plans:
                 # No product id has a hyphen, so this is nobody else's key.

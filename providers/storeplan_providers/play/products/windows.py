@@ -4,12 +4,12 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from storeplan.api import Json
+from storeplan_providers.play.products.availability import is_on_sale
 from storeplan_providers.play.products.offer_bodies import plain_values
-from storeplan_providers.play.products.sale import is_on_sale
 from storeplan_providers.play.products.wire import Family
 
 
-class Window(NamedTuple):
+class OfferWindow(NamedTuple):
     """Days, or times where Play Console has set those. None leaves that side open."""
 
     start: str | None
@@ -18,11 +18,11 @@ class Window(NamedTuple):
     def is_over(self, today: str) -> bool:
         return self.end is not None and self.end <= today
 
-    def seen_from(self, today: str) -> "Window":
+    def seen_from(self, today: str) -> "OfferWindow":
         """A start that has passed no longer matters."""
-        return Window(self.start if self.start and self.start > today else None, self.end)
+        return OfferWindow(self.start if self.start and self.start > today else None, self.end)
 
-    def overlaps(self, other: "Window") -> bool:
+    def overlaps(self, other: "OfferWindow") -> bool:
         return _is_before(self.start, other.end) and _is_before(other.start, self.end)
 
     def __str__(self) -> str:
@@ -33,9 +33,9 @@ def _is_before(start: str | None, end: str | None) -> bool:
     return start is None or end is None or start < end
 
 
-def window_of(family: Family, offer: Json) -> Window:
+def window_of(family: Family, offer: Json) -> OfferWindow:
     values = plain_values(family, offer)
-    return Window(values["start"], values["end"])
+    return OfferWindow(values["start"], values["end"])
 
 
 def is_open(family: Family, offer: Json, today: str) -> bool:

@@ -12,7 +12,7 @@ from storeplan_providers.formats.archives import located, stamp
 
 
 @dataclass(frozen=True, slots=True)
-class Binary:
+class AndroidBinary:
     path: Path
     sort: str
     code: str
@@ -25,7 +25,7 @@ class Binary:
         await asyncio.to_thread(_check_whole, self, stamp(self.path))
 
 
-def read_binary(path: Path, sort: str, package: str, version: str | None, origin: Origin | None) -> Binary:
+def read_binary(path: Path, sort: str, package: str, version: str | None, origin: Origin | None) -> AndroidBinary:
     found = android.identity(path, sort, origin)
     if found.package != package:
         message = f"`{shown(path)}` is a build of {found.package}, not of {package}."
@@ -34,10 +34,10 @@ def read_binary(path: Path, sort: str, package: str, version: str | None, origin
         message = f"`{shown(path)}` is version {found.version_name}, not {version}."
         remedy = f"Build it again. If that is its name for this release, add `version_name: {found.version_name}`."
         raise bad_input("wrong-version", message, origin, remedy)
-    return Binary(path, sort, str(found.version_code), origin)
+    return AndroidBinary(path, sort, str(found.version_code), origin)
 
 
-def binaries_of(want: Want, package: str) -> list[Binary]:
+def binaries_of(want: Want, package: str) -> list[AndroidBinary]:
     """All of the release's binaries, or none if one of them is not here."""
     options, origin = want.options, want.origin
     paths = [located(name, origin) for name in options["files"]]
@@ -67,5 +67,5 @@ def _sha256(path: Path, stamp: tuple[int, int]) -> str:
 
 
 @lru_cache
-def _check_whole(binary: Binary, stamp: tuple[int, int]) -> None:
+def _check_whole(binary: AndroidBinary, stamp: tuple[int, int]) -> None:
     android.check_whole(binary.path, binary.sort, binary.origin)

@@ -5,16 +5,16 @@ from datetime import datetime
 
 from storeplan.api import Block, Halts, Json, Soak, Want, duration, moment_in_words
 from storeplan_providers.play.release import tracks
-from storeplan_providers.play.release.finding import Found
+from storeplan_providers.play.release.finding import ReleaseMatch
 from storeplan_providers.play.release.names import DRAFT, rollout_of, share
-from storeplan_providers.play.release.policy import Policy, policy_of
-from storeplan_providers.play.release.tracks import codes_of, top, version
+from storeplan_providers.play.release.policy import RolloutPolicy, policy_of
+from storeplan_providers.play.release.tracks import codes_of, highest_code, version
 from storeplan_providers.play.release.vitals import Health, vitals_of
 from storeplan_providers.play.view import PlayView
 
 
 @dataclass(frozen=True)
-class Progress:
+class LadderProgress:
     """Where a rollout that is under way stands on its ladder."""
 
     text: str
@@ -33,7 +33,7 @@ class Widening:
     note: str = ""
 
 
-async def widening(view: PlayView, want: Want, found: Found) -> Widening:
+async def widening(view: PlayView, want: Want, found: ReleaseMatch) -> Widening:
     declared, policy, release = want.values["rollout"], policy_of(want), found.release
     if release is None or release["status"] == "draft" or declared == DRAFT:
         return Widening(declared)
@@ -52,33 +52,39 @@ async def widening(view: PlayView, want: Want, found: Found) -> Widening:
     return Widening(live, note=progress.text)
 
 
-async def progress_of(view: PlayView, want: Want, policy: Policy, release: Json) -> Progress:
+async def progress_of(view: PlayView, want: Want, policy: RolloutPolicy, release: Json) -> LadderProgress:
     """Records this look, which starts the time if users have the release."""
     track, live = want.key["track"], rollout_of(release)
     stands = f"{version(release)} is at {live} on {track}"
     if not (rung := policy.rung_above(live)):
-        return Progress(f"{stands}, the top of its ladder.")
+        return LadderProgress(f"{stands}, the top of its ladder.")
     soak = Soak(view.memory, track)
     subject = [codes_of(release), live, release.get("countryTargeting"), list(halts_of(view, track, release).record)]
     # Review states have a tiny quota, so they are read only to start a rung's time.
     if soak.since(subject) is None:
         if (states := await tracks.lifecycle(view, track)) is None:
-            return Progress(f"{stands}. {rung} waits, since Play's quota for review states is spent for now.", rung)
-        state = next((each["state"] for each in states if top(codes_of(each)) == top(codes_of(release))), None)
+            return LadderProgress(
+                f"{stands}. {rung} waits, since Play's quota for review states is spent for now.", rung
+            )
+        state = next(
+            (each["state"] for each in states if highest_code(codes_of(each)) == highest_code(codes_of(release))), None
+        )
         if state != "PUBLISHED":
             held = tracks.WAITING.get(state or "", "not shown as published")
-            return Progress(
+            return LadderProgress(
                 f"{version(release)} is {held}. Its {policy.soak} at {live} starts when users have it.", rung
             )
     served_at = soak.saw(subject) + duration(policy.soak)
     if served_at > view.memory.now():
-        return Progress(f"{stands}. It can go to {rung} from {moment_in_words(served_at)}.", rung, served_at)
+        return LadderProgress(f"{stands}. It can go to {rung} from {moment_in_words(served_at)}.", rung, served_at)
     if block := await _guard_block(view, policy, release, want):
-        return Progress(f"{stands}, and has served its time. {block}", rung, served_at)
-    return Progress(f"{stands}, and has served its {policy.soak}. The next rung is {rung}.", rung, served_at, due=True)
+        return LadderProgress(f"{stands}, and has served its time. {block}", rung, served_at)
+    return LadderProgress(
+        f"{stands}, and has served its {policy.soak}. The next rung is {rung}.", rung, served_at, due=True
+    )
 
 
-async def _guard_block(view: PlayView, policy: Policy | None, release: Json, want: Want) -> Block | None:
+async def _guard_block(view: PlayView, policy: RolloutPolicy | None, release: Json, want: Want) -> Block | None:
     if view.guard_block or not (policy and policy.limits):
         return view.guard_block
     vitals = await vitals_of(view, own_codes(want, release), policy.limits)
@@ -91,7 +97,7 @@ async def _guard_block(view: PlayView, policy: Policy | None, release: Json, wan
 
 
 def halts_of(view: PlayView, track: str, release: Json) -> Halts:
-    return Halts(view.memory, track, str(top(codes_of(release))))
+    return Halts(view.memory, track, str(highest_code(codes_of(release))))
 
 
 def own_codes(want: Want, release: Json) -> list[str]:
@@ -100,7 +106,7 @@ def own_codes(want: Want, release: Json) -> list[str]:
 
 
 def build_name(codes: list[str], checksums: dict[str, str]) -> str:
-    code = str(top(codes))
+    code = str(highest_code(codes))
     return f"version code {code} (SHA-256 {checksums.get(code, '')[:16]})"
 
 

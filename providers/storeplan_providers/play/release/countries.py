@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from storeplan.api import Block, Forbidden, Json, Steps
 from storeplan_providers.play.release.names import stage
-from storeplan_providers.play.release.tracks import codes_of, top, version
+from storeplan_providers.play.release.tracks import codes_of, highest_code, version
 from storeplan_providers.play.view import PlayView
 
 
@@ -67,7 +67,7 @@ def _limit(countries: Sequence[str] | None) -> Json:
 
 def _name(view: PlayView, track: str, release: Json) -> str:
     # A rollout that has moved since was resumed by someone else, perhaps in other countries.
-    rollout = f"{quote(track, safe='')}-{top(codes_of(release))}-{release.get('userFraction')}"
+    rollout = f"{quote(track, safe='')}-{highest_code(codes_of(release))}-{release.get('userFraction')}"
     return f"halts/{view.target.identifier}/{rollout}.json"
 
 

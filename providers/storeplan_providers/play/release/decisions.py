@@ -6,10 +6,10 @@ from contextlib import suppress
 from storeplan.api import Block, Fault, Forbidden, Json, Proposal, Steps
 from storeplan_providers.play.release import countries as limits
 from storeplan_providers.play.release import tracks
-from storeplan_providers.play.release.binaries import Binary
+from storeplan_providers.play.release.binaries import AndroidBinary
 from storeplan_providers.play.release.climbing import halts_of
 from storeplan_providers.play.release.names import rollout_of
-from storeplan_providers.play.release.tracks import codes_of, having, top, version
+from storeplan_providers.play.release.tracks import codes_of, highest_code, version, with_status
 from storeplan_providers.play.release.upload import upload
 from storeplan_providers.play.view import PlayView
 
@@ -23,7 +23,7 @@ async def halt(
     moves = [
         (name, each, _without(each, "countryTargeting") | {"status": "halted"})
         for name, each in await _releases(view, track, "inProgress")
-        if build in (None, str(top(codes_of(each))))
+        if build in (None, str(highest_code(codes_of(each))))
     ]
     if moves:
         return [_proposal(view, "halt", moves, cancel_review)]
@@ -46,8 +46,8 @@ async def resume(
     moves = []
     for name, each in await _releases(view, track, "halted"):
         halts_of(view, name, each).saw(halted=True)
-        out = having((await tracks.all_tracks(view))[name], "inProgress", "completed")
-        if all(top(codes_of(other)) < top(codes_of(each)) for other in out):
+        out = with_status((await tracks.all_tracks(view))[name], "inProgress", "completed")
+        if all(highest_code(codes_of(other)) < highest_code(codes_of(each)) for other in out):
             new = _without(each, "countryTargeting") | {
                 "status": "inProgress" if "userFraction" in each else "completed"
             }
@@ -63,7 +63,7 @@ async def resume(
     return said or [Proposal("No rollout is halted.")]
 
 
-async def share(view: PlayView, binary: Binary) -> list[Proposal]:
+async def share(view: PlayView, binary: AndroidBinary) -> list[Proposal]:
     async def act(steps: Steps) -> str:
         apps, _, package = view.path.rpartition("/")
         stored = await upload(steps, f"{apps}/internalappsharing/{package}/artifacts/{binary.sort}", binary.path)
@@ -76,7 +76,7 @@ async def _releases(view: PlayView, track: str | None, status: str) -> list[tupl
     every = await tracks.all_tracks(view)
     if track and not await tracks.track_exists(view, track):
         raise Forbidden(Block(f"Google Play has no track `{track}`.", f"It has {', '.join(every)}."))
-    return [(name, each) for name in every if track in (None, name) for each in having(every[name], status)]
+    return [(name, each) for name in every if track in (None, name) for each in with_status(every[name], status)]
 
 
 def _halted(view: PlayView, track: str, release: Json) -> str:
@@ -115,9 +115,9 @@ def _proposal(view: PlayView, verb: str, moves: list[_Move], cancel_review: bool
             limits.forget(view, track, old)
 
     parts = (f"{version(old)} on {track} at {_reach(old if verb == 'halt' else new)}" for track, old, new in moves)
-    builds = tuple(f"{version(old)} (version code {top(codes_of(old))}) on {track}" for track, old, _ in moves)
+    builds = tuple(f"{version(old)} (version code {highest_code(codes_of(old))}) on {track}" for track, old, _ in moves)
     return Proposal(f"Would {verb} {' and '.join(parts)}.", act, builds)
 
 
 async def _stage(view: PlayView, steps: Steps, track: str, old: Json, new: Json) -> None:
-    await tracks.write_track(view, steps, track, lambda releases: tracks.placed(releases, old, new))
+    await tracks.write_track(view, steps, track, lambda releases: tracks.with_release(releases, old, new))

@@ -33,7 +33,7 @@ from storeplan.api import (
 from storeplan_providers.formats.archives import located
 from storeplan_providers.play.release import tracks
 from storeplan_providers.play.release.binaries import sha256
-from storeplan_providers.play.release.finding import Found, find
+from storeplan_providers.play.release.finding import ReleaseMatch, find
 from storeplan_providers.play.release.ladder import Ladder
 from storeplan_providers.play.release.names import form_factor, stage
 from storeplan_providers.play.release.release import Release
@@ -82,7 +82,7 @@ class Symbols(Kind[PlayView]):
         return {}
 
 
-async def _release_of(view: PlayView, want: Want) -> tuple[Want, Found]:
+async def _release_of(view: PlayView, want: Want) -> tuple[Want, ReleaseMatch]:
     release = next(each for each in view.target.wants if each.address == want.options["release"])
     return release, await find(view, release)
 

@@ -29,9 +29,9 @@ from storeplan_providers.play.release import climbing, tracks
 from storeplan_providers.play.release.binaries import binaries_of
 from storeplan_providers.play.release.finding import find, holds, is_named
 from storeplan_providers.play.release.names import EVERYONE
-from storeplan_providers.play.release.policy import Limits, Policy, policy_of
+from storeplan_providers.play.release.policy import Limits, RolloutPolicy, policy_of
 from storeplan_providers.play.release.status import facts_of
-from storeplan_providers.play.release.tracks import having, version
+from storeplan_providers.play.release.tracks import version, with_status
 from storeplan_providers.play.release.vitals import Health, vitals_of
 from storeplan_providers.play.view import PlayView
 
@@ -70,7 +70,7 @@ class Ladder(Kind[PlayView]):
         if release.values.get("countries") and release.options["policy"]["rungs"][-1] == EVERYONE:
             cautions.append("At 100% the release is no longer limited to its countries.")
         return Seen(
-            Policy.from_json(approved).terms if approved else {},
+            RolloutPolicy.from_json(approved).terms if approved else {},
             found.stop or (Landing.LIVE if status == "inProgress" else Landing.REVIEW),
             generation=build,
             cautions=tuple(cautions),
@@ -106,7 +106,7 @@ async def _staged(view: PlayView, want: Want) -> list[Json]:
     codes = want.options["codes"]
     with suppress(BadInput):
         codes = [each.code for each in binaries_of(want, view.target.identifier)] or codes
-    staged = having((await tracks.all_tracks(view)).get(want.key["track"], ()), "inProgress", "halted")
+    staged = with_status((await tracks.all_tracks(view)).get(want.key["track"], ()), "inProgress", "halted")
     return [each for each in staged if is_named(want, each) or holds(each, codes)]
 
 
@@ -127,7 +127,7 @@ async def _vitals_standing(view: PlayView, want: Want, limits: Limits, release: 
     )
 
 
-async def _ladder_standing(view: PlayView, want: Want, policy: Policy, release: Json) -> Standing:
+async def _ladder_standing(view: PlayView, want: Want, policy: RolloutPolicy, release: Json) -> Standing:
     climbing.halts_of(view, want.key["track"], release).saw(halted=False)
     progress = await climbing.progress_of(view, want, policy, release)
     unapproved = bool(progress.next_rung) and not await climbing.is_approved(view, want, release)

@@ -2,7 +2,7 @@
 
 from storeplan.api import Block, FieldShape, Json, Table, Want, tidy
 from storeplan_providers.play.notes import RULE, depends_on_build, is_sent, locale_of, notes_for
-from storeplan_providers.play.release.finding import Found
+from storeplan_providers.play.release.finding import ReleaseMatch
 from storeplan_providers.play.release.names import DRAFT
 from storeplan_providers.play.view import PlayView
 
@@ -22,7 +22,7 @@ def notes_of(release: Json) -> dict[str, Json]:
     return {each["language"]: each.get("text") for each in (release or {}).get("releaseNotes", ())}
 
 
-def wanted_notes(want: Want, found: Found) -> dict[str, Json]:
+def wanted_notes(want: Want, found: ReleaseMatch) -> dict[str, Json]:
     """A promoted release starts from the notes that it has on the track that it comes from."""
     offered = want.values.get("notes", {})
     start = found.release or (found.source and found.source[1])
@@ -34,7 +34,7 @@ def wanted_notes(want: Want, found: Found) -> dict[str, Json]:
     return {locale: tidy(text) for locale, text in notes.items() if text}
 
 
-def earlier_notes(view: PlayView, want: Want, found: Found) -> list[Json]:
+def earlier_notes(view: PlayView, want: Want, found: ReleaseMatch) -> list[Json]:
     """What the changelogs in git came to for this build. It reads git, so only a release whose notes differ asks."""
     live = notes_of(found.release)
     if not found.release or not any(map(depends_on_build, want.values.get("notes", ()))):
@@ -44,7 +44,7 @@ def earlier_notes(view: PlayView, want: Want, found: Found) -> list[Json]:
     return [notes_for(each.values.get("notes", {}), found.codes, False, {}) for each in view.earlier(want.address)]
 
 
-def notes_block(want: Want, found: Found) -> Block | None:
+def notes_block(want: Want, found: ReleaseMatch) -> Block | None:
     is_first_rollout = want.values["rollout"] != DRAFT and (not found.release or found.release["status"] == "draft")
     if want.hold and is_first_rollout:
         # The hold stands where its text does, which may be a changelog that this build turns out not to get.

@@ -24,13 +24,13 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Policy:
+class RolloutPolicy:
     rungs: tuple[str, ...]  # Empty for a release with one share.
     soak: str
     limits: Limits | None
 
     @classmethod
-    def from_json(cls, written: Json) -> "Policy":
+    def from_json(cls, written: Json) -> "RolloutPolicy":
         """From what `read_policy` made. An approval is kept in that form too."""
         limits = None
         if halt_if := written["halt_if"]:
@@ -48,8 +48,8 @@ class Policy:
         return {"ladder": ladder, "halt_if": str(self.limits) if self.limits else None}
 
 
-def policy_of(want: Want) -> Policy | None:
-    return Policy.from_json(want.options["policy"]) if "policy" in want.options else None
+def policy_of(want: Want) -> RolloutPolicy | None:
+    return RolloutPolicy.from_json(want.options["policy"]) if "policy" in want.options else None
 
 
 def read_share(written: str, origin: Origin, found: Diagnostics) -> str | None:

@@ -27,12 +27,12 @@ from storeplan.api import (
 )
 from storeplan_providers.play.release import tracks
 from storeplan_providers.play.release.climbing import Widening, widening
-from storeplan_providers.play.release.finding import Found, find, holds
+from storeplan_providers.play.release.finding import ReleaseMatch, find, holds
 from storeplan_providers.play.release.names import DRAFT, EVERYONE, rollout_of, share, stage
 from storeplan_providers.play.release.notes import Notes, earlier_notes, notes_block, notes_of, wanted_notes
 from storeplan_providers.play.release.policy import policy_of
 from storeplan_providers.play.release.status import not_on_sale, standings
-from storeplan_providers.play.release.tracks import codes_of, having, version
+from storeplan_providers.play.release.tracks import codes_of, version, with_status
 from storeplan_providers.play.release.upload import upload
 from storeplan_providers.play.view import PlayView
 
@@ -98,7 +98,7 @@ class Release(Kind[PlayView]):
             gates={} if found.stop else _gates(want, found, step),
             depends_on=() if await tracks.track_exists(view, track) else (view.address(f"tracks/{track}"),),
             follows=(view.address(f"releases/{before}/{track}"),) if before else (),
-            generation=f"version code {tracks.top(found.codes)}" if found.codes else unknown or "",
+            generation=f"version code {tracks.highest_code(found.codes)}" if found.codes else unknown or "",
             resolved={
                 "build": _build(found, codes) or unknown,
                 "notes": wanted_notes(want, found),
@@ -117,7 +117,7 @@ class Release(Kind[PlayView]):
 
         def change(releases: list[Json]) -> list[Json]:
             old = next((each for each in releases if holds(each, found.codes)), None)
-            return tracks.placed(releases, old, _written(job, found, old))
+            return tracks.with_release(releases, old, _written(job, found, old))
 
         stored = await tracks.write_track(view, job.steps, job.want.key["track"], change)
         if "rollout" in job.values and (policy := policy_of(job.want)) and policy.rungs:
@@ -137,13 +137,13 @@ async def _look_again(view: PlayView, want: Want) -> str:
     return (await widening(view, want, found)).note or f"{want.key['version']} has no rung left to wait for."
 
 
-def _build(found: Found, codes: Iterable[str]) -> list[str] | None:
+def _build(found: ReleaseMatch, codes: Iterable[str]) -> list[str] | None:
     """The checksum makes a saved plan stale when the file changes."""
     sums = {code: found.checksums.get(code, "")[:16] for code in sorted(codes, key=int)}
     return [f"version code {code}{f' (SHA-256 {each})' if each else ''}" for code, each in sums.items()] or None
 
 
-def _values(found: Found, release: Json) -> dict[str, Json]:
+def _values(found: ReleaseMatch, release: Json) -> dict[str, Json]:
     if release is None:
         return {}
     return {
@@ -155,17 +155,17 @@ def _values(found: Found, release: Json) -> dict[str, Json]:
     }
 
 
-def _gate(want: Want, found: Found, landing: Gate) -> Gate:
+def _gate(want: Want, found: ReleaseMatch, landing: Gate) -> Gate:
     """A pull request's runner may lack the binary, and should still show what else will hold the release back."""
     if found.stop and not found.awaits_file:
         return found.stop
     return notes_block(want, found) or found.stop or landing
 
 
-def _gates(want: Want, found: Found, step: Widening) -> dict[str, Gate]:
+def _gates(want: Want, found: ReleaseMatch, step: Widening) -> dict[str, Gate]:
     wanted, name = want.values["rollout"], want.key["version"]
     if found.release is None or found.release["status"] == "draft":
-        unstageable = wanted not in (DRAFT, EVERYONE) and not having(found.releases, "completed")
+        unstageable = wanted not in (DRAFT, EVERYONE) and not with_status(found.releases, "completed")
         return {"rollout": _FIRST} if unstageable else {}
     live = rollout_of(found.release)
     gates: dict[str, Gate] = {"update_priority": _FROZEN}
@@ -181,17 +181,17 @@ def _gates(want: Want, found: Found, step: Widening) -> dict[str, Gate]:
     return gates
 
 
-def _displaced(want: Want, found: Found) -> list[Json]:
+def _displaced(want: Want, found: ReleaseMatch) -> list[Json]:
     """The drafts and rollouts of other versions that starting this one ends."""
     if found.release and (found.release["status"] != "draft" or want.values["rollout"] == DRAFT):
         return []
     if want.values["rollout"] != DRAFT:
-        return having(found.releases, "inProgress", "halted")
+        return with_status(found.releases, "inProgress", "halted")
     ours = want.key["version"], want.options["after"]
-    return [each for each in having(found.releases, "draft") if version(each) not in ours]
+    return [each for each in with_status(found.releases, "draft") if version(each) not in ours]
 
 
-def _cautions(want: Want, found: Found) -> Iterator[str]:
+def _cautions(want: Want, found: ReleaseMatch) -> Iterator[str]:
     for binary in found.uploads:
         yield f"This uploads {binary}."
     if found.source and not found.release:
@@ -202,21 +202,21 @@ def _cautions(want: Want, found: Found) -> Iterator[str]:
         yield "At 100% the release is no longer limited to its countries."
 
 
-async def _with_uploads(view: PlayView, job: Job) -> Found:
+async def _with_uploads(view: PlayView, job: Job) -> ReleaseMatch:
     # Two tracks may take one file.
     async with view.turn:
         found = await find(view, job.want)
         for binary in found.uploads:
-            shelf = f"{binary.sort}s"
-            stored = await upload(job.steps, await view.in_edit(shelf), binary.path)
-            (await view.read(shelf)).setdefault(shelf, []).append(stored)
+            collection = f"{binary.sort}s"
+            stored = await upload(job.steps, await view.in_edit(collection), binary.path)
+            (await view.read(collection)).setdefault(collection, []).append(stored)
             view.uploaded.add(binary.code)
             if (await tracks.checksums(view)).get(binary.code) != found.checksums[binary.code]:
                 raise Fault(f"What Google Play received is not {binary.path.name} as it was planned.")
         return found
 
 
-def _written(job: Job, found: Found, old: Json) -> Json:
+def _written(job: Job, found: ReleaseMatch, old: Json) -> Json:
     """What is not declared stays as it is. A promoted release brings its notes along."""
     values, source = job.values, found.source[1] if found.source else {}
     new = dict(old or {"name": job.want.key["version"], "releaseNotes": source.get("releaseNotes")})

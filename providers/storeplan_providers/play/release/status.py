@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from storeplan.api import Json, Milestone, Standing, together
 from storeplan_providers.play.release import tracks
 from storeplan_providers.play.release.names import rollout_of
-from storeplan_providers.play.release.tracks import WAITING, codes_of, top, version
+from storeplan_providers.play.release.tracks import WAITING, codes_of, highest_code, version
 from storeplan_providers.play.view import PlayView
 
 _MOST_SETTLED_READS = 4  # In one look.
@@ -20,7 +20,7 @@ _REACHED = {
 async def standings(view: PlayView, may_open: bool) -> list[Standing]:
     """Review states have a tiny quota, so they are read for production and for tracks with a rollout under way."""
     every = {"production": [], **(await tracks.all_tracks(view) if may_open else {})}
-    asked = [name for name, own in every.items() if name == "production" or tracks.having(own, "inProgress")]
+    asked = [name for name, own in every.items() if name == "production" or tracks.with_status(own, "inProgress")]
     reviewed = dict(zip(asked, await together(_review_states(view, name, every[name]) for name in asked), strict=True))
     found = list(_track("production", every.pop("production"), reviewed["production"] or []))
     if unread := [name for name, states in reviewed.items() if states is None]:
@@ -41,8 +41,10 @@ async def _review_states(view: PlayView, track: str, releases: list[Json]) -> li
     """A fleet shares one quota. So that it goes where news is likely, few tracks with nothing new are read again."""
     key = f"published {track}"
     remembered = view.memory.recall(key) or []
-    known = {top(codes_of(each)) for each in remembered}
-    settled = bool(releases) and all(top(codes_of(each)) in known for each in releases if each["status"] != "draft")
+    known = {highest_code(codes_of(each)) for each in remembered}
+    settled = bool(releases) and all(
+        highest_code(codes_of(each)) in known for each in releases if each["status"] != "draft"
+    )
     if settled and remembered:
         view.common["settled reads"] = view.common.get("settled reads", 0) + 1
         if view.common["settled reads"] > _MOST_SETTLED_READS:
@@ -65,8 +67,8 @@ def facts_of(release: Json) -> dict[str, Json]:
 async def not_on_sale(view: PlayView) -> list[Standing]:
     """Drafts only: a product that was taken off sale is somebody's decision."""
     found = []
-    for family, shelf in view.shop.products.items():
-        for product in (await shelf.all()).values():
+    for family, collection in view.shop.products.items():
+        for product in (await collection.all()).values():
             plans = product.get(family.plans, ())
             if not plans or any(each.get("state", "DRAFT") == "DRAFT" for each in plans):
                 drafts = [each[family.plan_id] for each in plans if each.get("state", "DRAFT") == "DRAFT"]
@@ -80,7 +82,7 @@ def _track(track: str, releases: list[Json], reviewed: list[Json]) -> Iterator[S
     """An edit shows the rollout, and the other list the review. Either may lack a release that the other has."""
     merged: dict[int, Json] = {}
     for each in (*reviewed, *releases):
-        merged[top(codes_of(each))] = merged.get(top(codes_of(each)), {}) | each
+        merged[highest_code(codes_of(each))] = merged.get(highest_code(codes_of(each)), {}) | each
     live = None
     for _, release in sorted(merged.items()):
         state, status = release.get("state"), release.get("status")

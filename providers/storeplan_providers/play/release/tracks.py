@@ -21,7 +21,7 @@ def codes_of(release: Json) -> list[str]:
     return sorted(release.get("versionCodes", ()), key=int)
 
 
-def top(codes: Iterable[str]) -> int:
+def highest_code(codes: Iterable[str]) -> int:
     return max(map(int, codes), default=0)
 
 
@@ -29,7 +29,7 @@ def version(release: Json) -> str:
     return version_of(release.get("name") or ", ".join(codes_of(release)) or "an empty draft")
 
 
-def having(releases: Iterable[Json], *statuses: str) -> list[Json]:
+def with_status(releases: Iterable[Json], *statuses: str) -> list[Json]:
     return [each for each in releases if each["status"] in statuses]
 
 
@@ -73,7 +73,7 @@ async def waiting(view: PlayView, track: str) -> list[Json]:
     return [each for each in await lifecycle(view, track) or () if each["state"] in WAITING]
 
 
-def placed(releases: list[Json], old: Json, new: Json) -> list[Json]:
+def with_release(releases: list[Json], old: Json, new: Json) -> list[Json]:
     """The track with `new` in place of `old`. A write replaces the whole list, so all that can stay goes along."""
     displaced = {new["status"]}
     if new["status"] in ("inProgress", "completed") and (old or {}).get("status") != new["status"]:

@@ -11,7 +11,7 @@ from storeplan.api import SET, Batch, Block, Forbidden, Json, Once, Reader, Refu
 from storeplan_providers.play.products.conversion import Converter
 from storeplan_providers.play.products.wire import compact
 
-Key = tuple[str, ...]
+ResourceKey = tuple[str, ...]
 
 # Play takes 100 and 1,000. With 173 prices to a product, answers of that size would be most of a run's memory.
 _BATCH = 50
@@ -24,42 +24,42 @@ _NO_BILLING = Block(
 )
 
 
-class Names(NamedTuple):
+class ListNames(NamedTuple):
     item: str  # One resource in a request.
-    ids: Key
+    ids: ResourceKey
     path: str
     switch_path: str
     switched: str  # What is activated, as in `activateBasePlanRequest`.
 
 
-class Edit(NamedTuple):
+class ResourceEdit(NamedTuple):
     """`change` is given the store's resource, or only its ids if there is none, and leaves that object as it is."""
 
-    key: Key
+    key: ResourceKey
     mask: Collection[str]
     change: Callable[[Json], Json]
 
 
-class Shelf:
+class CachedList:
     """Batches take turns, and the edits that one batch has for a resource are merged, so none undoes another."""
 
-    def __init__(self, reader: Reader, package: str, names: Names, converter: Converter) -> None:
+    def __init__(self, reader: Reader, package: str, names: ListNames, converter: Converter) -> None:
         self._reader = reader
         self._package = package
         self._names = names
         self._converter = converter
-        self._held: dict[Key, Json] = {}
+        self._held: dict[ResourceKey, Json] = {}
         self._listed = Once(self._list)
         self._trusted_until = 0.0  # Until then, what the list lacked is taken to be missing still.
         self._lock = asyncio.Lock()
         self._version, self._size = "", 0  # Of the batch whose turn it is.
-        self.made: set[Key] = set()
+        self.made: set[ResourceKey] = set()
 
-    async def all(self) -> Mapping[Key, Json]:
+    async def all(self) -> Mapping[ResourceKey, Json]:
         await self._listed.get()
         return self._held
 
-    async def write(self, steps: Steps, edit: Edit) -> Json:
+    async def write(self, steps: Steps, edit: ResourceEdit) -> Json:
         """Returns the resource as Play then has it."""
         await steps.batched(Batch(self._names.path, _BATCH, self._update, self._keep, self._read_first), edit)
         return self._held[edit.key]
@@ -84,13 +84,13 @@ class Shelf:
         keys = [self._key(request) for item in items for request in item.values()]
         return _post(f"{_with_parents(self._names.switch_path, keys)}:batchUpdateStates", items)
 
-    def _key(self, resource: Json) -> Key:
+    def _key(self, resource: Json) -> ResourceKey:
         return tuple(resource[name] for name in self._names.ids)
 
-    def _ids(self, key: Key) -> dict[str, str]:
+    def _ids(self, key: ResourceKey) -> dict[str, str]:
         return {"packageName": self._package, **dict(zip(self._names.ids, key, strict=True))}
 
-    def _entries(self, answer: Json) -> dict[Key, Json]:
+    def _entries(self, answer: Json) -> dict[ResourceKey, Json]:
         # Nothing to list is `{}` or no body at all.
         return {self._key(each): compact(each) for each in (answer or {}).get(f"{self._names.item}s", ())}
 
@@ -102,7 +102,7 @@ class Shelf:
         return [None] * self._size
 
     async def _list(self) -> None:
-        held: dict[Key, Json] = {}
+        held: dict[ResourceKey, Json] = {}
         async for page in self._reader.pages(Request("GET", self._names.path, {"pageSize": _PAGE})):
             held |= self._entries(page)
         self._held, self._trusted_until = held, time.monotonic() + _FRESH_SECONDS
@@ -114,7 +114,7 @@ class Shelf:
             yield
 
     @asynccontextmanager
-    async def _read_first(self, edits: list[Edit]) -> AsyncIterator[None]:
+    async def _read_first(self, edits: list[ResourceEdit]) -> AsyncIterator[None]:
         async with self._turn(edits):
             self._version = (await self._converter.regions()).version
             keys = {edit.key for edit in edits}
@@ -132,15 +132,15 @@ class Shelf:
                     raise Forbidden(_NO_BILLING) from None
                 raise
 
-    def _batch_get(self, keys: list[Key]) -> Request:
+    def _batch_get(self, keys: list[ResourceKey]) -> Request:
         path = f"{_with_parents(self._names.path, keys)}:batchGet"
         if len(self._names.ids) == 1:
             return Request("GET", f"{path}?{urlencode([('productIds', key[0]) for key in keys])}")
         return Request("POST", path, json={"requests": [self._ids(key) for key in keys]})
 
-    def _update(self, edits: list[Edit]) -> Step:
-        merged: dict[Key, Json] = {}
-        masks: dict[Key, set[str]] = {}
+    def _update(self, edits: list[ResourceEdit]) -> Step:
+        merged: dict[ResourceKey, Json] = {}
+        masks: dict[ResourceKey, set[str]] = {}
         for key, mask, change in edits:
             merged[key] = change(merged.get(key) or self._held.get(key) or self._ids(key))
             masks.setdefault(key, set()).update(mask)
@@ -156,7 +156,7 @@ class Shelf:
         return _post(f"{_with_parents(self._names.path, merged)}:batchUpdate", requests)
 
 
-def _with_parents(path: str, keys: Collection[Key]) -> str:
+def _with_parents(path: str, keys: Collection[ResourceKey]) -> str:
     """A `-` in the path stands for several parents. Where all of a batch have the same, Play wants its id."""
     for depth in range(path.count("/-/")):
         parents = {key[: depth + 1] for key in keys}

@@ -46,7 +46,7 @@ def is_on_sale(resource: Json) -> bool | None:
     return None if state == "DRAFT" else state == "ACTIVE"
 
 
-def sale_of(want: Want, resource: Json) -> tuple[bool | None, bool | None]:
+def on_sale_values(want: Want, resource: Json) -> tuple[bool | None, bool | None]:
     """The live and the wanted value of `on_sale`."""
     live, wanted = is_on_sale(resource), want.values.get("on_sale")
     if live is False and "on_sale" in want.options.get("defaults", ()):
