@@ -71,26 +71,37 @@ def boolean_tricks(sources: list[Source]) -> Iterator[Finding]:
     # The cache keeps no expressions. mypy skips it for a module whose text it is given, but not for libraries.
     checked = build.build([build.BuildSource(each.path, each.module, each.text) for each in sources], options)
 
-    def is_boolean(expression: nodes.Expression | None) -> bool:
-        if expression is None:
-            return False
-        inferred = types.get_proper_type(checked.types.get(expression))
-        if isinstance(inferred, types.LiteralType):
-            inferred = inferred.fallback
-        if isinstance(inferred, types.Instance):
-            return inferred.type.fullname == "builtins.bool"
-        # A comparison with a value of unknown type has no known type itself.
-        return isinstance(expression, nodes.ComparisonExpr)
-
     for source in sources:
         for expression in get_subexpressions(checked.files[source.module]):
-            match expression:
-                case nodes.OpExpr(op="*", left=left, right=right) if is_boolean(left) or is_boolean(right):
-                    yield Finding(source.path, expression.line, "This multiplies by a boolean. Write an `if`.")
-                case nodes.IndexExpr(index=index) if is_boolean(index):
-                    yield Finding(source.path, expression.line, "This indexes by a boolean. Write an `if`.")
-                case nodes.SliceExpr(begin_index=begin, end_index=end) if is_boolean(begin) or is_boolean(end):
-                    yield Finding(source.path, expression.line, "This slices by a boolean. Write an `if`.")
+            if verb := _trick(expression, checked.types):
+                yield Finding(source.path, expression.line, f"This {verb} by a boolean. Write an `if`.")
+
+
+def _trick(expression: nodes.Expression, inferred: dict[nodes.Expression, types.Type]) -> str | None:
+    """What the expression does by a boolean, if anything."""
+    match expression:
+        case nodes.OpExpr(op="*"):
+            verb, operands = "multiplies", [expression.left, expression.right]
+        case nodes.IndexExpr():
+            verb, operands = "indexes", [expression.index]
+        case nodes.SliceExpr():
+            verb, operands = "slices", [each for each in (expression.begin_index, expression.end_index) if each]
+        case _:
+            return None
+    for operand in operands:
+        # A comparison is named apart, because with a value of unknown type it has no known type itself.
+        if isinstance(operand, nodes.ComparisonExpr) or _may_be_boolean(inferred.get(operand)):
+            return verb
+    return None
+
+
+def _may_be_boolean(inferred: types.Type | None) -> bool:
+    match types.get_proper_type(inferred):
+        case types.UnionType(items=items):
+            return any(_may_be_boolean(item) for item in items)
+        case types.LiteralType(fallback=instance) | (types.Instance() as instance):
+            return instance.type.fullname == "builtins.bool"
+    return False
 
 
 def shared_class_names(sources: list[Source]) -> Iterator[Finding]:
