@@ -64,6 +64,7 @@ def test_only_a_run_with_an_open_create_is_waited_for(pair):
 
 def test_a_checkouts_own_baseline_leaves_the_others_theirs(pair, tmp_path):
     def baselines(database, name):
+        (tmp_path / name).mkdir()  # A checkout whose folder is gone counts as renamed.
         checkout = Checkout(tmp_path / name)
         return Baselines(database, SCOPE, checkout, Ancestry(checkout, database), set())
 
