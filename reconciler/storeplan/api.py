@@ -55,22 +55,9 @@ from storeplan.core.faults import (
     known,
 )
 from storeplan.core.field import Field, Kept, Secret, Standalone, Table, Text, WriteOnly
-from storeplan.core.kind import (
-    CustomerReview,
-    Earlier,
-    Gate,
-    Job,
-    Kind,
-    Reader,
-    Repeat,
-    Role,
-    Seen,
-    Skip,
-    Standing,
-    Steps,
-    View,
-)
+from storeplan.core.kind import CustomerReview, Earlier, Job, Kind, Reader, Standing, Steps, View
 from storeplan.core.release import Alarm, Build, Milestone, ReviewState, RolloutState
+from storeplan.core.seen import Gate, Ordering, PerField, Repeat, Role, Roles, Seen, Skip
 from storeplan.core.service import Answer, Quota, Service, fingerprint, list_lag
 from storeplan.core.shared import Once, together
 from storeplan.core.soak import Halts, Soak, duration, moment_in_words
@@ -148,8 +135,10 @@ __all__ = [
     "Milestone",
     "Occurrence",
     "Once",
+    "Ordering",
     "Origin",
     "Partial",
+    "PerField",
     "Proposal",
     "Provider",
     "Quota",
@@ -160,6 +149,7 @@ __all__ = [
     "Retry",
     "ReviewState",
     "Role",
+    "Roles",
     "RolloutState",
     "Secret",
     "Seen",

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from storeplan.core.change import Doubt, Landing
 from storeplan.core.evidence import Evidence, Mark, Revision
 from storeplan.core.field import Table, Text
-from storeplan.core.kind import Seen
+from storeplan.core.seen import Seen
 from storeplan.planning.ownership import Replacement
 
 quick = settings(max_examples=400, derandomize=True, deadline=None, database=None)

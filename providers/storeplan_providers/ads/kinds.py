@@ -51,17 +51,19 @@ class _Spender(Kind[AdsView]):
             return Seen({}, found, exists=False)
         seen = Seen(self.values(found, currency), Landing.LIVE)
         if found.automatic and "bid" in self.field:
-            return replace(seen, values={**seen.values, "bid": None}, gates={"bid": _AUTOMATIC})
+            return replace(seen, values={**seen.values, "bid": None}).with_per_field(gates={"bid": _AUTOMATIC})
         if (seen.values.get("status"), want.values.get("status")) == ("paused", "enabled"):
             # It must not start spending at an amount that the manifest does not give.
-            seen = replace(seen, essential=("daily_budget", "bid"))
+            seen = seen.with_per_field(essential=("daily_budget", "bid"))
         return await self.refine(view, want, found, seen)
 
     async def refine(self, view: AdsView, want: Want, found: Found, seen: Seen) -> Seen:
         """A first bid is measured against the ad group's, which held until then."""
         if "bid" not in want.fields or seen.values["bid"]:
             return seen
-        return replace(seen, needs={"bid": for_rise(_default_bid(found, await view.currency()), want.values["bid"])})
+        return seen.with_per_field(
+            needs={"bid": for_rise(_default_bid(found, await view.currency()), want.values["bid"])}
+        )
 
     async def apply(self, view: AdsView, job: Job) -> Mapping[str, Json]:
         if isinstance(found := await find(view, job.want.key), Block):
@@ -101,7 +103,7 @@ class Campaign(_Spender):
             bid = (await AD_GROUP.observe(view, group)).values.get("bid")
             above += [group.address] if bid and number(bid) > number(budget) >= number(group.values["bid"]) else []
         needs = {} if seen.values["daily_budget"] else {"daily_budget": [Approval.PRICE]}
-        return replace(seen, follows=tuple(above), needs=needs)
+        return seen.with_order(follows=tuple(above)).with_per_field(needs=needs)
 
     async def send(self, view: AdsView, job: Job, found: Found) -> None:
         budget = job.values.get("daily_budget")

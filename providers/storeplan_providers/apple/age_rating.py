@@ -110,7 +110,7 @@ class AgeRating(Record):
     async def pull(self, view: AppleView, want: Want, folder: Path) -> dict[str, Json]:
         seen = await self.observe(view, want)
         values = {name: value for name, value in seen.values.items() if self.field[name].canon(value) is not None}
-        return {} if values.keys() <= seen.unset else values  # Nobody has begun the questionnaire.
+        return {} if values.keys() <= seen.per_field.unset else values  # Nobody has begun the questionnaire.
 
 
 def _faults(want: Want, live: Mapping[str, Json]) -> Iterator[Diagnostic]:

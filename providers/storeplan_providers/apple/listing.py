@@ -79,7 +79,7 @@ class AppVersion(Record):
     async def observe(self, view: AppleView, want: Want) -> Seen:
         seen, version = await super().observe(view, want), await version_for(view, want)
         if "release" in want.key:
-            seen = replace(seen, resolved={"version": version.name})
+            seen = seen.with_per_field(resolved={"version": version.name})
         if version.to_create and version.row:
             # The new version takes over from the last, so someone else's copyright line needs `overwrite` here too.
             return replace(seen, values={"copyright": version.row["copyright"]})

@@ -21,6 +21,8 @@ from storeplan.api import (
     Kind,
     Landing,
     Later,
+    Ordering,
+    PerField,
     Seen,
     Step,
     Table,
@@ -122,9 +124,11 @@ class Media(Kind[AppleView]):
             exists=media_set is not None or bool(rows) or not wanted,
             faults=() if media_set else await self._unknown_type(view, want),
             predicted=locale.predicted,
-            depends_on=locale.depends_on if locale.row else (*locale.depends_on, self.locale_address(view, want)),
             generation=locale.generation,
-            details={"files": list(map(self.picture, rows))},
+            order=Ordering(
+                depends_on=locale.depends_on if locale.row else (*locale.depends_on, self.locale_address(view, want))
+            ),
+            per_field=PerField(details={"files": list(map(self.picture, rows))}),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:

@@ -17,6 +17,8 @@ from storeplan.api import (
     Json,
     Kind,
     Made,
+    Ordering,
+    PerField,
     Seen,
     Step,
     Steps,
@@ -135,12 +137,10 @@ class Record(Kind[AppleView]):
             values,
             place.gate,
             exists,
-            place.gates,
-            place.predicted,
-            place.depends_on,
-            place.follows,
-            place.generation,
-            place.unset,
+            predicted=place.predicted,
+            generation=place.generation,
+            per_field=PerField(gates=place.gates, unset=place.unset),
+            order=Ordering(depends_on=place.depends_on, follows=place.follows),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:

@@ -62,7 +62,7 @@ class Reply(Kind[AppleView]):
         if fate == "done":
             return Seen(want.values, Landing.LIVE, notes=("It was sent, and the App Store does not show it yet.",))
         if fate == "unclear" and not await view.once("pending replies", partial(_shows_pending, view)).get():
-            return replace(seen_reply(None), repeat=Repeat(_MAY_BE_PENDING, ()))
+            return seen_reply(None).with_order(repeat=Repeat(_MAY_BE_PENDING, ()))
         return seen_reply(None)
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:

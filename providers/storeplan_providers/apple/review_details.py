@@ -42,7 +42,7 @@ class ReviewDetails(Record):
     async def observe(self, view: AppleView, want: Want) -> Seen:
         seen = await super().observe(view, want)
         if not (seen.values.get("demo_required") and seen.values.get("demo_user")):
-            seen = replace(seen, unset=seen.unset | {"demo_required"})
+            seen = seen.with_per_field(unset=seen.per_field.unset | {"demo_required"})
         coming = await self._contact(view, want) | want.values
         missing = [name for name in CONTACT if not coming.get(name)]
         if not missing or isinstance(seen.gate, Block):

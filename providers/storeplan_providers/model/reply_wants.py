@@ -13,6 +13,7 @@ from storeplan.api import (
     Json,
     Landing,
     Manifest,
+    PerField,
     Seen,
     Target,
     View,
@@ -99,4 +100,6 @@ def seen_reply(live: Json) -> Seen:
     if not live:
         return Seen({"reply": None}, Landing.LIVE)
     caution = "This review has a reply. To keep that, remove yours from the file."
-    return Seen({"reply": live}, Landing.LIVE, needs={"reply": [Approval.OVERWRITE]}, cautions=(caution,))
+    return Seen(
+        {"reply": live}, Landing.LIVE, cautions=(caution,), per_field=PerField(needs={"reply": [Approval.OVERWRITE]})
+    )

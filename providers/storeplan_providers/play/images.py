@@ -16,6 +16,8 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Ordering,
+    PerField,
     Request,
     Seen,
     Step,
@@ -94,10 +96,12 @@ class Images(Kind[PlayView]):
         return Seen(
             {"files": describe_assets(map(_asset, images), wanted)},
             Landing.REVIEW,
-            details={"files": [each.get("url") for each in images]},
             exists=listed or not wanted,
-            # Play accepts an image for a language that has no listing, and drops it.
-            depends_on=() if listed else (view.address(f"listing/{language}"),),
+            per_field=PerField(details={"files": [each.get("url") for each in images]}),
+            order=Ordering(
+                # Play accepts an image for a language that has no listing, and drops it.
+                depends_on=() if listed else (view.address(f"listing/{language}"),)
+            ),
         )
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from storeplan.api import SET, Field, Job, Json, Kind, Landing, Request, Seen, Step, Text, Want
+from storeplan.api import SET, Field, Job, Json, Kind, Landing, Ordering, Request, Seen, Step, Text, Want
 from storeplan_providers.play.view import PlayView
 
 _YOUTUBE = re.compile(r"(?:youtu\.be/|[?&]v=|/embed/|/shorts/)([\w-]+)")
@@ -47,7 +47,9 @@ class Details(Kind[PlayView]):
         details, language = await view.read("details"), want.values.get("default_locale")
         unlisted = language not in (None, details.get("defaultLanguage")) and not await listing_of(view, str(language))
         return Seen(
-            _values(self.fields, details), Landing.REVIEW, depends_on=(view.address(f"listing/{language}"),) * unlisted
+            _values(self.fields, details),
+            Landing.REVIEW,
+            order=Ordering(depends_on=(view.address(f"listing/{language}"),) * unlisted),
         )
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import combinations, zip_longest
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Ordering,
     Role,
     Seen,
     Want,
@@ -46,7 +46,9 @@ class RevenueCatOffering(NamedKind):
         seen = await super().observe(view, want)
         metadata = _with_live_numbers(want.values.get("metadata"), seen.values.get("metadata"))
         # A project's first offering may become current by itself, so the one that is meant to be is made first.
-        return replace(seen, resolved={"metadata": metadata}, follows=tuple(want.options.get("follows", ())))
+        return seen.with_per_field(resolved={"metadata": metadata}).with_order(
+            follows=tuple(want.options.get("follows", ()))
+        )
 
     async def survey(self, view: RevenueCatView) -> list[Want]:
         keys = [each.key.name for each in await active(view, "offering")]
@@ -101,10 +103,12 @@ class RevenueCatPackage(Kind[RevenueCatView]):
             values,
             Landing.LIVE,
             exists=package is not None,
-            depends_on=tuple(first),
-            follows=tuple(want.options["follows"]),
-            awaits=(*stocked, *(_on_sale(each.options["sold_at"]) for each in swaps)),
             cautions=(_SHOWN_NOW,) * (len(shown) > len(swaps)),
+            order=Ordering(
+                depends_on=tuple(first),
+                follows=tuple(want.options["follows"]),
+                awaits=(*stocked, *(_on_sale(each.options["sold_at"]) for each in swaps)),
+            ),
         )
 
     async def apply(self, view: RevenueCatView, job: Job) -> Mapping[str, Json]:
@@ -234,7 +238,7 @@ class PackageOrder(Kind[RevenueCatView]):
         live = [each.key.name for each in packages if each.key.name in want.values["packages"]]
         paths = {key: f"offering/{want.key['offering']}/package/{key}" for key in want.values["packages"]}
         missing = tuple(view.address(path) for key, path in paths.items() if key not in live)
-        return Seen({"packages": live}, Landing.LIVE, depends_on=missing)
+        return Seen({"packages": live}, Landing.LIVE, order=Ordering(depends_on=missing))
 
     async def apply(self, view: RevenueCatView, job: Job) -> Mapping[str, Json]:
         project, order = await view.project(), job.want.options["of_all_apps"]
@@ -270,7 +274,7 @@ class CurrentOffering(Kind[RevenueCatView]):
         if want.values in (values, {}):
             return Seen(values, Landing.LIVE)
         awaits = tuple(map(_on_sale, want.options["sold_at"]))
-        return Seen(values, Landing.LIVE, depends_on=await _unfinished(view, want), awaits=awaits)
+        return Seen(values, Landing.LIVE, order=Ordering(depends_on=await _unfinished(view, want), awaits=awaits))
 
     async def apply(self, view: RevenueCatView, job: Job) -> Mapping[str, Json]:
         project, offering = await view.project(), needed(await view.get(ObjectKey("offering", job.values["offering"])))

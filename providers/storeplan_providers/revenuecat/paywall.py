@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from storeplan.api import Seen, Want
+from storeplan.api import Roles, Seen, Want
 from storeplan_providers.model.roles import OFF_THE_PAYWALL
 from storeplan_providers.revenuecat.project import RevenueCatObject
 from storeplan_providers.revenuecat.view import RevenueCatView
@@ -36,7 +36,9 @@ async def with_paywall_role(view: RevenueCatView, want: Want, product: RevenueCa
     role = frozenset([OFF_THE_PAYWALL])
     return replace(
         seen,
-        roles=frozenset() if stays or await holding(now) else role,
-        coming_roles=frozenset() if stays else role,
-        members={OFF_THE_PAYWALL: (*sorted(held), *([current.address] if current else []))},
+        roles=Roles(
+            held=frozenset() if stays or await holding(now) else role,
+            coming=frozenset() if stays else role,
+            members={OFF_THE_PAYWALL: (*sorted(held), *([current.address] if current else []))},
+        ),
     )

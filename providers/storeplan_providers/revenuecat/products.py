@@ -15,6 +15,8 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Ordering,
+    PerField,
     Refused,
     Role,
     Seen,
@@ -84,7 +86,7 @@ class RevenueCatEntitlement(NamedKind):
     async def observe(self, view: RevenueCatView, want: Want) -> Seen:
         """`key` is a field of one that only a product names. Beside others, making it takes an approval."""
         seen = await super().observe(view, want)
-        seen = replace(seen, values={**seen.values, "key": None}, resolved={"key": None})
+        seen = replace(seen, values={**seen.values, "key": None}).with_per_field(resolved={"key": None})
         if seen.exists or "key" not in want.fields:
             return seen
         assert isinstance(want.source, tuple)  # All that the project's apps name.
@@ -94,7 +96,7 @@ class RevenueCatEntitlement(NamedKind):
         if not live:
             return seen
         caution = f"The project has {', '.join(live)}. One listed under `revenuecat.entitlements` needs no approval."
-        return replace(seen, resolved={"key": key}, cautions=(caution,))
+        return replace(seen, cautions=(caution,)).with_per_field(resolved={"key": key})
 
     async def survey(self, view: RevenueCatView) -> list[Want]:
         keys = [each.key.name for each in await active(view, "entitlement")]
@@ -137,13 +139,16 @@ class RevenueCatProduct(Kind[RevenueCatView]):
             values,
             Landing.LIVE,
             exists=thing is not None,
-            gates={"type": _NO_RETYPING, "name": _NO_RENAMING} if thing else {},
-            depends_on=tuple(map(view.address, missing)),
-            awaits=(in_store(want),),
             generation=item["identifier"],
             notes=(_MARK_IT,) if thing and _may_be_consumed(want, thing) else (),
-            # Detaching would take access from those who have paid, so what is not declared stays.
-            resolved={"entitlements": sorted({*values.get("entitlements", ()), *want.values.get("entitlements", ())})},
+            per_field=PerField(
+                gates={"type": _NO_RETYPING, "name": _NO_RENAMING} if thing else {},
+                # Detaching would take access from those who have paid, so what is not declared stays.
+                resolved={
+                    "entitlements": sorted({*values.get("entitlements", ()), *want.values.get("entitlements", ())})
+                },
+            ),
+            order=Ordering(depends_on=tuple(map(view.address, missing)), awaits=(in_store(want),)),
         )
         if kept := sorted({*values.get("entitlements", ())} - {*want.values.get("entitlements", ())}):
             note = f"It also unlocks {', '.join(kept)}, which is not declared. Only the dashboard detaches it."

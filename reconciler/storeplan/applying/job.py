@@ -9,7 +9,8 @@ from storeplan.core.change import Block, Change, FieldChange, FieldShape, Note
 from storeplan.core.evidence import AS_DECLARED, Mark, Slot
 from storeplan.core.faults import Fault, Forbidden, Later
 from storeplan.core.field import Field, Secret
-from storeplan.core.kind import Earlier, Job, Observed, Skip
+from storeplan.core.kind import Earlier, Job, Observed
+from storeplan.core.seen import Skip
 from storeplan.core.want import Json
 from storeplan.planning.bound import check_start
 from storeplan.state.runs import Runs
@@ -27,7 +28,7 @@ async def carry_out(session: Session, change: Change) -> Written:
     """The caller records `agreed` once the change is live, which for a staged one is after the commit."""
     observed = await _visible(session, change)
     # Only the plan shows details, and all changes wait for their turn at once.
-    observed = observed._replace(seen=replace(observed.seen, details={}))
+    observed = observed._replace(seen=observed.seen.with_per_field(details={}))
     kind, want, seen = observed
     wanted = {each.name: seen.wanted(want, each.name) for each in change.sendable}
     due = still_due(change, observed)
@@ -44,7 +45,9 @@ async def carry_out(session: Session, change: Change) -> Written:
         if kind.remembers and (seen.exists or kind.remembers_creating):
             moves = {name: kind.field[name].contested(mark.value, mark.other) for (_, name), mark in claims.items()}
             claims[change.address, AS_DECLARED] = Mark(False, Earlier(want.values, want.options, moves), None)
-        passed = {(change.address, name): Mark(False, value, {}) for name, value in seen.midway.items() if value}
+        passed = {
+            (change.address, name): Mark(False, value, {}) for name, value in seen.per_field.midway.items() if value
+        }
         values = {each.name: _revealed(kind.field[each.name], wanted[each.name]) for each in due}
         before = {each.name: each.before for each in due}
         Runs(session.run.database).begin(session.run.id, change)
@@ -52,7 +55,7 @@ async def carry_out(session: Session, change: Change) -> Written:
         stored = await kind.apply(session.view, Job(want, values, before, sender, session.run.folder))
     written = Written(sending)
     for each in change.sendable:
-        if not isinstance(seen.gates.get(each.name), Skip):
+        if not isinstance(seen.per_field.gates.get(each.name), Skip):
             _verify(
                 change, replace(each, after=wanted[each.name]), kind.field[each.name], stored.get(each.name), written
             )
@@ -66,7 +69,7 @@ def still_due(change: Change, observed: Observed) -> list[FieldChange]:
         raise Forbidden(seen.gate)
     due = []
     for each in change.sendable:
-        spec, gate = kind.field[each.name], seen.gates.get(each.name, seen.gate)
+        spec, gate = kind.field[each.name], seen.gate_of(each.name)
         live, wanted = seen.values.get(each.name), seen.wanted(want, each.name)
         if isinstance(gate, Skip) or (seen.exists and spec.readable and spec.canon(live) == spec.canon(wanted)):
             continue

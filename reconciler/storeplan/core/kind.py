@@ -1,42 +1,23 @@
 """What a provider writes: a view of its store, and one kind per sort of resource."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar, cast
 
-from storeplan.core.change import Approval, Block, Change, Landing
+from storeplan.core.change import Approval, Block, Change
 from storeplan.core.contract import READ, SET, Contract
-from storeplan.core.diagnostic import Diagnostic
 from storeplan.core.faults import Unknown
 from storeplan.core.field import Field
 from storeplan.core.release import Alarm, Milestone
+from storeplan.core.seen import Seen
 from storeplan.core.soak import Memory
 from storeplan.core.step import Batch, Create, Made, Request, Step, T
 from storeplan.core.want import Json, OptionsT, Target, Want
 
-
-@dataclass(frozen=True, slots=True)
-class Skip:
-    """The field does not apply here. That earns a note, and is no lasting difference."""
-
-    reason: str
-
-
-Gate = Landing | Block | Skip
 Fate = Literal["none", "done", "unclear"]
-
-
-class Role(NamedTuple):
-    """A state that a resource of any app, on any store, has to be in, such as "on sale"."""
-
-    address: str
-    name: str
-    if_selected: bool = False  # A run that leaves the address out goes ahead, with a caution.
-    takes: str = ""  # What people may have to do to bring it about.
-    comes_by_waiting: bool = True  # False if only an edit of the manifest or in a console brings it.
 
 
 class Earlier(NamedTuple):
@@ -60,58 +41,6 @@ class Tried:
     done: bool  # Otherwise it failed or was cut off, and may have had its effect all the same.
     run_succeeded: bool  # False also for the run that is going on.
     counts: bool  # False if it came from a commit that this checkout does not descend from.
-
-
-class Repeat(NamedTuple):
-    """A change that was turned down before. It takes `--resend`, or a change to one of the addresses in this run."""
-
-    block: Block
-    unless: tuple[str, ...]
-    also: "Repeat | None" = None  # Another part that was turned down, and takes a change of its own.
-
-
-@dataclass(frozen=True, slots=True)
-class Seen:
-    """One resource as the store has it, and what the store would do with a change to it."""
-
-    values: Mapping[str, Json]
-    gate: Gate
-    exists: bool = True
-    gates: Mapping[str, Gate] = field(default_factory=dict)  # Fields that differ from `gate`.
-    # The parent is yet to be made. `values` is what the store is expected to copy into it; `exists` says whether it
-    # surely will. Apply reads the resource again once the parent is there.
-    predicted: bool = False
-    depends_on: tuple[str, ...] = ()
-    follows: tuple[str, ...] = ()
-    generation: str = ""  # Tells apart the things that stand at one address in turn, such as versions.
-    unset: frozenset[str] = frozenset()  # Fields whose live value is the store's own placeholder.
-    # Declared values as the store's answers make them exact, such as prices converted and snapped to its price points.
-    resolved: Mapping[str, Json] = field(default_factory=dict)
-    details: Mapping[str, Json] = field(default_factory=dict)  # Becomes each field's `detail` in the plan.
-    midway: Mapping[str, Json] = field(default_factory=dict)  # Likewise, its `midway`.
-    needs: Mapping[str, Collection[Approval]] = field(default_factory=dict)  # Beyond those that the field itself asks.
-    essential: Collection[str] = ()  # Fields that are `Field.essential` to this change only.
-    cautions: tuple[str, ...] = ()  # Shown with a change, to those who approve it.
-    notes: tuple[str, ...] = ()  # Shown with or without a change.
-    overdue: tuple[str, ...] = ()  # What should have happened by today, and has not. `drift` shows these too.
-    # What is wrong with the manifest if there is a change. It stops `plan` and `apply`, but not `drift` or `pull`.
-    faults: Sequence[Diagnostic] = ()
-    # What `resolved` would have made of the values in git, which are ours in that form too.
-    recalled: Mapping[str, Sequence[Json]] = field(default_factory=dict)
-    # Fields whose live value the kind itself has traced to an earlier manifest, so that replacing it is ordinary.
-    ours: Collection[str] = ()
-    # Roles that it has now, and that it will have once all of its declared values are applied.
-    roles: frozenset[str] = frozenset()
-    coming_roles: frozenset[str] = frozenset()
-    members: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # Other addresses that a role rests on.
-    awaits: tuple[Role, ...] = ()  # A change is blocked unless each of these holds, or will by this run's changes.
-    after: tuple[str, ...] = ()  # Addresses that must be as declared, in every field, before a change is sent.
-    repeat: Repeat | None = None
-    preapproved: Collection[str] = ()  # Fields whose change an earlier apply approved. They need no class now.
-    unknown: Block | None = None  # Nothing can be said of it, not even whether it differs.
-
-    def wanted(self, want: Want, name: str) -> Json:
-        return self.resolved.get(name, want.fields[name].value)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,8 @@ from storeplan.core.change import Approval, Block, Change, Doubt, FieldChange, L
 from storeplan.core.diagnostic import Diagnostic
 from storeplan.core.evidence import Evidence, Mark, Slot, unsent
 from storeplan.core.field import Field, Kept, Secret
-from storeplan.core.kind import Observed, Skip
+from storeplan.core.kind import Observed
+from storeplan.core.seen import Skip
 from storeplan.core.want import Json
 from storeplan.planning import unreadable
 from storeplan.planning.approvals import NOT_OURS
@@ -51,7 +52,7 @@ def diff(
         fields = []
         for name in want.fields:
             spec = kind.field[name]
-            gate = seen.gates.get(name, seen.gate)
+            gate = seen.gate_of(name)
             if isinstance(gate, Skip):
                 found.notes.append(Note(want.address, "skipped", gate.reason))
             elif spec.readable:
@@ -162,7 +163,7 @@ def _noted_doubt(address: str, mark: Mark | None, found: Difference) -> Doubt | 
 def _send_along(each: Observed, spec: Field, found: Difference) -> None:
     """Adds an unverified secret to a write of its resource, or ahead of a submission that waits for that resource."""
     _, want, seen = each
-    gate = seen.gates.get(spec.name, seen.gate)
+    gate = seen.gate_of(spec.name)
     if not isinstance(gate, Landing):
         return
     secret = _unreadable_change(each, spec, gate, Verdict.SEND, found)
@@ -184,7 +185,7 @@ def _send_along(each: Observed, spec: Field, found: Difference) -> None:
 
 def _is_submitted(address: str, found: Difference) -> bool:
     """Whether a change that waits for this address is sent now, or as soon as its build is there."""
-    waiting = {each.want.address for each in found.observed if address in each.seen.after}
+    waiting = {each.want.address for each in found.observed if address in each.seen.order.after}
     if not any(change.address in waiting for change in found.changes):
         return False
     blocks = [change.blocked for change in spread_blocks(found.changes) if change.address in waiting]
@@ -196,7 +197,7 @@ def _field_change(
 ) -> FieldChange:
     _, want, seen = each
     before: Json = seen.values.get(spec.name) if spec.readable else None
-    preapproved = spec.name in seen.preapproved
+    preapproved = spec.name in seen.per_field.preapproved
     return FieldChange(
         spec.name,
         spec.label,
@@ -205,11 +206,11 @@ def _field_change(
         _bare(seen.wanted(want, spec.name)),
         str(want.fields[spec.name].origin),
         landing=gate if isinstance(gate, Landing) else Landing.DRAFT,
-        needs=() if preapproved else _in_order({*needs, *seen.needs.get(spec.name, ())}),
+        needs=() if preapproved else _in_order({*needs, *seen.per_field.needs.get(spec.name, ())}),
         blocked=gate if isinstance(gate, Block) else None,
-        essential=spec.essential or spec.name in seen.essential,
-        detail=seen.details.get(spec.name),
-        midway=seen.midway.get(spec.name),
+        essential=spec.essential or spec.name in seen.per_field.essential,
+        detail=seen.per_field.details.get(spec.name),
+        midway=seen.per_field.midway.get(spec.name),
         preapproved=preapproved,
         doubt=doubt,
     )
@@ -239,9 +240,9 @@ def _change(each: Observed, gate: Landing | Block, fields: tuple[FieldChange, ..
         fields,
         landing=gate if isinstance(gate, Landing) else Landing.DRAFT,
         blocked=gate if isinstance(gate, Block) and not seen.exists else None,
-        depends_on=seen.depends_on,
-        follows=seen.follows,
-        awaits=tuple(role.address for role in seen.awaits),
+        depends_on=seen.order.depends_on,
+        follows=seen.order.follows,
+        awaits=tuple(role.address for role in seen.order.awaits),
         predicted=seen.predicted,
         generation=seen.generation,
     )

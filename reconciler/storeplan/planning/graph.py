@@ -5,17 +5,17 @@ from dataclasses import replace
 from graphlib import TopologicalSorter
 
 from storeplan.core.change import Block, Change, Landing, Note
-from storeplan.core.kind import Role, Seen
+from storeplan.core.seen import Role, Seen
 
 
 def with_others(change: Change, seen: Seen, changing: Container[str], resent: bool) -> Change:
     """What follows for a change from which others this run has."""
-    repeat = None if resent else seen.repeat
+    repeat = None if resent else seen.order.repeat
     while repeat and any(address in changing for address in repeat.unless):
         repeat = repeat.also
     if repeat:
         change = replace(change, blocked=change.blocked or repeat.block)
-    return _with_parts(change, [address for address in seen.after if address in changing])
+    return _with_parts(change, [address for address in seen.order.after if address in changing])
 
 
 def _with_parts(change: Change, parts: Sequence[str]) -> Change:
@@ -32,20 +32,20 @@ def _left_out(role: Role, selected: Container[str]) -> bool:
 def taken_on_trust(seen: Seen, address: str, selected: Container[str]) -> list[Note]:
     return [
         Note(address, "caution", f"{role.address} is left out of this run, so it may not be {role.name}.")
-        for role in seen.awaits
+        for role in seen.order.awaits
         if _left_out(role, selected)
     ]
 
 
 def with_roles(change: Change, seen: Mapping[str, Seen], changing: Container[str], selected: Container[str]) -> Change:
     """A role that is not held yet becomes a dependency if this run's changes will bring it, and else a block."""
-    roles = [role for role in seen[change.address].awaits if not _left_out(role, selected)]
-    awaited = [role for role in roles if role.name not in _of(seen, role).roles]
+    roles = [role for role in seen[change.address].order.awaits if not _left_out(role, selected)]
+    awaited = [role for role in roles if role.name not in _of(seen, role).roles.held]
     # Apps are approved and applied apart, so no change can count on another app's.
     lacking = [
         role
         for role in awaited
-        if role.name not in _of(seen, role).coming_roles or not role.address.startswith(f"{change.app}/")
+        if role.name not in _of(seen, role).roles.coming or not role.address.startswith(f"{change.app}/")
     ]
     if not lacking:
         parts = [each for role in roles for each in _bringing(role, seen, changing)]
@@ -62,10 +62,10 @@ def with_roles(change: Change, seen: Mapping[str, Seen], changing: Container[str
 
 def _bringing(role: Role, seen: Mapping[str, Seen], changing: Container[str]) -> list[str]:
     """While a role is not held, a member that was not read may be what it lacks."""
-    held = role.name in _of(seen, role).roles
-    if role.name not in _of(seen, role).members:
+    held = role.name in _of(seen, role).roles.held
+    if role.name not in _of(seen, role).roles.members:
         return [] if held else [role.address]
-    members = role.address, *_of(seen, role).members[role.name]
+    members = role.address, *_of(seen, role).roles.members[role.name]
     return [each for each in members if each in changing or not (held or each in seen)]
 
 

@@ -31,7 +31,7 @@ from functools import reduce
 from storeplan.core.change import Approval
 from storeplan.core.evidence import Evidence, Mark, Slot
 from storeplan.core.field import Field
-from storeplan.core.kind import Seen
+from storeplan.core.seen import Seen
 from storeplan.core.want import Json, Want
 
 
@@ -50,7 +50,7 @@ class Replacement:
         return (
             self.field.alike(self._replaced, self.wanted)
             or any(mark.counts and self._left_by(mark) for mark in self._marks)
-            or self.field.name in self.seen.ours
+            or self.field.name in self.seen.per_field.ours
             or self._applied_elsewhere()
             or self._cut_off_elsewhere()
             or self._only_fills()
@@ -138,7 +138,7 @@ class Replacement:
     def _declared_since_baseline(self) -> list[Json]:
         """As git has them, and as the store would have made them exact."""
         canon, history = self.field.canon, self.evidence.history.get(self.slot, ())
-        exact = [canon(value) for value in self.seen.recalled.get(self.field.name, ())]
+        exact = [canon(value) for value in self.seen.per_field.recalled.get(self.field.name, ())]
         if not self._baseline:
             return [*(canon(each.value) for each in history), *exact]
         older = [canon(each.value) for each in history if each.superseded]
@@ -149,7 +149,7 @@ class Replacement:
         return newer
 
     def _only_fills(self) -> bool:
-        if self.field.name in self.seen.unset:
+        if self.field.name in self.seen.per_field.unset:
             # The store shows its placeholder. If we have seen another value there, someone has taken that back.
             return self._baseline is None
         return self.field.fills(self._replaced, self.wanted) and not self._was_emptied()

@@ -279,6 +279,6 @@ async def _unselected_name(session: Session, may_open: bool) -> list[Observed]:
 async def _unselected_parts(session: Session, found: Difference) -> list[Observed]:
     """`--only` and `--skip` must not let a submission go out with a listing that is not as declared."""
     going = {change.address for change in found.changes if change.sendable}
-    parts = {part for each in found.observed if each.want.address in going for part in each.seen.after}
+    parts = {part for each in found.observed if each.want.address in going for part in each.seen.order.after}
     wants = (want for want in session.target.wants if want.address in parts and want.address not in session.wants)
     return await together(observe(session.kinds[want.kind], session.view, want) for want in wants)

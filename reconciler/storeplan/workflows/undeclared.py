@@ -77,6 +77,6 @@ def _undeclared_fields(observed: Observed) -> tuple[str, ...]:
     return tuple(
         spec.name
         for spec in filter(None, map(kind.field.get, names))
-        if seen.exists and spec.readable and spec.name not in want.fields and spec.name not in seen.unset
+        if seen.exists and spec.readable and spec.name not in want.fields and spec.name not in seen.per_field.unset
         if seen.values.get(spec.name) is not False and spec.canon(seen.values.get(spec.name)) != spec.canon(None)
     )

@@ -18,6 +18,8 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Ordering,
+    PerField,
     Seen,
     Skip,
     Text,
@@ -120,8 +122,8 @@ class Event(Ending, Record):
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         seen = await super().observe(view, want)
-        return replace(
-            seen, needs={"schedules": [Approval.PUBLISH]} if seen.gates.get("schedules") is Landing.LIVE else {}
+        return seen.with_per_field(
+            needs={"schedules": [Approval.PUBLISH]} if seen.per_field.gates.get("schedules") is Landing.LIVE else {}
         )
 
     async def survey(self, view: AppleView) -> list[Want]:
@@ -179,8 +181,8 @@ class EventMedia(Kind[AppleView]):
             {"files": describe_assets((medium.asset(row, wanted) for row in rows), wanted)},
             library.CANNOT_CHANGE if library.is_placed(rows) and locale.gate is Landing.DRAFT else locale.gate,
             exists=bool(rows) or not wanted,
-            depends_on=() if locale.row else (locale_of(want),),
-            details={"files": list(map(Screenshots().picture, rows))},
+            order=Ordering(depends_on=() if locale.row else (locale_of(want),)),
+            per_field=PerField(details={"files": list(map(Screenshots().picture, rows))}),
         )
         return await _beside_the_other(view, want, locale.row, seen) if wanted and locale.row else seen
 
@@ -228,7 +230,7 @@ async def _beside_the_other(view: AppleView, want: Want, locale: Row, seen: Seen
     other = slot.removesuffix("_video") if slot.endswith("_video") else f"{slot}_video"
     declared = view.wants.get(f"{locale_of(want)}/media/{other}")
     if declared and not declared.values["files"]:
-        return replace(seen, follows=(declared.address,))
+        return seen.with_order(follows=(declared.address,))
     if await EVENT_MEDIA[other].rows(view, locale):
         caution = f"The store has a `{other}` here, and Apple may refuse to have both. `{other}: null` removes it."
         return replace(seen, cautions=(caution,))

@@ -198,11 +198,11 @@ class _TreatmentSets(Ending, Sets):
             return seen
         if locale.row is None:
             # Even a set that is to be empty may then have files.
-            return replace(seen, exists=False, depends_on=(self.locale_address(view, want),))
+            return replace(seen, exists=False).with_order(depends_on=(self.locale_address(view, want),))
         rows = await self.held(view, locale.row, want.key["slot"])
         if self.field["files"].canon(seen.values["files"]) == self.field["files"].canon(want.values["files"]):
             return seen
-        return replace(seen, unset=frozenset(["files"] * await self.only_copies(view, want.key, rows)))
+        return seen.with_per_field(unset=frozenset(["files"] * await self.only_copies(view, want.key, rows)))
 
     async def only_copies(self, view: AppleView, key: Mapping[str, str], rows: Sequence[Row]) -> bool:
         released = rows and (await latest(view, key["platform"]))[1]

@@ -101,9 +101,8 @@ class Page(Record):
         return replace(
             seen,
             values={**seen.values, "deep_link": link},
-            needs={"visible": [Approval.PUBLISH]} if public and want.values.get("visible") else {},
             cautions=page.cautions if want.values.get("deep_link", link) != link else (),
-        )
+        ).with_per_field(needs={"visible": [Approval.PUBLISH]} if public and want.values.get("visible") else {})
 
     async def create(self, view: AppleView, job: Job, home: Home, attributes: Mapping[str, Json]) -> Made[Row]:
         """Apple takes no page without a version and a locale, and may insist that this is the app's primary one."""
@@ -205,13 +204,13 @@ class _PageSets(Sets):
         seen = replace(await super().observe(view, want), cautions=(await editions_of(view, want)).cautions)
         if any(file.get("leftover") for file in seen.values["files"]) and await _approved_locale(view, want):
             # An upload was cut off, in a new version whose set may have started empty.
-            return replace(seen, recalled={"files": [[]]})
+            return seen.with_per_field(recalled={"files": [[]]})
         if seen.exists or not (rows := await self.held(view, await _approved_locale(view, want), want.key["slot"])):
             return seen
         # Apple did not copy the set into the new version. It is due either way, and replaces the approved one.
         values = self.values(rows, want)
         pictures = {"files": list(map(self.picture, rows))}
-        return replace(seen, values=values, exists=not as_declared(self, want, values), details=pictures)
+        return replace(seen, values=values, exists=not as_declared(self, want, values)).with_per_field(details=pictures)
 
     async def sync(self, view: AppleView, job: Job) -> list[Row]:
         await _draft(view, job)

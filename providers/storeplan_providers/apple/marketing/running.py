@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from itertools import takewhile
 
-from storeplan.api import Approval, Block, Field, Job, Json, Kind, Landing, Seen, Skip, Want
+from storeplan.api import Approval, Block, Field, Job, Json, Kind, Landing, Ordering, Seen, Skip, Want
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.marketing.experiments import Experiment, experiment, experiments, is_over, is_running
@@ -29,7 +29,7 @@ class Running(Kind[AppleView]):
             return Seen({"running": False}, _unapproved(view, want, test.row))
         block, stopping = await self._rival(view, want, test.row)
         after = tuple(each.address for each in parts_of(view, "test", want.key["test"]) if each.kind != self.name)
-        return Seen({"running": False}, block or Landing.LIVE, depends_on=stopping, after=after)
+        return Seen({"running": False}, block or Landing.LIVE, order=Ordering(depends_on=stopping, after=after))
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         test, start = await experiment(view, job.want), job.values["running"]

@@ -16,6 +16,8 @@ from storeplan.api import (
     Json,
     Kind,
     Made,
+    Ordering,
+    PerField,
     Request,
     Seen,
     Step,
@@ -158,7 +160,7 @@ async def _around_pre_orders(view: AppleView, seen: Seen, moving: Collection[str
     if held := [code for code in own if on_pre_order(entries[code]) and own[code] not in view.wants]:
         way_out = f"Keep it in `territories`, or cancel it with `pre_orders: {{{held[0]}: null}}`."
         seen = replace(seen, gate=Block(f"The app is on pre-order in {', '.join(held)}.", way_out))
-    return replace(seen, after=tuple(address for address in own.values() if address in view.wants))
+    return seen.with_order(after=tuple(address for address in own.values() if address in view.wants))
 
 
 async def sold_in(view: AppleView, row: Row, fresh: bool = False) -> list[str]:
@@ -211,23 +213,27 @@ async def coming_territories(view: AppleView, owner: Owner) -> list[str]:
 
 def _selling(seen: Seen, owner: Owner) -> Seen:
     """With `on_sale: true`. For a product that has never been on sale, that says nothing new."""
-    live, wanted = seen.values["territories"], seen.resolved["territories"]
+    live, wanted = seen.values["territories"], seen.per_field.resolved["territories"]
     if live is None and not owner.approved:
-        return replace(seen, resolved={**seen.resolved, "on_sale": None})
+        return seen.with_per_field(resolved={**seen.per_field.resolved, "on_sale": None})
     values = {**seen.values, "on_sale": bool(live)}
-    return replace(seen, values=values, resolved={**seen.resolved, "on_sale": bool(wanted)})
+    return replace(seen, values=values).with_per_field(resolved={**seen.per_field.resolved, "on_sale": bool(wanted)})
 
 
 def _retiring(seen: Seen, owner: Owner, want: Want) -> Seen:
     """With `on_sale: false`. Going off sale is one change, whatever `territories` says."""
     live = seen.values["territories"]
-    seen = replace(seen, resolved={"territories": live})
+    seen = seen.with_per_field(resolved={"territories": live})
     if live is None and not owner.approved:
         return replace(seen, exists=False)  # It gets an empty availability, without which Apple takes no price.
     if not live or owner.made["state"] in shop.REMOVED:
         return replace(seen, values={**seen.values, "on_sale": False})
     values = {**seen.values, "on_sale": True}
-    return replace(seen, values=values, unset=frozenset(["on_sale"]), awaits=product_of(want).before_retiring)
+    return (
+        replace(seen, values=values)
+        .with_per_field(unset=frozenset(["on_sale"]))
+        .with_order(awaits=product_of(want).before_retiring)
+    )
 
 
 class Availability(Kind[AppleView]):
@@ -244,7 +250,13 @@ class Availability(Kind[AppleView]):
         if not want.fields or not (row or "territories" in want.fields or owner.approved or retired):
             # The default is for a product that has never been on sale.
             exists = row is not None or owner.approved
-            return Seen({}, owner.gate, exists, depends_on=owner.depends_on, resolved={"on_sale": None})
+            return Seen(
+                {},
+                owner.gate,
+                exists,
+                order=Ordering(depends_on=owner.depends_on),
+                per_field=PerField(resolved={"on_sale": None}),
+            )
         live = await sold_in(view, row) if row else None
         await check_territories(view, want, live or ())
         wanted = await _wanted(view, want, live)
@@ -252,8 +264,8 @@ class Availability(Kind[AppleView]):
             {"territories": live},
             _LAST if "group" in want.key and owner.approved and not wanted else owner.gate,
             exists=row is not None or not wanted,
-            depends_on=owner.depends_on,
-            resolved={"territories": wanted},
+            order=Ordering(depends_on=owner.depends_on),
+            per_field=PerField(resolved={"territories": wanted}),
         )
         if "on_sale" in want.fields:
             return _retiring(seen, owner, want) if retired else _selling(seen, owner)

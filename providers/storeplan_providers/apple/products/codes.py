@@ -21,6 +21,8 @@ from storeplan.api import (
     Kept,
     Kind,
     Landing,
+    Ordering,
+    PerField,
     Request,
     Seen,
     Skip,
@@ -165,17 +167,18 @@ class CustomCode(Kind[AppleView]):
         if rows:
             values = _custom_values(want, rows)
             gates = {"count": _FIXED, "expires": _FIXED, **parent.switch_gates}
-            return Seen(values, Landing.LIVE, gates=gates, unset=_untouched(values["active"]), needs=needs)
+            return Seen(
+                values, Landing.LIVE, per_field=PerField(gates=gates, unset=_untouched(values["active"]), needs=needs)
+            )
         if "count" in want.fields and not isinstance(parent.gate, Skip):
             _refuse_count(want, custom_code_problem(want.values["count"]))
         return Seen(
             {},
             parent.gate,
             exists=False,
-            depends_on=parent.depends_on,
-            follows=(parent.address,),
-            needs=needs,
             cautions=(open_to(parent.customers, want.values.get("expires")),),
+            order=Ordering(depends_on=parent.depends_on, follows=(parent.address,)),
+            per_field=PerField(needs=needs),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
@@ -280,12 +283,13 @@ class Batch(Kind[AppleView]):
             values,
             Landing.LIVE if batches else minting,
             exists=bool(batches),
-            gates={"count": minting, **parent.switch_gates},
-            unset=_untouched(values["active"]),
-            depends_on=parent.depends_on,
-            follows=(parent.address,),
-            needs={"count": [] if want.options.get("environment") == "sandbox" else [Approval.PUBLISH]},
             cautions=() if parent.withdrawn else (open_to(parent.customers, want.key["day"]),),
+            per_field=PerField(
+                gates={"count": minting, **parent.switch_gates},
+                unset=_untouched(values["active"]),
+                needs={"count": [] if want.options.get("environment") == "sandbox" else [Approval.PUBLISH]},
+            ),
+            order=Ordering(depends_on=parent.depends_on, follows=(parent.address,)),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:

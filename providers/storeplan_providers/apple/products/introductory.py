@@ -5,7 +5,21 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from storeplan.api import CREATE_UNIQUE, SET, Approval, Change, Job, Json, Kind, Seen, Skip, Standing, Want
+from storeplan.api import (
+    CREATE_UNIQUE,
+    SET,
+    Approval,
+    Change,
+    Job,
+    Json,
+    Kind,
+    Ordering,
+    PerField,
+    Seen,
+    Skip,
+    Standing,
+    Want,
+)
 from storeplan_providers.apple.products import shop, terms
 from storeplan_providers.apple.products.availability import awaited, is_retired
 from storeplan_providers.apple.products.declared_terms import EVERYWHERE, sales_of
@@ -54,21 +68,27 @@ class IntroductoryOffer(Kind[AppleView]):
             {**standing_values(now, want), "sales": plan.live},
             owner.gate,
             exists=bool(now.rows) or not (plan.wanted or (has_offer and not is_over)),
-            gates=dict.fromkeys(want.fields.keys() - {"sales"}, _OVER) if is_over and not now.held else {},
-            depends_on=await awaited(view, owner) if any(plan.spans.values()) or plan.wanted else (),
-            follows=(f"{owner.address}/availability", f"{owner.address}/price"),
-            resolved={"sales": plan.wanted},
-            details={"sales": detail(plan.moves)},
-            needs={"sales": approvals(plan.moves), "start": [Approval.DELETE] if plan.postponed else []},
             cautions=tuple(_cautions(want, plan)),
             notes=tuple(plan.notes),
             overdue=plan.overdue,
             faults=plan.faults,
-            ours=[*(["sales"] if plan.is_ours else ()), *_displaced(want, now)],
+            per_field=PerField(
+                gates=dict.fromkeys(want.fields.keys() - {"sales"}, _OVER) if is_over and not now.held else {},
+                resolved={"sales": plan.wanted},
+                details={"sales": detail(plan.moves)},
+                needs={"sales": approvals(plan.moves), "start": [Approval.DELETE] if plan.postponed else []},
+                ours=[*(["sales"] if plan.is_ours else ()), *_displaced(want, now)],
+            ),
+            order=Ordering(
+                depends_on=await awaited(view, owner) if any(plan.spans.values()) or plan.wanted else (),
+                follows=(f"{owner.address}/availability", f"{owner.address}/price"),
+            ),
         )
         if not has_offer or is_over:
             live = terms.spread_values(last_spread(now))
-            return replace(seen, values={**seen.values, **live}, resolved={**seen.resolved, **live})
+            return replace(seen, values={**seen.values, **live}).with_per_field(
+                resolved={**seen.per_field.resolved, **live}
+            )
         if cut_off(view, want) and "prices" not in want.fields and plan.offered.spread.keys() - now.held.keys():
             # A free trial has no field that would show the territories which it has yet to reach.
             seen = replace(seen, exists=False)

@@ -15,6 +15,7 @@ from storeplan.api import (
     Json,
     Landing,
     Made,
+    Roles,
     Seen,
     Text,
     Want,
@@ -58,10 +59,12 @@ class Group(Record):
         named = (await editions(view, await shop.owner_of(view, want))).texts
         return replace(
             await super().observe(view, want),
-            roles=frozenset([REVIEWABLE] * bool(named)),
-            coming_roles=frozenset([REVIEWABLE] * bool(parts(view, want.address))),
-            members=_members(view, want),
             faults=await self._typos(view, want),
+            roles=Roles(
+                held=frozenset([REVIEWABLE] * bool(named)),
+                coming=frozenset([REVIEWABLE] * bool(parts(view, want.address))),
+                members=_members(view, want),
+            ),
         )
 
     async def _typos(self, view: AppleView, want: Want) -> list[Diagnostic]:
@@ -126,9 +129,11 @@ class Product(Record):
             seen,
             values={**seen.values, **shop.identity(row, group)} if row else {},
             cautions=(*[_SPENT] * (row is None), *[_SHARED] * bool(sharing)),
-            roles=frozenset(role for role in held if held[role]),
-            coming_roles=frozenset([IN_STORE] + [REVIEWABLE] * (not undeclared(view, want.address))),
-            members=_members(view, want),
+            roles=Roles(
+                held=frozenset(role for role in held if held[role]),
+                coming=frozenset([IN_STORE] + [REVIEWABLE] * (not undeclared(view, want.address))),
+                members=_members(view, want),
+            ),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:

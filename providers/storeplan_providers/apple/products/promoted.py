@@ -15,6 +15,8 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Ordering,
+    PerField,
     Request,
     Seen,
     Step,
@@ -97,10 +99,12 @@ class Promoted(Kind[AppleView]):
         return Seen(
             values,
             next((each.block for each in owners.values() if each.block), Landing.LIVE),
-            depends_on=tuple(address for each in owners.values() for address in each.depends_on),
-            unset=frozenset(name for name in _FLAGS if all(values[name].values())),
-            # Nothing is deleted by omission, so the others move behind these.
-            resolved={"products": [*declared, *(each for each in live if each not in declared)]},
+            order=Ordering(depends_on=tuple(address for each in owners.values() for address in each.depends_on)),
+            per_field=PerField(
+                unset=frozenset(name for name in _FLAGS if all(values[name].values())),
+                # Nothing is deleted by omission, so the others move behind these.
+                resolved={"products": [*declared, *(each for each in live if each not in declared)]},
+            ),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:

@@ -4,7 +4,23 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
-from storeplan.api import SET, Approval, Block, Change, Field, Gate, Job, Json, Request, Seen, Standing, Step, Want
+from storeplan.api import (
+    SET,
+    Approval,
+    Block,
+    Change,
+    Field,
+    Gate,
+    Job,
+    Json,
+    Ordering,
+    PerField,
+    Request,
+    Seen,
+    Standing,
+    Step,
+    Want,
+)
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop
@@ -73,21 +89,23 @@ class Price(PriceKind):
             live if now.row else {},
             sales.block or _gate(owner, plan),
             exists=now.row is not None,
-            depends_on=owner.depends_on,
-            resolved={
-                "prices": plan.table,
-                "base_territory": plan.base,
-                "schedule": {each: described(own.amount, plan.start) for each, own in plan.misscheduled.items()},
-                "sales": sales.wanted,
-            },
-            details={"prices": detail(moves), "schedule": detail(again), "sales": detail(sales.moves)},
-            needs={"prices": approvals(moves), "schedule": approvals(again), "sales": approvals(sales.moves)},
             cautions=tuple(cautions(plan.pricing, moves, today)),
             notes=(*plan.notes, *sales.notes),
             overdue=sales.overdue,
             faults=[*await price_faults(view, owner, plan.pricing, [*moves, *again]), *sales.faults],
-            recalled=await recalled(view, owner, want, now.table, plan.table),
-            ours=[name for name in ours if ours[name]],
+            order=Ordering(depends_on=owner.depends_on),
+            per_field=PerField(
+                resolved={
+                    "prices": plan.table,
+                    "base_territory": plan.base,
+                    "schedule": {each: described(own.amount, plan.start) for each, own in plan.misscheduled.items()},
+                    "sales": sales.wanted,
+                },
+                details={"prices": detail(moves), "schedule": detail(again), "sales": detail(sales.moves)},
+                needs={"prices": approvals(moves), "schedule": approvals(again), "sales": approvals(sales.moves)},
+                recalled=await recalled(view, owner, want, now.table, plan.table),
+                ours=[name for name in ours if ours[name]],
+            ),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:

@@ -17,6 +17,8 @@ from storeplan.api import (
     Job,
     Json,
     Kind,
+    Ordering,
+    PerField,
     Seen,
     Want,
     asset_requests,
@@ -85,9 +87,9 @@ class ReviewScreenshot(Kind[AppleView]):
         return Seen(
             {"files": describe_assets(assets, wanted)},
             _gate(owner, assets),
-            details={"files": list(map(Screenshots().picture, rows))},
             exists=owner.row is not None,
-            depends_on=owner.depends_on,
+            per_field=PerField(details={"files": list(map(Screenshots().picture, rows))}),
+            order=Ordering(depends_on=owner.depends_on),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:

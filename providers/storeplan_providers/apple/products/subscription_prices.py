@@ -4,7 +4,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from storeplan.api import CREATE_UNIQUE, SET, Approval, Block, Change, Gate, Job, Json, Landing, Seen, Want
+from storeplan.api import (
+    CREATE_UNIQUE,
+    SET,
+    Approval,
+    Block,
+    Change,
+    Gate,
+    Job,
+    Json,
+    Landing,
+    Ordering,
+    PerField,
+    Seen,
+    Want,
+)
 from storeplan_providers.apple.products import laggards, previews, shop
 from storeplan_providers.apple.products.availability import all_territories, awaited, coming_territories
 from storeplan_providers.apple.products.points import amounts, recalled
@@ -62,16 +76,6 @@ class SubscriptionPrice(PriceKind):
             {"prices": live, "schedule": misscheduled},
             _gate(owner, plan, writes),
             exists=bool(plan.lines),
-            depends_on=(f"{owner.address}/availability",) if opened else await awaited(view, owner),
-            follows=(f"{owner.address}/availability",),
-            resolved={
-                "prices": plan.table,
-                "schedule": {move.territory: described(str(move.new), move.start, move.existing) for move in again},
-            },
-            details={"prices": detail(moves), "schedule": detail(again)},
-            # A scheduled change is taken back before the next is made, which leaves today's price in between.
-            midway={"prices": {each.territory: each.old for each in plan.all_moves if each.old and each.replaces}},
-            needs={"prices": approvals(moves), "schedule": approvals(again)},
             cautions=(
                 *cautions(plan.pricing, moves, today, plan.held),
                 *_about_tiers(plan, writes),
@@ -79,8 +83,22 @@ class SubscriptionPrice(PriceKind):
             ),
             notes=plan.notes,
             faults=await price_faults(view, owner, plan.pricing, plan.all_moves),
-            recalled=await recalled(view, owner, want, live, plan.table),
-            ours=["schedule"] if scheduled_by_us(view, want, plan.misscheduled, today) else [],
+            order=Ordering(
+                depends_on=(f"{owner.address}/availability",) if opened else await awaited(view, owner),
+                follows=(f"{owner.address}/availability",),
+            ),
+            per_field=PerField(
+                resolved={
+                    "prices": plan.table,
+                    "schedule": {move.territory: described(str(move.new), move.start, move.existing) for move in again},
+                },
+                details={"prices": detail(moves), "schedule": detail(again)},
+                # A scheduled change is taken back before the next is made, which leaves today's price in between.
+                midway={"prices": {each.territory: each.old for each in plan.all_moves if each.old and each.replaces}},
+                needs={"prices": approvals(moves), "schedule": approvals(again)},
+                recalled=await recalled(view, owner, want, live, plan.table),
+                ours=["schedule"] if scheduled_by_us(view, want, plan.misscheduled, today) else [],
+            ),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
@@ -146,11 +164,13 @@ def _only_in_console(plan: Repricing, kept: Sequence[Move]) -> Seen:
     return Seen(
         {"prices": plan.table, "schedule": paid},
         Landing.LIVE,
-        gates={"schedule": _CONSOLE_ONLY},
-        resolved={"prices": plan.table, "schedule": wanted},
-        details={"schedule": detail(kept)},
         notes=plan.notes,
-        ours=["schedule"],
+        per_field=PerField(
+            gates={"schedule": _CONSOLE_ONLY},
+            resolved={"prices": plan.table, "schedule": wanted},
+            details={"schedule": detail(kept)},
+            ours=["schedule"],
+        ),
     )
 
 

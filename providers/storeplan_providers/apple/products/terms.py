@@ -123,16 +123,17 @@ class Offered:
         return replace(
             seen,
             values={**seen.values, **spread_values(live)},
-            resolved={**seen.resolved, "territories": sorted(self.spread), "prices": table},
+            notes=(*seen.notes, *self.prices.notes),
+            faults=[*seen.faults, *self.prices.faults],
+        ).with_per_field(
+            resolved={**seen.per_field.resolved, "territories": sorted(self.spread), "prices": table},
             recalled={
                 **await recalled(view, owner, want, before, table),
                 **_in_git(view, want, before, table),
-                **seen.recalled,
+                **seen.per_field.recalled,
             },
-            details={**seen.details, "prices": detail(move for move in moves if move.old != move.new)},
-            needs={**seen.needs, "terms": publish, "prices": publish},
-            notes=(*seen.notes, *self.prices.notes),
-            faults=[*seen.faults, *self.prices.faults],
+            details={**seen.per_field.details, "prices": detail(move for move in moves if move.old != move.new)},
+            needs={**seen.per_field.needs, "terms": publish, "prices": publish},
         )
 
 

@@ -18,6 +18,8 @@ from storeplan.api import (
     Kind,
     Landing,
     Later,
+    Ordering,
+    PerField,
     Refused,
     Request,
     Seen,
@@ -191,7 +193,7 @@ async def _publishing(view: AppleView, seen: Seen, field: str) -> Seen:
     if not (names := await automatic_groups(view)):
         return seen
     caution = f"Testers in {', '.join(names)} have access to all builds, so they get this one."
-    return replace(seen, needs={field: [Approval.PUBLISH]}, cautions=(*seen.cautions, caution))
+    return replace(seen, cautions=(*seen.cautions, caution)).with_per_field(needs={field: [Approval.PUBLISH]})
 
 
 async def _check_whole(want: Want) -> None:
@@ -221,14 +223,19 @@ class Upload(Kind[AppleView]):
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         build, file = await _uploaded(view, want), want.options.get("file")
-        seen = Seen({}, build.block or Landing.DRAFT, exists=False, resolved={"build": build.number or UNKNOWN})
+        seen = Seen(
+            {},
+            build.block or Landing.DRAFT,
+            exists=False,
+            per_field=PerField(resolved={"build": build.number or UNKNOWN}),
+        )
         if not build.past and (not build.arrived or (build.block and not build.block.soon)):
             sizes = []
             if file and not build.block:
                 await _check_whole(want)
                 sizes.append(f"Uploads `{file['path']}` ({file['size']:,} bytes).")
             return await _publishing(view, replace(seen, cautions=tuple(sizes)), "build")
-        seen = replace(seen, values=seen.resolved, exists=True)
+        seen = replace(seen, values=seen.per_field.resolved, exists=True)
         mismatch = await _mismatch(view, want, build)
         return replace(seen, gate=Skip(str(mismatch))) if mismatch else seen
 
@@ -257,7 +264,9 @@ class Compliance(Kind[AppleView]):
             block = Block(f"Build {build.number} has its answer on encryption, which cannot be changed.", _HIGHER)
         gate = block or Landing.DRAFT
         generation = f"build {build.number or UNKNOWN}"
-        seen = Seen({"non_exempt_encryption": answer}, gate, depends_on=build.depends_on, generation=generation)
+        seen = Seen(
+            {"non_exempt_encryption": answer}, gate, generation=generation, order=Ordering(depends_on=build.depends_on)
+        )
         return seen if answer is not None else await _publishing(view, seen, "non_exempt_encryption")
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:

@@ -56,7 +56,7 @@ async def _pending(view: AppleView, want: Want) -> Item | None:
     if version and version["state"] not in UNSENT:
         return None
     seen = await (Product() if is_product else Group()).observe(view, want)
-    ready = REVIEWABLE in seen.roles | seen.coming_roles
+    ready = REVIEWABLE in seen.roles.held | seen.roles.coming
     if not version and owner.row and ready and not await _reworded(view, want):
         return None
     label = f"product {want.key['id']}" if is_product else f"group {want.key['group']}"
@@ -65,7 +65,7 @@ async def _pending(view: AppleView, want: Want) -> Item | None:
         row for other, row in await shop.survey_products(view, "") if ("group" in other.key) == ("group" in want.key)
     ]
     first = is_product and not any(row["state"] in shop.APPROVED for row in alike)
-    addresses = want.address, *seen.members[REVIEWABLE]
+    addresses = want.address, *seen.roles.members[REVIEWABLE]
     return Item(label, version, version["state"] if version else None, addresses, lacks, first)
 
 

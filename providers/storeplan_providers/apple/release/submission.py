@@ -21,6 +21,8 @@ from storeplan.api import (
     Landing,
     Later,
     Once,
+    Ordering,
+    PerField,
     Refused,
     Repeat,
     Seen,
@@ -88,13 +90,15 @@ class Submit(Kind[AppleView]):
         seen = Seen(
             {},
             parcel.block or _not_ready(parcel.items) or Landing.REVIEW,
-            after=tuple(address for each in parcel.items for address in each.addresses),
-            repeat=_repeat(parcel.items[1:] if "version" in want.key else parcel.items, "version" in want.key),
-            resolved={"submit": parcel.labels},
             cautions=tuple(cautions),
+            order=Ordering(
+                after=tuple(address for each in parcel.items for address in each.addresses),
+                repeat=_repeat(parcel.items[1:] if "version" in want.key else parcel.items, "version" in want.key),
+            ),
+            per_field=PerField(resolved={"submit": parcel.labels}),
         )
         seen = await _with_version(view, want, seen, parcel) if "version" in want.key else seen
-        return replace(seen, repeat=_each_on_its_own(parcel.items, seen.repeat))
+        return seen.with_order(repeat=_each_on_its_own(parcel.items, seen.order.repeat))
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         # Two submissions of one run must not both take the same draft.
@@ -285,7 +289,7 @@ async def _with_version(view: AppleView, want: Want, seen: Seen, parcel: _Parcel
     selling = [view.address("price"), view.address("availability"), sibling(view, want, "release")]
     # An approved app that has no pre-order yet would go on sale.
     selling += [each.address for each in view.target.wants if each.kind == "apple.pre_order"]
-    seen = replace(seen, depends_on=(*version.depends_on, *build.depends_on), after=(*seen.after, *selling))
+    seen = seen.with_order(depends_on=(*version.depends_on, *build.depends_on), after=(*seen.order.after, *selling))
     seen = replace(seen, cautions=(*seen.cautions, *await doubts(view)))
     if isinstance(version.gate, Block) and not version.meant:
         return replace(seen, gate=version.gate)
@@ -300,11 +304,11 @@ async def _with_version(view: AppleView, want: Want, seen: Seen, parcel: _Parcel
     since = sent or await reviews.last_sent(view, want.key["platform"])
     uploaded = build.row["uploadedDate"] if build.row else None
     if not build.row or (since and uploaded and datetime.fromisoformat(uploaded) > datetime.fromisoformat(since)):
-        return replace(seen, repeat=None)  # No reviewer has seen this build.
+        return seen.with_order(repeat=None)  # No reviewer has seen this build.
     entry = parcel.reused.entry(item.target) if parcel.reused else None
     if item.state in REJECTED or (entry and entry.rejected):
-        return replace(seen, repeat=_rejected([item]))
+        return seen.with_order(repeat=_rejected([item]))
     # An edit may put a withdrawn version back into preparation, so its state alone does not tell.
     if item.state == WITHDRAWN or (sent and not entry):
-        return replace(seen, repeat=Repeat(_withdrawn([item.label]), (sibling(view, want, "attach"),)))
+        return seen.with_order(repeat=Repeat(_withdrawn([item.label]), (sibling(view, want, "attach"),)))
     return seen

@@ -17,6 +17,8 @@ from storeplan.api import (
     Kind,
     Landing,
     Later,
+    Ordering,
+    PerField,
     Request,
     Seen,
     Skip,
@@ -101,9 +103,11 @@ class Attachment(Kind[AppleView]):
             {"build": live},
             gate,
             predicted=version.to_create,
-            depends_on=(*version.depends_on, *build.depends_on),
-            unset=frozenset(["build"] * bool(current and not await _is_of(view, current, want))),
-            resolved={"build": build.number or UNKNOWN},
+            order=Ordering(depends_on=(*version.depends_on, *build.depends_on)),
+            per_field=PerField(
+                unset=frozenset(["build"] * bool(current and not await _is_of(view, current, want))),
+                resolved={"build": build.number or UNKNOWN},
+            ),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
@@ -140,12 +144,19 @@ class Terms(Kind[AppleView]):
         when = want.values.get("release")
         if when and when not in _TYPES and datetime.fromisoformat(when) < now():
             gates["release"] = Block(f"The release time {when} has passed.", "Set a later one, or `automatic`.")
-        seen = Seen({"phased": False}, version.gate, True, gates, version.to_create, version.depends_on)
+        seen = Seen(
+            {"phased": False},
+            version.gate,
+            True,
+            predicted=version.to_create,
+            per_field=PerField(gates=gates),
+            order=Ordering(depends_on=version.depends_on),
+        )
         if row := own_row(version):
             seen = replace(seen, values={"release": release_time(row), "phased": bool(await phasing(view, row).find())})
         placeholders = {"release": "automatic", "phased": False}
-        return replace(
-            seen, unset=frozenset(name for name, each in placeholders.items() if seen.values.get(name) == each)
+        return seen.with_per_field(
+            unset=frozenset(name for name, each in placeholders.items() if seen.values.get(name) == each)
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:

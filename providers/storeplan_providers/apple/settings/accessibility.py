@@ -3,7 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from storeplan.api import CREATE_REMOVABLE, SET, Approval, Block, Field, Job, Json, Kind, Landing, Later, Seen, Want
+from storeplan.api import (
+    CREATE_REMOVABLE,
+    SET,
+    Approval,
+    Block,
+    Field,
+    Job,
+    Json,
+    Kind,
+    Landing,
+    Later,
+    Ordering,
+    PerField,
+    Seen,
+    Want,
+)
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.records import Home, Place, Record
@@ -72,7 +87,12 @@ class Label(Kind[AppleView]):
         live = _supported(published) if published else None
         # Someone's draft is not published while the label already says all that the manifest does.
         wanted = live if live == _supported(published, declared) else _supported(draft or published, declared)
-        seen = Seen({"features": live}, Landing.LIVE, resolved={"features": wanted}, after=(declaration,))
+        seen = Seen(
+            {"features": live},
+            Landing.LIVE,
+            per_field=PerField(resolved={"features": wanted}),
+            order=Ordering(after=(declaration,)),
+        )
         if (await latest(view, DEVICES[device]))[1]:
             return seen
         reason = f"Apple publishes a declaration only once the app is released on {DEVICES[device]}."

@@ -12,6 +12,8 @@ from storeplan.api import (
     Job,
     Json,
     Landing,
+    Ordering,
+    PerField,
     Request,
     Seen,
     Step,
@@ -69,7 +71,9 @@ class BundleId(TeamKind):
         row = await (await team_of(view)).bundle(want.key["identifier"])
         # The name that a create had to give is nobody's choice.
         unset = frozenset(["name"] if row and row["name"] == default_name(row["identifier"]) else [])
-        return Seen({"name": row["name"]} if row else {}, Landing.LIVE, row is not None, unset=unset)
+        return Seen(
+            {"name": row["name"]} if row else {}, Landing.LIVE, row is not None, per_field=PerField(unset=unset)
+        )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         team, identifier, options = await team_of(view), job.want.key["identifier"], job.want.options
@@ -99,7 +103,13 @@ class Capabilities(TeamKind):
         team, identifier = await team_of(view), want.key["identifier"]
         if bundle := await team.bundle(identifier):
             return Seen(await self._values(team, bundle), Landing.LIVE)
-        return Seen({}, Landing.LIVE, False, predicted=True, depends_on=(view.address(f"signing/bundle/{identifier}"),))
+        return Seen(
+            {},
+            Landing.LIVE,
+            False,
+            predicted=True,
+            order=Ordering(depends_on=(view.address(f"signing/bundle/{identifier}"),)),
+        )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         team = await team_of(view)
@@ -156,7 +166,11 @@ class Device(TeamKind):
     async def observe(self, view: AppleView, want: Want) -> Seen:
         if row := await (await team_of(view)).device(want.key["udid"]):
             # Every device starts enabled, so that is nobody's choice.
-            return Seen(_device_values(row), Landing.LIVE, unset=frozenset(["enabled"] * (row["status"] != "DISABLED")))
+            return Seen(
+                _device_values(row),
+                Landing.LIVE,
+                per_field=PerField(unset=frozenset(["enabled"] * (row["status"] != "DISABLED"))),
+            )
         if want.values.get("enabled") is False:
             # Registering it only to disable it would use up a place.
             return Seen(want.values, Landing.LIVE)

@@ -17,6 +17,7 @@ from storeplan.api import (
     Job,
     Json,
     Landing,
+    Ordering,
     Request,
     Seen,
     Step,
@@ -154,9 +155,11 @@ class Certificate(TeamKind):
             {"certificate": choice.condition},
             choice.block or Landing.LIVE,
             exists=choice.condition is not None,
-            # A team may hold only a few, so a revocation makes room first.
-            follows=(view.address("signing/revoke"),),
             cautions=(_NEW_KEY,) if choice.due and not choice.block and not has_lasting_key else (),
+            order=Ordering(
+                # A team may hold only a few, so a revocation makes room first.
+                follows=(view.address("signing/revoke"),)
+            ),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:

@@ -6,7 +6,20 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import count
 
-from storeplan.api import CREATE_UNIQUE, Block, Forbidden, Job, Json, Landing, Seen, Standing, Want, counted, known
+from storeplan.api import (
+    CREATE_UNIQUE,
+    Block,
+    Forbidden,
+    Job,
+    Json,
+    Landing,
+    Ordering,
+    Seen,
+    Standing,
+    Want,
+    counted,
+    known,
+)
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.signing.bundles import Capabilities, needed_bundle
@@ -120,7 +133,7 @@ class Profile(TeamKind):
             {"profile": condition},
             recipe.certificate.block or (_NO_DEVICE if deviceless else Landing.LIVE),
             exists=row is not None,
-            depends_on=tuple(recipe.missing),
+            order=Ordering(depends_on=tuple(recipe.missing)),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:

@@ -14,6 +14,8 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Ordering,
+    PerField,
     Refused,
     Request,
     Seen,
@@ -58,9 +60,9 @@ class Beta:
             {"build": self.name} if there else {},
             block or landing if isinstance(self.gate, Landing) else self.gate,
             there,
-            depends_on=self.build.depends_on,
             generation=self.name,
-            resolved={"build": self.name},
+            order=Ordering(depends_on=self.build.depends_on),
+            per_field=PerField(resolved={"build": self.name}),
         )
 
 
@@ -128,9 +130,8 @@ class Distribution(Kind[AppleView]):
         unreviewed = not (internal or seen.exists or siblings(view, want, "apple.beta_review"))
         if unreviewed and not await submission_of(view, beta.row):
             seen = replace(seen, cautions=("An external group gets a build after beta review. Add `submit: true`.",))
-        return replace(
-            seen,
-            depends_on=(*seen.depends_on, *([declared.address] if declared and not group else [])),
+        return seen.with_order(
+            depends_on=(*seen.order.depends_on, *([declared.address] if declared and not group else [])),
             # The mail that announces the build quotes What to Test.
             after=tuple(each.address for each in siblings(view, want, WhatToTest.name)),
         )

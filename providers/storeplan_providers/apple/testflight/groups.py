@@ -1,7 +1,6 @@
 """What TestFlight keeps for the whole app: groups, the text that testers see, and the details for beta review."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 from storeplan.api import SET, Approval, Block, Field, Gate, Job, Json, Landing, Seen, Text, Want
 from storeplan_providers.apple.fields import Opening
@@ -57,7 +56,7 @@ class Group(Record):
         seen = await super().observe(view, want)
         old, new = seen.values.get("public_link_limit"), want.values.get("public_link_limit")
         widens = old and (new is None or new > old)
-        return replace(seen, needs={"public_link_limit": [Approval.PUBLISH]}) if widens else seen
+        return seen.with_per_field(needs={"public_link_limit": [Approval.PUBLISH]}) if widens else seen
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         values = await super().apply(view, job)

@@ -134,8 +134,7 @@ class BetaReview(Kind[AppleView]):
         if isinstance(beta.gate, Skip):
             return beta.seen(False)
         seen = beta.seen(False, await self._hindrance(view, want, beta), Landing.REVIEW)
-        return replace(
-            seen,
+        return seen.with_order(
             after=tuple(each.address for each in siblings(view, want, Info.name, Details.name, WhatToTest.name)),
             follows=tuple(each.address for each in siblings(view, want, Distribution.name)),
         )
@@ -206,7 +205,7 @@ class Expiry(Kind[AppleView]):
             return replace(seen, gate=_UNAPPROVED)
         handed = siblings(view, want, Distribution.name)
         pending = [each.address for each in handed if not (await Distribution().observe(view, each)).exists]
-        return replace(seen, depends_on=(*beta.build.depends_on, *pending))
+        return seen.with_order(depends_on=(*beta.build.depends_on, *pending))
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         due = await self._due(view, job.want, await beta_for(view, job.want))

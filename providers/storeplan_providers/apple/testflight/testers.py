@@ -16,6 +16,7 @@ from storeplan.api import (
     Kind,
     Landing,
     Made,
+    Ordering,
     Refused,
     Request,
     Seen,
@@ -53,7 +54,9 @@ class Tester(Kind[AppleView]):
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         if not (group := await group_of(view, want)):
-            return Seen({}, Landing.LIVE, False, predicted=True, depends_on=(group_address(view, want),))
+            return Seen(
+                {}, Landing.LIVE, False, predicted=True, order=Ordering(depends_on=(group_address(view, want),))
+            )
 
         async def addresses() -> set[str]:
             return {(row["email"] or "").lower() for row in await _members(view, group).all()}
@@ -113,7 +116,7 @@ class Others(Kind[AppleView]):
         others = await self._others(view, want, group) if group else {}
         # Someone who moves to another group joins that first, or Apple would drop them and invite them anew.
         joining = (address for address, each in view.wants.items() if each.kind == Tester.name)
-        return Seen({"testers": sorted(others)}, Landing.LIVE, follows=tuple(joining))
+        return Seen({"testers": sorted(others)}, Landing.LIVE, order=Ordering(follows=tuple(joining)))
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         group = await _needed_group(view, job.want)

@@ -43,8 +43,8 @@ class LegacyProducts:
             return seen
         if want.key["id"] not in await self.all():
             return seen
-        needs = {name: [*seen.needs.get(name, ()), Approval.OVERWRITE] for name in want.fields}
-        return replace(seen, needs=needs, cautions=(*seen.cautions, _MIGRATES))
+        needs = {name: [*seen.per_field.needs.get(name, ()), Approval.OVERWRITE] for name in want.fields}
+        return replace(seen, cautions=(*seen.cautions, _MIGRATES)).with_per_field(needs=needs)
 
 
 def unmigrated(product_id: str) -> Block:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from storeplan.api import Field, Job, Json, Kind, Landing, Seen, Text, Want
+from storeplan.api import Field, Job, Json, Kind, Landing, Ordering, Seen, Text, Want
 from storeplan_providers.play.products import names
 from storeplan_providers.play.products.cached_list import ResourceEdit
 from storeplan_providers.play.products.plans import ProductPlan, lacks_text, locate
@@ -44,7 +44,7 @@ class PlayProductText(Kind[PlayView]):
     async def observe(self, view: PlayView, want: Want) -> Seen:
         plan = await locate(view.shop, want)
         if not plan.product:
-            return Seen({}, plan.block or Landing.LIVE, exists=False, depends_on=(plan.price_address,))
+            return Seen({}, plan.block or Landing.LIVE, exists=False, order=Ordering(depends_on=(plan.price_address,)))
         if (plan.product_id,) in view.shop.products[plan.family].made:
             return Seen({}, Landing.LIVE, exists=False)  # It went with the product. `apply` checks what Play kept.
         listing = _listings(plan.product).get(want.key["locale"])

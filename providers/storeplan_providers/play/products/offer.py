@@ -3,7 +3,22 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from storeplan.api import Approval, Block, Diagnostic, Field, Job, Json, Kind, Landing, Seen, Standing, Want, together
+from storeplan.api import (
+    Approval,
+    Block,
+    Diagnostic,
+    Field,
+    Job,
+    Json,
+    Kind,
+    Landing,
+    Ordering,
+    PerField,
+    Seen,
+    Standing,
+    Want,
+    together,
+)
 from storeplan_providers.model.paying import moves
 from storeplan_providers.model.paying.offers import audience_fault, live_note, not_cheaper, usual_prices
 from storeplan_providers.model.paying.sales import open_sales, stage
@@ -90,7 +105,7 @@ class PlayOffer(Kind[PlayView]):
         found = await _find(shop, job.want)
         seen, _ = await _compare(view, job.want, found)
         # These name work, which is done once a fresh comparison no longer asks for it.
-        done = {name: job.values.get(name) for name in _TASKS if seen.resolved.get(name) is None}
+        done = {name: job.values.get(name) for name in _TASKS if seen.per_field.resolved.get(name) is None}
         return {**seen.values, **done, "on_sale": is_on_sale(found.offer)}
 
     async def survey(self, view: PlayView) -> list[Want]:
@@ -158,18 +173,21 @@ def _ending(found: _Found, want: Want) -> Seen:
     values = _values(found.plan, found.offer)
     resolved = {name: values.get(name) for name in want.fields}
     if not _to_end(found, want):
-        return Seen(values, Landing.LIVE, resolved=resolved)
+        return Seen(values, Landing.LIVE, per_field=PerField(resolved=resolved))
     undeclared_trials = [f"`{each['offerId']}`" for each in found.undeclared_trials]
     late = None if found.parts else sales.overdue_note(found.plan, offered_by(want), found.offer)
     return Seen(
         values | {"on_sale": True},
         Landing.LIVE,
-        resolved=resolved | {"on_sale": False},
-        needs={"on_sale": [Approval.OVERWRITE]} if undeclared_trials else {},
-        cautions=(f"This ends the trial {' and '.join(undeclared_trials)}, which is not in the manifest.",)
-        if undeclared_trials
-        else (),
+        cautions=(
+            (f"This ends the trial {' and '.join(undeclared_trials)}, which is not in the manifest.",)
+            if undeclared_trials
+            else ()
+        ),
         overdue=(late,) if late else (),
+        per_field=PerField(
+            resolved=resolved | {"on_sale": False}, needs={"on_sale": [Approval.OVERWRITE]} if undeclared_trials else {}
+        ),
     )
 
 
@@ -192,12 +210,16 @@ async def _compare(view: PlayView, want: Want, found: _Found) -> tuple[Seen, Par
     live, wanted = on_sale_values(want, offer)
     values = _values(plan, offer) | {"on_sale": live}
     seen = Seen(
-        values, Landing.LIVE, offer is not None, resolved={"on_sale": wanted}, follows=_follows(view, plan, want)
+        values,
+        Landing.LIVE,
+        offer is not None,
+        per_field=PerField(resolved={"on_sale": wanted}),
+        order=Ordering(follows=_follows(view, plan, want)),
     )
     scope = None if plan.block else await offer_prices.scope_of(view.shop, plan, want, offer)
     block = _block(found, want, scope)
     if block or not scope:
-        return replace(seen, gate=block or _NOWHERE, details=dict.fromkeys(want.fields, ())), None
+        return replace(seen, gate=block or _NOWHERE).with_per_field(details=dict.fromkeys(want.fields, ())), None
     costs = await offer_prices.costs_of(view, plan, want, offered, scope, offer)
     seen = await _with_costs(view.shop, seen, found, want, scope, costs)
     schedule = None
@@ -245,7 +267,11 @@ async def _with_costs(
     shop: Shop, seen: Seen, found: _Found, want: Want, scope: OfferScope, costs: Sequence[PhaseCosts]
 ) -> Seen:
     plan, offered = found.plan, offered_by(want)
-    resolved = {**seen.resolved, "territories": sorted(scope.open_in), names.WIDENED: sorted(scope.widened) or None}
+    resolved = {
+        **seen.per_field.resolved,
+        "territories": sorted(scope.open_in),
+        names.WIDENED: sorted(scope.widened) or None,
+    }
     opening = scope.open_in - set(seen.values.get("territories", ()))
     details: dict[str, Json] = {}
     needs: dict[str, set[Approval]] = {}
@@ -272,8 +298,10 @@ async def _with_costs(
         if dear := set(not_cheaper(each.after, each.usual)) & scope.open_in - changing.keys():
             notes += [live_note(dear)] if each.field and seen.values["on_sale"] else []
     depends_on = (plan.price_address,) if _waits_for_price(plan, offered, scope, costs) else ()
-    return replace(
-        seen, resolved=resolved, details=details, needs=needs, faults=faults, notes=tuple(notes), depends_on=depends_on
+    return (
+        replace(seen, faults=faults, notes=tuple(notes))
+        .with_per_field(resolved=resolved, details=details, needs=needs)
+        .with_order(depends_on=depends_on)
     )
 
 
@@ -297,13 +325,17 @@ def _with_schedule(seen: Seen, found: _Found, want: Want, schedule: PartsSchedul
     if found.offer and not (found.parts and found.parts.earlier and not found.parts.own):
         values |= {name: want.values[name] for name in _DAYS if name in want.fields}
     if schedule.after is None and schedule.parts:
-        values["territories"] = seen.resolved["territories"]
+        values["territories"] = seen.per_field.resolved["territories"]
     after = tuple(found.plan.offer_address(sale.name) for sale in open_sales(offered_by(want).pauses, PLAY.day()))
-    return replace(seen, values=values, resolved={**seen.resolved, names.SCHEDULE: schedule.after}, after=after)
+    return (
+        replace(seen, values=values)
+        .with_per_field(resolved={**seen.per_field.resolved, names.SCHEDULE: schedule.after})
+        .with_order(after=after)
+    )
 
 
 def _cautions(seen: Seen, found: _Found, want: Want, schedule: PartsSchedule | None) -> Iterator[str]:
-    if not seen.resolved["on_sale"]:
+    if not seen.per_field.resolved["on_sale"]:
         return
     values = {**(seen.values if found.offer else want.options["defaults"]), **want.values}
     end = schedule.parts[0].window.end if schedule and schedule.parts else values.get("end")

@@ -15,6 +15,8 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Ordering,
+    PerField,
     Refused,
     Seen,
     Want,
@@ -73,15 +75,21 @@ class PlayPrice(Kind[PlayView]):
             },
             plan.block or Landing.LIVE,
             exists=plan.live is not None,
-            gates={"prices": block} if block else {},
-            # Play makes no product until a bundle that can bill is on a track, and this run may be putting it there.
-            follows=() if plan.product else tuple(each.address for each in view.target.wants if each.kind == _RELEASE),
-            resolved={"prices": coming.prices, "migration": due or None},
-            details={"prices": moves.detail(repriced), "migration": moves.detail(migrated)},
-            needs={"prices": moves.approvals(repriced), "migration": _migration_needs(due, migrated)},
             cautions=() if block else tuple(_cautions(plan, want, coming, repriced, due)),
             notes=(*coming.notes, *removed.notes, *_kept_note(view, plan, want, due)),
             faults=() if plan.block else await _faults(view.shop, coming, repriced),
+            per_field=PerField(
+                gates={"prices": block} if block else {},
+                resolved={"prices": coming.prices, "migration": due or None},
+                details={"prices": moves.detail(repriced), "migration": moves.detail(migrated)},
+                needs={"prices": moves.approvals(repriced), "migration": _migration_needs(due, migrated)},
+            ),
+            order=Ordering(
+                # Play makes no product until a bundle that can bill is on a track. This run may be putting it there.
+                follows=()
+                if plan.product
+                else tuple(each.address for each in view.target.wants if each.kind == _RELEASE)
+            ),
         )
         return await view.shop.legacy.guarded(self, want, seen)
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from storeplan.api import Block, Field, Gate, Job, Json, Kind, Landing, Seen, Skip, Want
+from storeplan.api import Block, Field, Gate, Job, Json, Kind, Landing, Ordering, PerField, Roles, Seen, Skip, Want
 from storeplan_providers.model import roles
 from storeplan_providers.model.catalogue import product_of
 from storeplan_providers.play.products import names
@@ -46,7 +46,13 @@ class PlayProduct(Kind[PlayView]):
             # What awaits the role inherits the block, and so says what is wrong.
             resolved = {"on_sale": wanted}
             held = _roles(plan, live) if plan.is_legacy else frozenset()
-            return Seen(values, plan.block, plan.live is not None, resolved=resolved, roles=held, coming_roles=_THERE)
+            return Seen(
+                values,
+                plan.block,
+                plan.live is not None,
+                per_field=PerField(resolved=resolved),
+                roles=Roles(held=held, coming=_THERE),
+            )
         prices = (await coming_prices(view.shop, plan, want.reconvert)).prices
         sold_in = await plan.sold_in(view.shop)
         # Nothing may go on sale, anywhere, at a price that the manifest has not got to yet.
@@ -56,14 +62,20 @@ class PlayProduct(Kind[PlayView]):
             values,
             Landing.LIVE,
             exists=plan.live is not None,
-            gates=_gates(plan, sold_in - prices.keys(), bool(prices or not wanted)),
-            awaits=product_of(want).before_retiring if live and wanted is False else (),
-            depends_on=(plan.price_address,) if waits else (),
-            follows=_offers_to_widen(view, plan, sold_in),
-            unset=frozenset(spec.name for spec in FLAGS if not values.get(spec.name)),
-            resolved={"on_sale": wanted, "territories": sorted(sold_in)},
-            roles=_roles(plan, live),
-            coming_roles=_THERE.union([roles.ON_SALE] if wanted and sold_in & prices.keys() else []),
+            per_field=PerField(
+                gates=_gates(plan, sold_in - prices.keys(), bool(prices or not wanted)),
+                unset=frozenset(spec.name for spec in FLAGS if not values.get(spec.name)),
+                resolved={"on_sale": wanted, "territories": sorted(sold_in)},
+            ),
+            order=Ordering(
+                awaits=product_of(want).before_retiring if live and wanted is False else (),
+                depends_on=(plan.price_address,) if waits else (),
+                follows=_offers_to_widen(view, plan, sold_in),
+            ),
+            roles=Roles(
+                held=_roles(plan, live),
+                coming=_THERE.union([roles.ON_SALE] if wanted and sold_in & prices.keys() else []),
+            ),
         )
         return await view.shop.legacy.guarded(self, want, seen)
 

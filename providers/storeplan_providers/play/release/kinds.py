@@ -20,6 +20,8 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Ordering,
+    PerField,
     Refused,
     Request,
     Seen,
@@ -56,7 +58,7 @@ class Symbols(Kind[PlayView]):
     async def observe(self, view: PlayView, want: Want) -> Seen:
         release, found = await _release_of(view, want)
         if found.stop and found.awaits_file:
-            return Seen({}, found.stop, exists=False, resolved=dict.fromkeys(want.fields, UNKNOWN))
+            return Seen({}, found.stop, exists=False, per_field=PerField(resolved=dict.fromkeys(want.fields, UNKNOWN)))
         # Without the build beside them, nothing says which build the files belong to.
         ours = found.binaries or (release.options["latest"] and not release.options["files"])
         if found.stop or not ours:
@@ -69,7 +71,13 @@ class Symbols(Kind[PlayView]):
             else:
                 gates[name] = Skip(f"`{shown(path)}` is not here, so it is not sent.")
         depends_on = (release.address,) if found.uploads else ()
-        return Seen({}, Landing.LIVE, not found.uploads, gates, depends_on=depends_on, resolved=resolved)
+        return Seen(
+            {},
+            Landing.LIVE,
+            not found.uploads,
+            per_field=PerField(gates=gates, resolved=resolved),
+            order=Ordering(depends_on=depends_on),
+        )
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
         release, found = await _release_of(view, job.want)
@@ -117,7 +125,11 @@ class Track(Kind[PlayView]):
         groups = await _groups(view, track) if want.fields else None
         # A track that shows groups is from before the rule, and may still take them.
         takes_groups = groups or stage(track) not in STAGES_WITHOUT_GROUPS
-        return Seen({"testers": groups}, Landing.REVIEW, gates={} if takes_groups else {"testers": NO_GROUPS})
+        return Seen(
+            {"testers": groups},
+            Landing.REVIEW,
+            per_field=PerField(gates={} if takes_groups else {"testers": NO_GROUPS}),
+        )
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
         track = job.want.key["track"]

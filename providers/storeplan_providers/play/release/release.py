@@ -20,6 +20,8 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Ordering,
+    PerField,
     Seen,
     Skip,
     Standing,
@@ -95,21 +97,25 @@ class Release(Kind[PlayView]):
             live,
             _gate(want, found, gate),
             exists=found.release is not None,
-            gates={} if found.stop else _gates(want, found, step),
-            depends_on=() if await tracks.track_exists(view, track) else (view.address(f"tracks/{track}"),),
-            follows=(view.address(f"releases/{before}/{track}"),) if before else (),
             generation=f"version code {tracks.highest_code(found.codes)}" if found.codes else unknown or "",
-            resolved={
-                "build": _build(found, codes) or unknown,
-                "notes": wanted_notes(want, found),
-                "rollout": step.rollout,
-            },
-            after=(f"{want.address}/ladder",) if has_ladder and widens else (),
-            preapproved=["rollout"] if step.preapproved else [],
             notes=(step.note,) if step.note else (),
-            recalled={"notes": earlier_notes(view, want, found)},
-            needs={"build": [Approval.PUBLISH] * started + [Approval.DELETE] * bool(lost)},
             cautions=() if found.stop and not found.awaits_file else tuple(_cautions(want, found)),
+            per_field=PerField(
+                gates={} if found.stop else _gates(want, found, step),
+                resolved={
+                    "build": _build(found, codes) or unknown,
+                    "notes": wanted_notes(want, found),
+                    "rollout": step.rollout,
+                },
+                preapproved=["rollout"] if step.preapproved else [],
+                recalled={"notes": earlier_notes(view, want, found)},
+                needs={"build": [Approval.PUBLISH] * started + [Approval.DELETE] * bool(lost)},
+            ),
+            order=Ordering(
+                depends_on=() if await tracks.track_exists(view, track) else (view.address(f"tracks/{track}"),),
+                follows=(view.address(f"releases/{before}/{track}"),) if before else (),
+                after=(f"{want.address}/ladder",) if has_ladder and widens else (),
+            ),
         )
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
