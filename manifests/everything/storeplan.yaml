@@ -77,7 +77,7 @@ apps:
             groups: [Beta]
             submit: true
             expire_older: true                         # Waits for the beta review.
-        play: {track: production, bundle: build/app.aab, mapping: build/mapping.txt, rollout: 20%}
+        play: {track: production, bundle: build/app.aab, mapping: build/mapping.txt, rollout: [20%, 100%]}
 
     play:
       package: com.example.tide

@@ -13,7 +13,8 @@ def declared(world, app):
     manifest = load(world.folder)
     wants = [want for target in declare(manifest) for want in target.wants]
     manifest.found.raise_errors()
-    return {f"{want.address.removeprefix('tide/')} {name}" for want in wants for name in want.fields}
+    written = ((want, name) for want in wants for name in want.fields if name not in want.implied)
+    return {f"{want.address.removeprefix('tide/')} {name}" for want, name in written}
 
 
 def listing(top=(), german=()):

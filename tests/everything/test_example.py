@@ -29,7 +29,7 @@ WAITING = {
 _LEFT_OUT = {
     "It belongs to one version": (
         "apple.build apple.compliance apple.attachment apple.release apple.submission apple.what_to_test "
-        "apple.distribution apple.beta_review apple.beta_expiry play.release play.symbols"
+        "apple.distribution apple.beta_review apple.beta_expiry play.release play.ladder play.symbols"
     ),
     "It is sent once": "apple.reply play.reply",
     "Testers' addresses are personal data": "apple.tester apple.other_testers",

@@ -197,13 +197,13 @@ CASES = {
     ),
     "Play product": Case(
         apply("play/product/lifetime"),
-        "POST /APP/oneTimeProducts:batchUpdate, POST /APP/oneTimeProducts/-/purchaseOptions:batchUpdateStates",
+        "POST /APP/oneTimeProducts:batchUpdate, POST /APP/oneTimeProducts/lifetime/purchaseOptions:batchUpdateStates",
     ),
     "Play subscription": Case(
         apply("play/product/pro.yearly"),
-        "POST /APP/subscriptions:batchUpdate, POST /APP/subscriptions/-/basePlans:batchUpdateStates,"
-        "POST /APP/subscriptions/-/basePlans/-/offers:batchUpdate,"
-        "POST /APP/subscriptions/-/basePlans/-/offers:batchUpdateStates",
+        "POST /APP/subscriptions:batchUpdate, POST /APP/subscriptions/pro.yearly/basePlans:batchUpdateStates,"
+        "POST /APP/subscriptions/pro.yearly/basePlans/p1y/offers:batchUpdate,"
+        "POST /APP/subscriptions/pro.yearly/basePlans/p1y/offers:batchUpdateStates",
     ),
     "Play images": Case(apply("play/images"), f"2 POST /upload/APP/edits/*/listings/en-US/phoneScreenshots, {COMMIT}"),
     "Play listing": Case(
@@ -214,14 +214,16 @@ CASES = {
         f"PUT /APP/edits/*/tracks/production, {COMMIT}",
         after(
             changed("production", "beta"),
-            changed("20%", "100%"),
+            changed("[20%, 100%]", "100%"),
             PLAY_RELEASE,
             changed("track: beta", "track: production"),
         ),
     ),
     "Play upload": Case(PLAY_RELEASE, f"{BUNDLE}, POST {MAPPING}, PUT {MAPPING}, PUT /APP/edits/*/tracks/production"),
     "Play rollout": Case(
-        PLAY_RELEASE, f"PUT /APP/edits/*/tracks/production, {COMMIT}", after(PLAY_RELEASE, changed("20%", "50%"))
+        PLAY_RELEASE,
+        f"PUT /APP/edits/*/tracks/production, {COMMIT}",
+        after(PLAY_RELEASE, changed("[20%, 100%]", "50%")),
     ),
     "data safety form": Case(
         apply("play/data-safety"),
