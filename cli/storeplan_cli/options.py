@@ -1,6 +1,5 @@
 """Options that several commands share. `--help` loads this, so it imports nothing of the engine."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -75,10 +74,12 @@ def not_yaml(path: Path | None, option: str = "--out") -> None:
 
 
 def _seconds(_: click.Context, __: click.Parameter, text: str | None) -> float:
-    units = {"h": 3600, "m": 60, "s": 1}
-    if text and not re.fullmatch(r"(\d{1,6}(\.\d+)?[hms])+", text):
-        raise click.BadParameter("Write it with a unit, like 90s, 30m or 1h30m.")
-    return sum(float(number) * units[unit] for number, unit in re.findall(r"([\d.]+)([hms])", text or ""))
+    from storeplan.core.durations import duration
+
+    try:
+        return duration(text or "", units="hms").total_seconds()
+    except ValueError:
+        raise click.BadParameter("Write it with a unit, like 90s, 30m or 1h30m.") from None
 
 
 wait = click.option(

@@ -40,6 +40,7 @@ from storeplan.core.contract import (
 )
 from storeplan.core.decision import Decision, Proposal
 from storeplan.core.diagnostic import BadInput, Diagnostic, Diagnostics, Origin, bad_input, did_you_mean
+from storeplan.core.durations import duration
 from storeplan.core.faults import (
     Conflict,
     Fault,
@@ -60,7 +61,7 @@ from storeplan.core.release import Alarm, Build, Milestone, ReviewState, Rollout
 from storeplan.core.seen import Gate, Ordering, PerField, Repeat, Role, Roles, Seen, Skip
 from storeplan.core.service import Answer, Quota, Service, fingerprint, list_lag
 from storeplan.core.shared import Once, together
-from storeplan.core.soak import Halts, Soak, duration, moment_in_words
+from storeplan.core.soak import Halts, Soak, moment_in_words
 from storeplan.core.step import Batch, Create, FilePart, Made, Request, Step
 from storeplan.core.text import counted, natural, tidy
 from storeplan.core.want import Declared, Json, Target, Want, WantOptions

@@ -1,9 +1,10 @@
 """What the filters' words mean."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 
-from storeplan.api import bad_input, now
+from storeplan.api import bad_input, duration, now
 from storeplan_providers.model.territories import territory
 
 
@@ -16,8 +17,9 @@ def ratings(written: str) -> set[int]:
 
 
 def moment(written: str) -> float:
-    if age := re.fullmatch(r"([0-9]{1,5})([hdw])", written):
-        return now().timestamp() - int(age[1]) * {"h": 3600, "d": 86400, "w": 604800}[age[2]]
+    """A day or an age, as a timestamp. An age takes no `m`, which people would write for months."""
+    with suppress(ValueError):
+        return now().timestamp() - duration(written, units="wdh").total_seconds()
     try:
         given = datetime.fromisoformat(written)
     except ValueError:

@@ -3,15 +3,13 @@
 The stores keep no history, so all of this rests on our own looks. A record that is missing starts the time again.
 """
 
-import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from typing import NamedTuple, Protocol
 
 from storeplan.core.want import Json
 
 SOAK_PREFIX = "soak "
-_UNITS = {"d": "days", "h": "hours", "m": "minutes", "s": "seconds"}
 
 
 class Memory(Protocol):
@@ -81,12 +79,6 @@ class Halts:
     @property
     def _key(self) -> str:
         return f"halts {self.part} {self.release}"
-
-
-def duration(written: str) -> timedelta:
-    """Of a time as the schema allows it, such as `1d12h`."""
-    parts = re.findall(r"(\d+)([dhms])", written)
-    return sum((timedelta(**{_UNITS[unit]: int(number)}) for number, unit in parts), timedelta())
 
 
 def moment_in_words(moment: datetime) -> str:

@@ -14,9 +14,10 @@ from storeplan.applying.session import Run
 from storeplan.core.action import Occurrence
 from storeplan.core.contract import Effect
 from storeplan.core.diagnostic import bad_input, did_you_mean
+from storeplan.core.durations import duration
 from storeplan.core.faults import Fault, Interrupted, Later, Unclear
 from storeplan.core.outcome import FIRING_STATUSES, Status
-from storeplan.core.soak import Soak, duration, moment_in_words
+from storeplan.core.soak import Soak, moment_in_words
 from storeplan.core.want import Json
 from storeplan.core.watching import FlowResult, StepReport
 from storeplan.planning.planfile import digest
