@@ -152,4 +152,4 @@ def test_long_event_text_is_fitted_to_slacks_blocks(desk, long):
 
 def test_too_many_slack_blocks_are_found_offline(desk):
     desk.rule(action("slack.send_message", text="A", blocks=[{"type": "divider"} for _ in range(51)]))
-    assert "Slack takes 50" in desk.run("validate").expect(2).text
+    assert "Slack takes 50" in desk.run("validate").expect(0).text

@@ -164,7 +164,8 @@ def test_a_plugins_mistake_in_an_event_is_not_blamed_on_storeplan(world, monkeyp
 )
 def test_an_events_text_is_no_script_of_a_text_tool(world, argv):
     declare(world, rule(act("command.run", argv=argv)))
-    assert "as code" in world.run("validate").expect(2).text
+    assert "as code" in world.run("validate").expect(0).text
+    assert "as code" in emit(world, "--sandbox").expect(1).out
 
 
 def test_only_a_plain_word_of_an_event_goes_on_to_another_shell(world):

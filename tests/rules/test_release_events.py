@@ -183,19 +183,60 @@ def test_what_the_first_release_noted_of_a_review_is_no_news(world):
 
 
 @pytest.mark.parametrize(
-    ("on", "when", "said"),
+    ("on", "when", "said", "code"),
     [
-        ("review.changed", 'event.attrs.state == "NOT_APPROVED"', "Write `REJECTED`"),
-        ("review.changed", '"REJECTD" == event.attrs.previous', "Did you mean `REJECTED`?"),
-        ("rollout.changed", 'event.attrs.state in ["halted", "PAUSED"]', "Write `halted`"),
-        ("release.live", 'event.attrs.channel != "appstore"', "Did you mean `app_store`?"),
+        ("review.changed", 'event.attrs.state == "NOT_APPROVED"', "Write `REJECTED`", 0),
+        ("review.changed", '"REJECTD" == event.attrs.previous', "Did you mean `REJECTED`?", 0),
+        ("rollout.changed", 'event.attrs.state in ["halted", "PAUSED"]', "Write `halted`", 0),
+        ("rollout.changed", 'event.attrs.state is eq("ACTIVE")', "Write `inProgress`", 0),
+        ("release.live", 'event.attrs.channel != "appstore"', "Did you mean `app_store`?", 2),
     ],
 )
-def test_a_state_that_never_occurs_is_found_offline(world, on, when, said):
+def test_a_state_that_never_occurs_is_found_offline(world, on, when, said, code):
     declare(world, rule(append("x"), on=on, when=when))
-    assert said in world.run("validate").expect(2).text
+    assert said in world.run("validate").expect(code).text
     declare(world, rule(append(f"{{% if {when} %}}x{{% endif %}}"), on=on))
-    assert said in world.run("validate").expect(2).text
+    assert said in world.run("validate").expect(code).text
+
+
+def add_rules(world, *rules):
+    path = world.folder / "storeplan.yaml"
+    path.write_text(yaml.safe_dump(yaml.safe_load(path.read_text()) | {"rules": [*RULES, *rules]}))
+
+
+def on_word(attribute, word):
+    line = append("{{ event.attrs.previous }} to {{ event.attrs.state }}", path=f"{attribute}.log")
+    return rule(line, name=attribute, on="review.changed", when=f'event.attrs.{attribute} == "{word}"')
+
+
+def test_a_stored_rule_that_names_a_stores_own_state_goes_on_firing(world):
+    Play().submit(world, 412)
+    add_rules(world, on_word("state", "NOT_APPROVED"), on_word("previous", "NOT_APPROVED"))
+    assert "Write `REJECTED`" in world.run("plan").expect(0).err
+    news(world)
+    for verdict in ("reject", "approve"):
+        play_review(world.store, APP, verdict)
+        news(world)
+    assert written(world, "state.log") == ["IN_REVIEW to NOT_APPROVED"]
+    assert written(world, "previous.log") == ["NOT_APPROVED to RELEASED"]
+    assert written(world, "states.log")[-2:] == ["REJECTED", "RELEASED"]
+
+
+def test_such_a_rule_fires_for_its_own_word_alone_also_where_the_shared_state_stays(world):
+    AppStore().submit(world, 7)
+    add_rules(world, on_word("state", "METADATA_REJECTED"))
+    apple_review(world.store, APP, "reject")
+    news(world)
+    assert (written(world, "state.log"), written(world, "states.log")) == ([], ["REJECTED"])
+    tamper(
+        world,
+        """UPDATE memory SET value = replace(value, 'store_state": "REJECTED', 'store_state": "INVALID_BINARY')""",
+    )
+    add_rules(world, on_word("state", "METADATA_REJECTED"), on_word("previous", "INVALID_BINARY"))
+    news(world)
+    news(world)
+    assert written(world, "previous.log") == ["INVALID_BINARY to REJECTED"]
+    assert (written(world, "state.log"), written(world, "states.log")) == ([], ["REJECTED"])
 
 
 def test_a_stores_own_state_can_still_be_asked_for(world):
@@ -214,4 +255,5 @@ def test_a_stores_own_state_can_still_be_asked_for(world):
 )
 def test_a_wait_that_could_never_end_is_found_offline(world, wait, said):
     world.write(PLAY, flows={"ship": [{"name": "one", "wait": {"at": "tide/play", **wait}}]})
-    assert said in world.run("validate").expect(2).text
+    # The first release took all of these but `vitals`, so they must not stop a plan.
+    assert said in world.run("validate").expect(2 if wait["topic"] == "vitals" else 0).text

@@ -30,9 +30,8 @@ from storeplan.api import (
 )
 
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "SYSTEMROOT")
-_INTERPRETER = re.compile(
-    r"((ba|da|z|k|fi)?sh|python[\d.]*|node|ruby|perl|php|pwsh|powershell|[gm]?awk|sed|jq)(\.exe)?"
-)
+_INTERPRETER = re.compile(r"((ba|da|z|k|fi)?sh|python[\d.]*|node|ruby|perl|php|pwsh|powershell)(\.exe)?")
+_TEXT_TOOL = re.compile(r"([gm]?awk|sed|jq)(\.exe)?")
 _TO_A_SHELL = ("ssh", "su", "watch", "adb")  # They join their arguments into one line for a shell.
 _PLAIN_WORD = re.compile(r"[\w@+=:,./-]*")
 _WRAPPERS = ("env", "sudo", "timeout", "nice", "nohup", "xargs", "busybox", "docker", "uv", "bundle")
@@ -66,9 +65,9 @@ def _programs(words: list[str]) -> list[str]:
     return names if names[0] in _WRAPPERS else names[:1]
 
 
-def _script(words: list[str]) -> str:
+def _script(words: list[str], interpreter: re.Pattern[str]) -> str:
     """What an interpreter in these words runs as code, or the name of the file that holds it."""
-    start = next((at for at, name in enumerate(_programs(words)) if _INTERPRETER.fullmatch(name)), len(words))
+    start = next((at for at, name in enumerate(_programs(words)) if interpreter.fullmatch(name)), len(words))
     for before, word in pairwise(words[start:]):
         if _templated(word) or not (word.startswith(("-", "+")) or _TAKES_A_VALUE.fullmatch(before)):
             return word
@@ -91,12 +90,16 @@ class CommandRun(Action):
         argv = args["argv"]
         if not isinstance(argv, list) or not argv or _templated(argv[0]):
             yield "`argv` is a list that starts with the program's name, which takes no template."
-        elif _templated(_script(list(map(_word, argv)))):
+        elif _templated(_script(list(map(_word, argv)), _INTERPRETER)):
             yield "An interpreter would run an event's text as code. Pass it after the script, or in `env`."
         if isinstance(args["env"], str) or list(args["env"] or ()) == ["env"]:
             yield "`env` is a mapping of variables, such as `{TOKEN: {env: DEPLOY_TOKEN}}`."
         if not 0 < args["timeout"] <= 86400:
             yield "`timeout` is a number of seconds, up to 86400."
+
+    def refusals(self, args: Mapping[str, Json]) -> Iterable[str]:
+        if _templated(_script(list(map(_word, args["argv"])), _TEXT_TOOL)):
+            yield "awk, sed and jq would run an event's text as code. Pass it in `stdin` or `env`."
 
     async def run(self, call: Call) -> ActionResult:
         name, *arguments = map(_word, call.args["argv"])

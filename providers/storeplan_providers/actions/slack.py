@@ -61,7 +61,9 @@ class SendMessage(Outgoing):
         blocks = args.get("blocks") or []
         if not isinstance(blocks, list) or not all(isinstance(block, dict) for block in blocks):
             yield "`blocks` is a list of mappings, written out in the rule. Templates go in their texts."
-        elif len(blocks) > MAX_BLOCKS:
+
+    def refusals(self, args: Mapping[str, Json]) -> Iterable[str]:
+        if len(blocks := args.get("blocks") or []) > MAX_BLOCKS:
             yield f"`blocks` has {len(blocks)} blocks, and Slack takes {MAX_BLOCKS}."
 
     async def run(self, call: Call) -> ActionResult:

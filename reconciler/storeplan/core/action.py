@@ -168,6 +168,13 @@ class Action(ABC):
         """Faults that can be found offline, as sentences. Gets the same arguments as `contract`."""
         return ()
 
+    def refusals(self, args: Mapping[str, Json]) -> Iterable[str]:
+        """Like `check`, but `validate` only warns of these, and the action is refused when its rule fires.
+
+        A check that is added in a later release belongs here, so that manifests which were valid go on planning.
+        """
+        return ()
+
     def identity(self, call: Call) -> str:
         """What makes two runs the same effect. `call.identity` starts as one for this event and place in the rule."""
         return call.identity

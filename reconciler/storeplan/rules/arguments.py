@@ -48,6 +48,9 @@ def check_arguments(kind: str, action: Action, written: Map, context: Fields, fo
             given = with_defaults(action, written)
             for message in action.check(given):
                 own.error("bad-value", message, written.origin)
+            if not own.errors:
+                for message in action.refusals(given):
+                    own.warn("refused-action", f"`{kind}` will be refused. {message}", written.origin)
             action.contract(given)
         except Exception as error:
             own.error("bad-value", f"`{kind}` cannot check these arguments: {error!r}.", written.origin)

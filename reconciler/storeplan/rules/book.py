@@ -13,7 +13,7 @@ from storeplan.plugins import identify
 from storeplan.rules import events
 from storeplan.rules.arguments import check_arguments, check_template
 from storeplan.rules.fields import shape_at
-from storeplan.rules.states import check_rule_states, check_wait_states
+from storeplan.rules.states import StoreWords, check_wait_states, read_rule_states
 from storeplan.rules.templates import is_template, template
 
 MAX_DEPTH = 8
@@ -45,6 +45,7 @@ class Rule:
     when: str = ""
     stop_on_error: bool = False
     parallel: bool = False
+    store_words: StoreWords = field(default_factory=StoreWords)
 
     @property
     def is_guard(self) -> bool:
@@ -53,7 +54,9 @@ class Rule:
 
     def wants(self, event: Json) -> bool:
         """Raises `TemplateFault`."""
-        return event["name"] in self.on and (not self.when or bool(template(self.when).render({"event": event})))
+        if event["name"] not in self.on or not self.store_words.concern(event):
+            return False
+        return not self.when or bool(template(self.when).render({"event": self.store_words.translate(event)}))
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,11 +129,11 @@ class _Reader:
                 if when:
                     self._condition(when, entry.at["when"], context)
         on = [each for each, _ in entry.listed("on")]
-        check_rule_states(self._manifest, entry, on, when)
+        store_words = read_rule_states(self._manifest, entry, on, when)
         stop = entry.get("stop_on_error", False)
         # A stop means nothing once the later actions have started.
         parallel = entry.get("execution_mode") == "parallel" and not stop
-        return Rule(name, digest(entry), actions, on, when, stop, parallel)
+        return Rule(name, digest(entry), actions, on, when, stop, parallel, store_words)
 
     def step(self, flow: str, name: str, entry: Map) -> FlowStep:
         if sum(sort in entry for sort in _STEP_SORTS) != 1:

@@ -81,6 +81,8 @@ class ActiveCall:
             attempt = replace(attempt, contract=terms(self._invocation))
             if faults := list(breaches(self._action.expects, self._context)):
                 raise Refused(f"It was not given what it expects: {'; '.join(faults)}.")
+            if refusals := list(self._action.refusals(with_defaults(self._action, self._invocation.args))):
+                raise Refused(" ".join(refusals))
             self.args = render_arguments(self._action, self._invocation.args, self._context, self._reveal)
             if (effect := self._action.effect(self)) is not None:
                 self._pinning = True

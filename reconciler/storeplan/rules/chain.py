@@ -127,7 +127,10 @@ class Chain:
         earlier = self._earlier.get(invocation.position)
         if self._setting.run.network.stop.asked or (self._mode is Mode.REPLAY and not earlier and not fresh):
             return False
-        context = {"event": self._event.body} | ({"result": result} if result else {})
+        assert self._rule
+        context = {"event": self._rule.store_words.translate(self._event.body)}
+        if result:
+            context["result"] = result
         call = ActiveCall(self._setting, invocation, context, (*self._event.lineage, self._name), self._stores)
         call.pins.binding = self._mode is not Mode.RESUME
         call.pins.complete = self._mode is Mode.REPLAY and bool(earlier)

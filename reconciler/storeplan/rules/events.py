@@ -17,7 +17,8 @@ _TEXT, _NUMBER, _LIST = Shape.TEXT, Shape.NUMBER, Shape.LIST
 _WHERE = {"app": _TEXT, "store": _TEXT}
 _APPLY = {"app": _TEXT, "changes": _LIST, "blocked": _LIST}
 _RELEASE = _WHERE | {"channel": _TEXT, "part": _TEXT, "version?": _TEXT, "build?": _TEXT, "text": _TEXT}
-_STANDING = _RELEASE | {"state": _TEXT, "store_state": _TEXT, "previous?": _TEXT, "attention": Shape.FLAG}
+_STATES = {"state": _TEXT, "store_state": _TEXT, "previous?": _TEXT, "previous_store_state?": _TEXT}
+_STANDING = _RELEASE | _STATES | {"attention": Shape.FLAG}
 _FIGURES = {"reason?": _TEXT, "crash_rate?": _NUMBER, "anr_rate?": _NUMBER, "users?": _NUMBER}
 
 FLOW_STEP = "flow.step"

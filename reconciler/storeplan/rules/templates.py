@@ -238,7 +238,7 @@ class Template:
             tree = _ENVIRONMENT.parse(source)
             own = {each.name for each in tree.find_all(nodes.Name) if each.ctx != "load"} | {"loop"}
             self.paths = {path for each in tree.find_all(nodes.Expr) if (path := _path(each)) and path[0] not in own}
-            self.compared = {pair for each in tree.find_all(nodes.Compare) for pair in _compared(each)}
+            self.compared = {pair for each in tree.find_all((nodes.Compare, nodes.Test)) for pair in _compared(each)}
             match tree.body:
                 case [nodes.Output(nodes=[only])] if not isinstance(only, nodes.TemplateData):
                     self.lone = True
@@ -276,10 +276,15 @@ def _path(node: nodes.Node) -> tuple[str, ...]:
     return ()
 
 
-def _compared(test: nodes.Compare) -> Iterator[tuple[tuple[str, ...], str]]:
-    for operand in test.ops:
-        left, right = test.expr, operand.expr
-        if operand.op in ("eq", "ne"):
+def _compared(test: nodes.Node) -> Iterator[tuple[tuple[str, ...], str]]:
+    """The field and the text of `a == "x"`, `a is eq("x")`, `a in ["x", "y"]` and their opposites."""
+    operands: list[tuple[str, nodes.Expr, nodes.Expr]] = []
+    if isinstance(test, nodes.Compare):
+        operands = [(each.op, test.expr, each.expr) for each in test.ops]
+    elif isinstance(test, nodes.Test):
+        operands = [(test.name, test.node, each) for each in test.args]
+    for operation, left, right in operands:
+        if operation in ("eq", "equalto", "ne"):
             pairs = [(left, right), (right, left)]
         else:
             pairs = [(left, each) for each in right.items] if isinstance(right, nodes.List | nodes.Tuple) else []

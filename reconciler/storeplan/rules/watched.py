@@ -14,6 +14,7 @@ from storeplan.core.release import Alarm, Milestone, ReviewState, RolloutState
 from storeplan.core.want import Json
 from storeplan.plugins import providers
 from storeplan.rules.runtime import Runtime
+from storeplan.rules.states import ONLY_STORE_STATE
 
 _BY_TOPIC = {"review": "review.changed", "beta_review": "review.changed", "rollout": "rollout.changed"}
 RELEASE_EVENTS = (*(f"release.{each}" for each in Milestone), *dict.fromkeys(_BY_TOPIC.values()))
@@ -131,7 +132,7 @@ class _Look:
             for each in self._standings
             if each.topic == topic and each.facts.get("state")
         }
-        changed = {subject: attrs for subject, attrs in now.items() if _differs(before.get(subject), attrs)}
+        changed = self._changed(name, before, now)
         if topic == "review":
             # A review may have begun and ended between two looks.
             stored = (each for each in newly_live if each.topic != "beta_review")
@@ -140,11 +141,27 @@ class _Look:
             changed |= dict(self._ended(topic, {own: was for own, was in before.items() if own not in now}))
         else:
             now = before | now  # What is missing may only be unread.
-        for subject, attrs in changed.items() if recalled is not None else ():
-            previous = {"previous": before.get(subject, {}).get("state")}
-            self._announce(name, f"{topic} {subject} {attrs['state']} {attrs.get('percent')}", attrs | previous)
+        if recalled is not None:
+            for subject, attrs in changed.items():
+                was = before.get(subject, {})
+                previous = {"previous": was.get("state"), "previous_store_state": was.get("store_state")}
+                self._announce(name, f"{topic} {subject} {attrs['state']} {attrs.get('percent')}", attrs | previous)
         if self._whole or recalled is not None:
             self._runtime.outbox.remember(key, now)
+
+    def _changed(self, name: str, before: Mapping[str, Json], now: Mapping[str, Json]) -> dict[str, Json]:
+        """The reviews or rollouts that the event `name` has news of."""
+        rules = self._runtime.book.rules.values()
+        named = {word for rule in rules if name in rule.on for word in rule.store_words.named}
+        changed = {}
+        for subject, attrs in now.items():
+            if _differs(before.get(subject), attrs):
+                changed[subject] = attrs
+                continue
+            old_word, new_word = before[subject]["store_state"], attrs["store_state"]
+            if old_word != new_word and (old_word in named or new_word in named):
+                changed[subject] = attrs | {ONLY_STORE_STATE: True}
+        return changed
 
     def _change_attrs(self, standing: Standing, shared: Mapping[str, str]) -> Json:
         facts = standing.facts
