@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from storeplan.api import BadInput, Diagnostic, Manifest, Map, Origin, tidy
+from storeplan_providers.model.locale_names import spelling
 from storeplan_providers.model.stores import STORES, Store
 
 _ONE_VALUE = ("file", "env")
@@ -89,14 +90,6 @@ class Merger:
         except BadInput:
             return False
         return _plain(old) == _plain(new)
-
-
-def spelling(code: str, locales: Map, store: Store) -> str | None:
-    def meaning(name: str) -> str | None:
-        block = locales.child(name)
-        return block.child(store.key).get("locale") or block.get("locale") or store.locales.resolve(name)
-
-    return code if code in locales else next((name for name in locales if meaning(name) == code), None)
 
 
 def _is_block(value: Any) -> bool:

@@ -10,8 +10,9 @@ from storeplan.api import Diagnostic, Json, Map, Origin, Target, bad_input, coun
 from storeplan.core.change import Problem
 from storeplan.core.outcome import exit_for
 from storeplan.core.want import Pulled
+from storeplan.manifest.arranging import PulledApp, Values, arrange
 from storeplan.manifest.load import FILE_NAME, load
-from storeplan.plugins import declare
+from storeplan.plugins import declare, kinds
 from storeplan.reports.diagnostics import diagnostics_json
 from storeplan.reports.plan import endpoint_lines, problem_lines
 from storeplan.workflows.options import Options
@@ -22,10 +23,10 @@ from storeplan_cli.pulled.marketing import add_marketing
 from storeplan_cli.pulled.selling import add_selling, existing_app
 from storeplan_cli.pulled.settings import add_settings
 from storeplan_cli.pulled.testing import add_testing
-from storeplan_cli.pulled.trial import declarable
-from storeplan_cli.pulled.values import app_values
+from storeplan_cli.pulled.trial import try_out
 from storeplan_cli.terminal import Terminal, print_diagnostics, show, show_json
 from storeplan_cli.writing import Written, write_app
+from storeplan_providers.model.stores import STORES
 from storeplan_providers.revenuecat.declared import known_as
 
 
@@ -40,7 +41,8 @@ def run(
     as_json: bool,
 ) -> None:
     root = options.location if options.location.is_file() else options.location / FILE_NAME
-    apps = load(root).tree.child("apps") if root.is_file() else Map(Origin(shown(root)))
+    manifest = load(root) if root.is_file() else None
+    apps = manifest.tree.child("apps") if manifest else Map(Origin(shown(root)))
     name, identifiers = _which(app, given_identifiers(ids["apple"], ids["play"]), apps, root.parent.resolve())
     declared, origin = apps.child(name), Origin(shown(root))
     stores = _stores(name, identifiers, declared, origin, account)
@@ -53,9 +55,13 @@ def run(
     left_out: list[Diagnostic] = []
 
     def write(pulled: list[Pulled]) -> None:
-        pulled, warnings = declarable(stores, pulled)
-        values, footer = app_values(stores, pulled)
-        left_out.extend(warnings + add_selling(values, targets, pulled, existing_app(root, name)))
+        app = PulledApp(name, targets + advertised, pulled, manifest, declared, kinds, try_out)
+        for store in stores:
+            app.basics[store.store] = {store.store: _naming(store)}
+            app.values[store.store] = _naming(store)
+        arrange(app)
+        values, footer = app.values, app.footer
+        left_out.extend(app.found + add_selling(values, targets, pulled, existing_app(root, name)))
         left_out.extend(add_settings(values, stores, pulled))
         left_out.extend(add_testing(values, stores, pulled, declared))
         left_out.extend(add_marketing(values, stores, pulled))
@@ -81,6 +87,12 @@ def _stores(name: str, identifiers: Mapping[str, str], declared: Map, origin: Or
         Target(name, store, identifier, origin, (), account or declared.child(store).get("account", ""))
         for store, identifier in identifiers.items()
     ]
+
+
+def _naming(target: Target) -> Values:
+    """What a store's block says to name the app."""
+    block = {STORES[target.store].id_key: target.identifier}
+    return block | {"account": target.account} if target.account else block
 
 
 def _as_json(

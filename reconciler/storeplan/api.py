@@ -39,6 +39,7 @@ from storeplan.core.contract import (
     Retry,
 )
 from storeplan.core.decision import Decision, Proposal
+from storeplan.core.description import NO_BLOCK, REVERSIBLE, Arranger, Keys, Layout, Reviewed, Undo
 from storeplan.core.diagnostic import BadInput, Diagnostic, Diagnostics, Origin, bad_input, did_you_mean
 from storeplan.core.durations import duration
 from storeplan.core.faults import (
@@ -64,7 +65,8 @@ from storeplan.core.shared import Once, together
 from storeplan.core.soak import Halts, Soak, moment_in_words
 from storeplan.core.step import Batch, Create, FilePart, Made, Request, Step
 from storeplan.core.text import counted, natural, tidy
-from storeplan.core.want import Declared, Json, Target, Want, WantOptions
+from storeplan.core.want import Declared, Json, Pulled, Target, Want, WantOptions
+from storeplan.manifest.arranging import PulledApp, Values, merged, put_at
 from storeplan.manifest.files import Files, relative, shown
 from storeplan.manifest.load import Manifest
 from storeplan.manifest.tree import Map, Seq
@@ -80,8 +82,10 @@ __all__ = [
     "CREATE_REMOVABLE",
     "CREATE_UNIQUE",
     "LINEAGE_VARIABLE",
+    "NO_BLOCK",
     "ONCE",
     "READ",
+    "REVERSIBLE",
     "SAVE",
     "SCRATCH",
     "SET",
@@ -92,6 +96,7 @@ __all__ = [
     "Answer",
     "Approval",
     "Arg",
+    "Arranger",
     "Asset",
     "AssetList",
     "AssetSet",
@@ -127,9 +132,11 @@ __all__ = [
     "Job",
     "Json",
     "Kept",
+    "Keys",
     "Kind",
     "Landing",
     "Later",
+    "Layout",
     "Made",
     "Manifest",
     "Map",
@@ -142,6 +149,8 @@ __all__ = [
     "PerField",
     "Proposal",
     "Provider",
+    "Pulled",
+    "PulledApp",
     "Quota",
     "Reader",
     "Refused",
@@ -149,6 +158,7 @@ __all__ = [
     "Request",
     "Retry",
     "ReviewState",
+    "Reviewed",
     "Role",
     "Roles",
     "RolloutState",
@@ -173,8 +183,10 @@ __all__ = [
     "Translated",
     "Unavailable",
     "Unclear",
+    "Undo",
     "UnitLost",
     "Unknown",
+    "Values",
     "View",
     "Vocabulary",
     "Want",
@@ -190,12 +202,14 @@ __all__ = [
     "fingerprint",
     "known",
     "list_lag",
+    "merged",
     "moment_in_words",
     "natural",
     "now",
     "outdated",
     "plain",
     "protect",
+    "put_at",
     "redact",
     "relative",
     "shown",

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from storeplan.api import Diagnostic, Map, Target
 from storeplan.core.want import Pulled
-from storeplan_cli.merging import spelling
 from storeplan_cli.pulled.trial import passing
 from storeplan_cli.pulled.values import Block
+from storeplan_providers.model.locale_names import spelling
 from storeplan_providers.model.stores import APPLE
 
 # The block under the store's in which each kind's values stand. A `{name}` is one of the want's keys.

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from storeplan.api import Diagnostics, Field, Manifest, Origin, Target, Want
 from storeplan.core.edit import Edit
 from storeplan.plugins import declare
-from storeplan_cli.merging import spelling
 from storeplan_cli.translating.sheet import Line
 from storeplan_cli.translating.texts import KINDS, Book, Text
 from storeplan_cli.write_back.drafting import Search
@@ -17,6 +16,7 @@ from storeplan_cli.write_back.site import Patch, Site
 from storeplan_cli.write_back.trial import Trial
 from storeplan_cli.write_back.ways import Value
 from storeplan_cli.yaml_edit import Keys
+from storeplan_providers.model.locale_names import spelling
 from storeplan_providers.model.stores import STORES
 
 # What a new locale brings along from the defaults.

@@ -9,11 +9,11 @@ from typing import Any
 from storeplan.api import Json, Map, Origin, tidy
 from storeplan.core.edit import Edit
 from storeplan.manifest.templates import literal
-from storeplan_cli.merging import spelling
 from storeplan_cli.write_back import places
 from storeplan_cli.write_back.site import Patch, Site
 from storeplan_cli.writing import fits_a_file, free_path, place_for
 from storeplan_cli.yaml_edit import Keys
+from storeplan_providers.model.locale_names import spelling
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.model.versions import rank
 from storeplan_providers.play.notes import locale_of
@@ -29,7 +29,7 @@ class Value:
         self.origin: Origin = edit.origin
         self.new: Json = edit.value if edit.pulled is None else edit.pulled
         if self.new is None:
-            self.new = places.NOTHING.get(edit.want.kind)
+            self.new = places.layout_of(edit.want).nothing
         self.leaf = places.leaf(edit)
         self.touches = {self.slot}  # The fields that may change with it.
 

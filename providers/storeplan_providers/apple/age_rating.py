@@ -5,10 +5,25 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from storeplan.api import SET, Block, Diagnostic, Field, Job, Json, Seen, Step, Want, did_you_mean
+from storeplan.api import (
+    REVERSIBLE,
+    SET,
+    Block,
+    Diagnostic,
+    Field,
+    Job,
+    Json,
+    Layout,
+    Reviewed,
+    Seen,
+    Step,
+    Want,
+    did_you_mean,
+)
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.app_info import app_info
 from storeplan_providers.apple.jsonapi import Row
+from storeplan_providers.apple.pulled_listing import arrange_listing
 from storeplan_providers.apple.records import Place, Record
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.apple_vocabulary import (
@@ -67,6 +82,9 @@ def doubt(answers: Mapping[str, Json]) -> tuple[str, ...]:
 class AgeRating(Record):
     name, label, type = "apple.age_rating", "age rating", "ageRatingDeclarations"
     address_form = "age-rating"
+    layout = Layout("apple/age_rating", arrange=arrange_listing)
+    reviewed = Reviewed.WITH_VERSION
+    undo = REVERSIBLE
     contracts = (SET,)
     fields = tuple(_Questions().values())
 

@@ -2,12 +2,26 @@
 
 from dataclasses import replace
 
-from storeplan.api import SET, Block, Field, Landing, Text, Want, known, together
+from storeplan.api import (
+    REVERSIBLE,
+    SET,
+    Block,
+    Field,
+    Landing,
+    Layout,
+    Reviewed,
+    Text,
+    Want,
+    known,
+    together,
+)
 from storeplan_providers.apple.jsonapi import INCLUDED, Row
+from storeplan_providers.apple.pulled_listing import arrange_listing
 from storeplan_providers.apple.records import Home, Link, Place, Record
 from storeplan_providers.apple.states import EDITABLE, INFO_IN_FLIGHT, INFO_REPLACED, RELEASED
 from storeplan_providers.apple.versions import in_the_way, state_block, version_for, versions
 from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.layouts import InListing
 
 _CATEGORIES = {
     "primary": "primaryCategory",
@@ -63,6 +77,9 @@ async def info_locale(view: AppleView, locale: str) -> Place:
 class App(Record):
     name, label, type = "apple.app", "app", "apps"
     address_form = "app"
+    layout = Layout("apple", arrange=arrange_listing)
+    reviewed = Reviewed.WITH_VERSION
+    undo = REVERSIBLE
     contracts = (SET,)
     fields = (Field("default_locale", "primaryLocale"), Field("content_rights", "contentRightsDeclaration"))
 
@@ -85,6 +102,9 @@ class App(Record):
 class Categories(Record):
     name, label, type = "apple.categories", "categories", "appInfos"
     address_form = "categories"
+    layout = Layout("apple/categories", arrange=arrange_listing)
+    reviewed = Reviewed.WITH_VERSION
+    undo = REVERSIBLE
     contracts = (SET,)
     fields = tuple(
         Link(
@@ -103,6 +123,9 @@ class Categories(Record):
 class Info(Record):
     name, label, type = "apple.info", "app information", "appInfoLocalizations"
     address_form = "info/LOCALE"
+    layout = InListing(arrange=arrange_listing)
+    reviewed = Reviewed.WITH_VERSION
+    undo = REVERSIBLE
     names_app = "name"
     fields = (
         Text("name", "name"),

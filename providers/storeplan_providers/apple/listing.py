@@ -3,14 +3,30 @@
 from dataclasses import replace
 from pathlib import Path
 
-from storeplan.api import Block, Field, Gate, Json, Landing, Seen, Skip, Text, Want
+from storeplan.api import (
+    REVERSIBLE,
+    Block,
+    Field,
+    Gate,
+    Json,
+    Landing,
+    Layout,
+    Reviewed,
+    Seen,
+    Skip,
+    Text,
+    Undo,
+    Want,
+)
 from storeplan_providers.apple.app_info import info_locale
 from storeplan_providers.apple.jsonapi import Row
+from storeplan_providers.apple.pulled_listing import arrange_listing
 from storeplan_providers.apple.records import Home, Place, Record
 from storeplan_providers.apple.review_details import ReviewDetails
 from storeplan_providers.apple.versions import Version, latest, platforms, version_for, versions
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.apple_vocabulary import PLATFORMS, numbers
+from storeplan_providers.model.layouts import InListing
 
 _NO_NOTES = Skip("A first version has no release notes, so they are left out until the next one.")
 
@@ -58,6 +74,9 @@ async def survey_locales(view: AppleView) -> list[Want]:
 class AppVersion(Record):
     name, label, type = "apple.version", "version", "appStoreVersions"
     address_form = "PLATFORM/version"
+    layout = Layout("apple", "apple/{platform}", arrange=arrange_listing)
+    reviewed = Reviewed.WITH_VERSION
+    undo = Undo(created="A version that was made stays.", fields={"version": "A version is never renamed downwards."})
     fields = (
         Field("version", "versionString", essential=True, resets=True, same_as=_without_trailing_zeros),
         Text("copyright", "copyright"),
@@ -99,6 +118,9 @@ class AppVersion(Record):
 class Listing(Record):
     name, label, type = "apple.listing", "listing", "appStoreVersionLocalizations"
     address_form = "PLATFORM/listing/LOCALE"
+    layout = InListing(arrange=arrange_listing)
+    reviewed = Reviewed.WITH_VERSION
+    undo = REVERSIBLE
     fields = (
         Text("description", "description"),
         Text("keywords", "keywords"),
@@ -135,6 +157,9 @@ class Listing(Record):
 class Review(ReviewDetails):
     name, label, type = "apple.review", "review details", "appStoreReviewDetails"
     address_form = "PLATFORM/review"
+    layout = Layout("apple/review", "apple/{platform}/review", arrange=arrange_listing)
+    reviewed = Reviewed.WITH_VERSION
+    undo = REVERSIBLE
     block = "review"
 
     async def earlier(self, view: AppleView, want: Want) -> Row | None:

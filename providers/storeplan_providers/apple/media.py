@@ -9,6 +9,7 @@ from typing import NamedTuple
 from storeplan.api import (
     CREATE_REMOVABLE,
     CREATE_UNIQUE,
+    REVERSIBLE,
     SET,
     Asset,
     AssetList,
@@ -23,6 +24,7 @@ from storeplan.api import (
     Later,
     Ordering,
     PerField,
+    Reviewed,
     Seen,
     Step,
     Table,
@@ -36,6 +38,7 @@ from storeplan.api import (
 from storeplan_providers.apple import jsonapi, library
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.listing import survey_locales, version_locale
+from storeplan_providers.apple.pulled_listing import arrange_listing
 from storeplan_providers.apple.records import Home, Place
 from storeplan_providers.apple.uploads import MediaSet, Medium
 from storeplan_providers.apple.view import AppleView
@@ -47,6 +50,7 @@ from storeplan_providers.model.apple_displays import (
     is_apples_name,
 )
 from storeplan_providers.model.downloads import Remote, download_set
+from storeplan_providers.model.layouts import InListing
 
 _PROCESSING = Block(
     "Apple is still processing a file here, and does not yet say which.", "Run this again shortly.", True, soon=True
@@ -216,6 +220,9 @@ async def pull_files(
 class Screenshots(Media):
     name, label = "apple.screenshots", "screenshots"
     address_form = "PLATFORM/screenshots/LOCALE/SLOT"
+    layout = InListing({"files": "screenshots/{slot}"}, arrange=arrange_listing)
+    reviewed = Reviewed.WITH_VERSION
+    undo = REVERSIBLE
     contracts = (CREATE_UNIQUE, CREATE_REMOVABLE, SET)
     fields = (AssetList("files", title="screenshots"),)
     medium = Medium("appScreenshot", "screenshotDisplayType", "assetDeliveryState", MAX_SCREENSHOTS)
@@ -241,6 +248,9 @@ class Screenshots(Media):
 class Previews(Media):
     name, label = "apple.previews", "previews"
     address_form = "PLATFORM/previews/LOCALE/SLOT"
+    layout = InListing({"files": "previews/{slot}"}, arrange=arrange_listing)
+    reviewed = Reviewed.WITH_VERSION
+    undo = REVERSIBLE
     contracts = (CREATE_UNIQUE, CREATE_REMOVABLE, SET)
     fields = (AssetList("files", title="previews", essential=True), Table("poster_frames"))
     medium = Medium("appPreview", "previewType", "videoDeliveryState", MAX_PREVIEWS)

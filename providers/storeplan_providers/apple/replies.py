@@ -8,6 +8,8 @@ from urllib.parse import quote
 
 from storeplan.api import (
     CREATE_REMOVABLE,
+    NO_BLOCK,
+    REVERSIBLE,
     SET,
     Approval,
     Block,
@@ -22,6 +24,7 @@ from storeplan.api import (
     Once,
     Repeat,
     Request,
+    Reviewed,
     Seen,
     Step,
     Text,
@@ -49,6 +52,9 @@ _HAS_HIDDEN_ONE = Block(
 class Reply(Kind[AppleView]):
     name, label = "apple.reply", "reply to a review"
     address_form = "reply/REVIEW"
+    layout = NO_BLOCK
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     contracts = (CREATE_REMOVABLE, SET)
     fields = (Text("reply", needs=Approval.PUBLISH),)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from storeplan.api import (
     CREATE_REMOVABLE,
+    REVERSIBLE,
     SET,
     Asset,
     AssetList,
@@ -14,11 +15,13 @@ from storeplan.api import (
     FilePart,
     Job,
     Json,
+    Keys,
     Kind,
     Landing,
     Ordering,
     PerField,
     Request,
+    Reviewed,
     Seen,
     Step,
     Want,
@@ -26,8 +29,10 @@ from storeplan.api import (
     describe_assets,
 )
 from storeplan_providers.model.downloads import Remote, download_set
+from storeplan_providers.model.layouts import InListing
 from storeplan_providers.model.play_slots import MAX_SCREENSHOTS, SLOTS
 from storeplan_providers.play.listing import languages, listing_of
+from storeplan_providers.play.pulled_listing import arrange_listing
 from storeplan_providers.play.view import PlayView
 
 
@@ -83,9 +88,24 @@ class _ImageSet(AssetSet):
         return (await self.steps.create(step)).thing
 
 
+class _ImageLayout(InListing):
+    """The icon and the other single images have a key of their own. Sets stand under `screenshots`."""
+
+    def keys_of(self, want: Want, field: str) -> Keys:
+        slot = want.key["slot"]
+        own_key = SLOTS[slot].key
+        return (own_key,) if own_key else ("screenshots", slot)
+
+    def takes_one_file(self, want: Want) -> bool:
+        return bool(SLOTS[want.key["slot"]].key)
+
+
 class Images(Kind[PlayView]):
     name, label, staged = "play.images", "images", True
     address_form = "images/LOCALE/SLOT"
+    layout = _ImageLayout(arrange=arrange_listing)
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     contracts = (CREATE_REMOVABLE, SET)
     fields = (AssetList("files", title="images"),)
 

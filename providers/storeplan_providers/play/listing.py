@@ -3,7 +3,25 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from storeplan.api import SET, Field, Job, Json, Kind, Landing, Ordering, Request, Seen, Step, Text, Want
+from storeplan.api import (
+    REVERSIBLE,
+    SET,
+    Field,
+    Job,
+    Json,
+    Kind,
+    Landing,
+    Layout,
+    Ordering,
+    Request,
+    Reviewed,
+    Seen,
+    Step,
+    Text,
+    Want,
+)
+from storeplan_providers.model.layouts import InListing
+from storeplan_providers.play.pulled_listing import arrange_listing
 from storeplan_providers.play.view import PlayView
 
 _YOUTUBE = re.compile(r"(?:youtu\.be/|[?&]v=|/embed/|/shorts/)([\w-]+)")
@@ -36,6 +54,13 @@ async def _put(kind: Kind[PlayView], job: Job, path: str, resource: Json) -> Jso
 class Details(Kind[PlayView]):
     name, label, staged = "play.details", "details", True
     address_form = "details"
+    layout = Layout(
+        "play",
+        keys={f"contact_{name}": f"contact/{name}" for name in ("email", "phone", "website")},
+        arrange=arrange_listing,
+    )
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     fields = (
         Field("default_locale", "defaultLanguage"),
         Field("contact_email", "contactEmail", "contact e-mail"),
@@ -62,6 +87,9 @@ class Details(Kind[PlayView]):
 class Listing(Kind[PlayView]):
     name, label, staged = "play.listing", "listing", True
     address_form = "listing/LOCALE"
+    layout = InListing(arrange=arrange_listing)
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     names_app = "name"
     fields = (
         Text("name", "title"),

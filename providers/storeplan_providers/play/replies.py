@@ -6,6 +6,8 @@ from urllib.parse import quote
 
 from storeplan.api import (
     CREATE_PERMANENT,
+    NO_BLOCK,
+    REVERSIBLE,
     Approval,
     Block,
     Create,
@@ -16,6 +18,7 @@ from storeplan.api import (
     Landing,
     Refused,
     Request,
+    Reviewed,
     Seen,
     Text,
     Want,
@@ -39,6 +42,9 @@ _NOT_READ = Block(
 class Reply(Kind[PlayView]):
     name, label = "play.reply", "reply to a review"
     address_form = "reply/REVIEW"
+    layout = NO_BLOCK
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     contracts = (CREATE_PERMANENT,)
     fields = (Text("reply", needs=Approval.PUBLISH, same_as=as_stored),)
 

@@ -9,6 +9,7 @@ from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar, cast
 
 from storeplan.core.change import Approval, Block, Change
 from storeplan.core.contract import READ, SET, Contract
+from storeplan.core.description import Described
 from storeplan.core.faults import Unknown
 from storeplan.core.field import Field
 from storeplan.core.release import Alarm, Milestone
@@ -187,7 +188,7 @@ class View(ABC):
 V = TypeVar("V", bound=View)
 
 
-class Kind(ABC, Generic[V]):
+class Kind(Described, ABC, Generic[V]):
     name: str
     label: str
     fields: Sequence[Field]
