@@ -97,6 +97,7 @@ class Session:
         view.private = self.run.private
         view.common = self.run.common.setdefault(self.target.store, {})
         view.team = self.service.team
+        view.kinds = kinds(self.target.store)
         view.memory = memory_of(self.run.database, self.scope.key)
         view.guard_block = self.run.guard_blocks.get(self.target.address)
         view.fate = lambda key, seconds: self.journal.fate(key, seconds)

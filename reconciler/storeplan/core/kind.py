@@ -131,6 +131,7 @@ class View(ABC):
 
     private: Path  # Where `Steps.save` keeps its files.
     team: str  # `Service.team`.
+    kinds: Mapping[str, "Kind[Any]"]  # All of the store's, by name. Each is imported when it is first looked up.
     memory: Memory  # What is remembered of this app in this store.
     guard_block: Block | None = None  # Set if a guard could not do its work, so that no rollout may widen.
     common: dict[str, Json]  # One for all of this run's views of the store, for apps that share a scope.
