@@ -23,7 +23,7 @@ from storeplan_providers.model.stores import APPLE
 from storeplan_providers.model.text import Texts
 
 if TYPE_CHECKING:
-    from storeplan_providers.apple.release.entries import Entry
+    from storeplan_providers.apple.release.entries import ReleaseEntry
 
 _SETTINGS = {"pre_orders", "accessibility", "webhooks", "server_notifications", "analytics"}
 _LISTING_WITHOUT_NOTES = {name: rule for name, rule in rules.LISTING.items() if name != "release_notes"}
@@ -142,7 +142,7 @@ class _Declaring:
                 yield notes.added_to(want, in_listing=False)
         yield from released
 
-    def _beta(self, app: App, entry: "Entry") -> Iterator[Want]:
+    def _beta(self, app: App, entry: "ReleaseEntry") -> Iterator[Want]:
         if "testflight" in entry.block:
             from storeplan_providers.apple.testflight.declared import release_wants
 

@@ -10,15 +10,16 @@ from storeplan_providers.apple.marketing.parts import parts_of
 from storeplan_providers.apple.marketing.running import Running
 from storeplan_providers.apple.records import as_declared
 from storeplan_providers.apple.release import reviews
-from storeplan_providers.apple.release.items import UNSENT, WITHDRAWN, Item
+from storeplan_providers.apple.release.items import ReviewItem
+from storeplan_providers.apple.states import EVENT_DRAFT, UNSENT, WITHDRAWN
 from storeplan_providers.apple.versions import latest, platforms
 from storeplan_providers.apple.view import AppleView
 
 _KINDS = {kind.name: kind for kind in KINDS}
-_UNSENT = (*UNSENT, "DRAFT")
+_UNSENT = (*UNSENT, EVENT_DRAFT)
 
 
-async def items(view: AppleView, sort: str, declared: Sequence[Want]) -> list[Item]:
+async def items(view: AppleView, sort: str, declared: Sequence[Want]) -> list[ReviewItem]:
     pending = {"page": _page, "test": _test, "event": _event}[sort]
     found = [item for item in await together(pending(view, want) for want in declared) if item]
     if not found:
@@ -38,36 +39,43 @@ async def items(view: AppleView, sort: str, declared: Sequence[Want]) -> list[It
     ]
 
 
-async def _page(view: AppleView, want: Want) -> Item | None:
+async def _page(view: AppleView, want: Want) -> ReviewItem | None:
     name, page = want.key["page"], await pages.editions_of(view, want)
     if page.draft and page.draft["state"] not in _UNSENT:
         return None
     parts = [each for each in parts_of(view, "page", name) if each is not want]
     link = page.current["deepLink"] if page.current else None
-    # Whether the page is visible is not reviewed, so a change to that is no answer to a rejection.
+    # Of the page's own fields only the link is reviewed. A change to `visible` must not count as answering a rejection.
     relinked = not page.page or want.values.get("deep_link", link) != link
-    if page.approved and not page.draft and not relinked and all(await together(_holds(view, each) for each in parts)):
+    if (
+        page.approved
+        and not page.draft
+        and not relinked
+        and all(await together(_is_as_declared(view, each) for each in parts))
+    ):
         return None
-    addresses = (*[want.address] * relinked, *(each.address for each in parts))
+    addresses = tuple(each.address for each in parts)
+    if relinked:
+        addresses = (want.address, *addresses)
     lacks = tuple(await readiness.of_page(view, name, page, parts))
-    return Item(
+    return ReviewItem(
         f"custom product page {name}", page.draft, page.draft["state"] if page.draft else None, addresses, lacks
     )
 
 
-async def _holds(view: AppleView, want: Want) -> bool:
+async def _is_as_declared(view: AppleView, want: Want) -> bool:
     seen = await _KINDS[want.kind].observe(view, want)
     return seen.exists and as_declared(_KINDS[want.kind], want, seen.values)
 
 
-async def _test(view: AppleView, want: Want) -> Item | None:
+async def _test(view: AppleView, want: Want) -> ReviewItem | None:
     name, test = want.key["test"], await experiments.experiment(view, want)
     parts = list(parts_of(view, "test", name))
     # Apple may start a test as it approves it, so one that is not to run is not sent.
     held_back = any(each.values.get("running") is False for each in parts)
     if held_back or isinstance(test.gate, Skip) or (test.row and test.row["state"] not in _UNSENT):
         return None
-    return Item(
+    return ReviewItem(
         f"product page test {name}",
         test.row,
         test.row["state"] if test.row else None,
@@ -77,12 +85,12 @@ async def _test(view: AppleView, want: Want) -> Item | None:
     )
 
 
-async def _event(view: AppleView, want: Want) -> Item | None:
+async def _event(view: AppleView, want: Want) -> ReviewItem | None:
     name, place = want.key["event"], await events.event(view, want)
     row, parts = place.row, list(parts_of(view, "event", name))
     if isinstance(place.gate, Skip) or (row and row["eventState"] not in _UNSENT):
         return None
-    return Item(
+    return ReviewItem(
         f"event {name}",
         row,
         row["eventState"] if row else None,

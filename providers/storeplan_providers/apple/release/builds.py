@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import partial
 
 from storeplan.api import (
@@ -32,6 +33,8 @@ from storeplan.api import (
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row, Rows
 from storeplan_providers.apple.release import transfer
+from storeplan_providers.apple.release.options import BuildOptions
+from storeplan_providers.apple.states import BUILD_FAILED, BUILD_USABLE, RELEASED
 from storeplan_providers.apple.testflight.groups import automatic_groups
 from storeplan_providers.apple.versions import versions
 from storeplan_providers.apple.view import AppleView
@@ -45,38 +48,45 @@ _HIGHER = "Upload one with a higher build number."
 
 
 @dataclass(frozen=True)
-class Build:
-    """With neither `block` nor `depends_on`, `row` is a valid build. Ask again at apply time, when more is known."""
+class ReleaseBuild:
+    """The build that a release means, as far as the store has it.
+
+    `row` is a valid build if there is neither a `block` nor anything in `depends_on`. A plan may know less than the
+    apply that follows it, so an apply looks the build up again.
+    """
 
     row: Row | None
     number: str | None  # Not known while there is neither a file, a number nor a build.
     block: Block | None = None
-    depends_on: tuple[str, ...] = ()  # The changes of this run that upload it and answer for it.
+    depends_on: tuple[str, ...] = ()  # The changes of this run that upload it and set its export compliance.
     upload: Row | None = None
     past: bool = False  # The store has released this version or a later one, so no missing build is uploaded.
     answered: bool = True  # Export compliance is settled, or will be by `depends_on`.
-    mismatch: Block | None = None  # The store's build is not the release's file, so it must reach nobody in its name.
+    mismatch: Block | None = None  # The store's build differs from the release's file, so it must not be handed out.
 
     @property
     def arrived(self) -> bool:
         return bool(self.row or (self.upload and transfer.state(self.upload) in ("PROCESSING", "COMPLETE")))
 
 
-async def build_for(view: AppleView, want: Want) -> Build:
+async def build_for(view: AppleView, want: Want) -> ReleaseBuild:
     """The build of the release that the `platform` and `version` in a want's key name."""
-    build = await _uploaded(view, want)
-    own, compliance = view.wants[sibling(view, want, "build")], view.wants.get(sibling(view, want, "export-compliance"))
+    build = await _find_build(view, want)
+    own = view.wants[sibling(view, want, "build")]
     build = replace(build, mismatch=await _mismatch(view, own, build))
     if build.row and build.row[_ANSWER] is not None:
         return build
-    if compliance:
+    if compliance := view.wants.get(sibling(view, want, "export-compliance")):
         return build if build.past and not build.row else _after(build, compliance.address)
     # A build that is yet to come may bring its own answer, unless its file shows that it has none.
-    return replace(build, answered=not (own.options.get("unanswered") or (build.row and not build.block)))
+    is_valid = build.row is not None and not build.block
+    lacks_answer = is_valid or own.options_as(BuildOptions).get("unanswered", False)
+    return replace(build, answered=not lacks_answer)
 
 
-async def _mismatch(view: AppleView, own: Want, build: Build) -> Block | None:
-    file = own.options.get("file")
+async def _mismatch(view: AppleView, own: Want, build: ReleaseBuild) -> Block | None:
+    """A block if the store's build has the number of the release's file, but other content."""
+    file = own.options_as(BuildOptions).get("file")
     if not (file and build.upload and build.arrived):
         return None
     if await transfer.fingerprint(view, build.upload) in (None, file["fingerprint"]):
@@ -88,8 +98,14 @@ async def _mismatch(view: AppleView, own: Want, build: Build) -> Block | None:
     )
 
 
-def _after(build: Build, address: str) -> Build:
+def _after(build: ReleaseBuild, address: str) -> ReleaseBuild:
     return replace(build, depends_on=(*build.depends_on, address))
+
+
+def uploaded_after(build: Row | None, time: str | None) -> bool:
+    if not (build and build["uploadedDate"] and time):
+        return False
+    return datetime.fromisoformat(build["uploadedDate"]) > datetime.fromisoformat(time)
 
 
 def sibling(view: AppleView, want: Want, what: str) -> str:
@@ -98,6 +114,7 @@ def sibling(view: AppleView, want: Want, what: str) -> str:
 
 
 async def lists(view: AppleView, want: Want) -> tuple[Rows, Rows]:
+    """The builds and the uploads of the release's version."""
     app, platform = await view.app(), PLATFORMS[want.key["platform"]]
     version = ",".join(spellings(want.key["version"]))
     builds: dict[str, str | int] = {
@@ -127,52 +144,68 @@ async def _read_uploads(view: AppleView, request: Request) -> list[Row]:
     raise Later("The App Store keeps answering 404 for the app's build uploads, as it does at times. Run this again.")
 
 
-async def _uploaded(view: AppleView, want: Want) -> Build:
+async def _find_build(view: AppleView, want: Want) -> ReleaseBuild:
     own, version = view.wants[sibling(view, want, "build")], want.key["version"]
     builds, uploads, existing = await together(each.all() for each in (*await lists(view, want), await versions(view)))
     existing = [row for row in existing if row["platform"] == PLATFORMS[want.key["platform"]]]
-    past = any(
-        row["appVersionState"] == "READY_FOR_DISTRIBUTION" and numbers(row["versionString"]) >= numbers(version)
-        for row in existing
-    )
+    released = [numbers(row["versionString"]) for row in existing if row["appVersionState"] == RELEASED]
     attached = {row.linked_id("build") for row in existing}
     number = own.values["build"] or _likeliest(builds, uploads, attached)
     tries = sorted((each for each in uploads if each["cfBundleVersion"] == number), key=_progress)
+    build = ReleaseBuild(
+        _numbered(number, builds, tries),
+        number,
+        upload=tries[-1] if tries else None,
+        past=any(each >= numbers(version) for each in released),
+    )
+    return await _with_block(view, own, build, tries)
+
+
+def _numbered(number: str | None, builds: list[Row], uploads: list[Row]) -> Row | None:
     # An upload shows its build before the list of builds does.
-    made = (row for each in tries for row in each.included("build") or ())
-    row = next((each for each in (*builds, *made) if each["version"] == number), None)
-    build = Build(row, number, upload=tries[-1] if tries else None, past=past)
-    name = f"Build {number} of {version}"
-    if row and row["processingState"] in ("FAILED", "INVALID"):
+    from_uploads = (row for upload in uploads for row in upload.included("build") or ())
+    return next((row for row in (*builds, *from_uploads) if row["version"] == number), None)
+
+
+async def _with_block(view: AppleView, own: Want, build: ReleaseBuild, tries: list[Row]) -> ReleaseBuild:
+    """Adds why the build cannot be used, or else the upload that it waits for, if any."""
+    version = own.key["version"]
+    name = f"Build {build.number} of {version}"
+    state = build.row["processingState"] if build.row else None
+    if state in BUILD_FAILED:
         said = f" {transfer.errors(build.upload)}" if build.upload else ""
         return replace(build, block=Block(f"{name} is not valid.{said}", _HIGHER))
-    if row and row["processingState"] == "VALID":
+    if state == "VALID":
         return build
     if build.arrived:
         way_out = "Apply again later, or use `apply --wait 30m`."
         return replace(build, block=Block(f"{name} is being processed.", way_out, waiting_helps=True, soon=True))
-    block = await _hindrance(view, own, name, tries)
-    if past:
-        block = Block(f"Version {version} is over, and takes no new build.", "Add the next one under `releases`.")
-    return replace(build, block=block) if block else _after(build, own.address)
+    if build.past:
+        over = Block(f"Version {version} is over, and takes no new build.", "Add the next one under `releases`.")
+        return replace(build, block=over)
+    if block := await _upload_block(view, own, name, tries):
+        return replace(build, block=block)
+    return _after(build, own.address)
 
 
 def _likeliest(builds: list[Row], uploads: list[Row], attached: set[str | None]) -> str | None:
     """With no file and no number: the build that the version has, or else the highest that did not fail."""
     if own := next((row for row in builds if row.id in attached), None):
         return str(own["version"])
-    usable = [row["version"] for row in builds if row["processingState"] in ("VALID", "PROCESSING")]
+    usable = [row["version"] for row in builds if row["processingState"] in BUILD_USABLE]
     usable += [row["cfBundleVersion"] for row in uploads if transfer.state(row) == "PROCESSING"]
     return max(usable or [row["cfBundleVersion"] for row in uploads], key=numbers, default=None)
 
 
 def _progress(upload: Row) -> tuple[int, str]:
+    """Sorts the uploads of one build, so that the one that got furthest comes last."""
     return {"FAILED": 0, "AWAITING_UPLOAD": 1}.get(transfer.state(upload), 2), upload["createdDate"] or ""
 
 
-async def _hindrance(view: AppleView, own: Want, name: str, tries: list[Row]) -> Block | None:
+async def _upload_block(view: AppleView, own: Want, name: str, tries: list[Row]) -> Block | None:
     """Why a build that the store lacks cannot be uploaded."""
-    file, named = own.options.get("file"), own.options["named"]
+    options = own.options_as(BuildOptions)
+    file, named = options.get("file"), options["named"]
     for upload in reversed(tries):
         failed = transfer.state(upload) == "FAILED"
         if failed and (not file or await transfer.fingerprint(view, upload) == file["fingerprint"]):
@@ -189,52 +222,55 @@ async def _hindrance(view: AppleView, own: Want, name: str, tries: list[Row]) ->
     )
 
 
-async def _publishing(view: AppleView, seen: Seen, field: str) -> Seen:
+async def _with_publish_approval(view: AppleView, seen: Seen, field: str) -> Seen:
+    """A group with access to all builds gets this one as soon as it can be tested, so the change needs `publish`."""
     if not (names := await automatic_groups(view)):
         return seen
     caution = f"Testers in {', '.join(names)} have access to all builds, so they get this one."
     return replace(seen, cautions=(*seen.cautions, caution)).with_per_field(needs={field: [Approval.PUBLISH]})
 
 
-async def _check_whole(want: Want) -> None:
-    """While planning, so that a damaged build stops the listing and the other store's rollout too."""
-    path = located(want.options["named"], want.origin)
+async def _check_undamaged(want: Want) -> None:
+    """This runs while planning, so that a damaged build also stops the listing and the other store's rollout."""
+    options = want.options_as(BuildOptions)
+    path = located(str(options["named"]), want.origin)
     try:
-        await asyncio.to_thread(apple_binaries.verify, path, want.options["file"]["sort"])
+        await asyncio.to_thread(apple_binaries.verify, path, options["file"]["sort"])
     except apple_binaries.Broken as broken:
         raise bad_input(
             "bad-binary", f"`{shown(path)}` {broken}.", want.origin, "Export it from Xcode again."
         ) from None
 
 
-class _Uploaded(Field):
+class _UploadedBuild(Field):
     def fills(self, live: Json, wanted: Json) -> bool:
         """A new build replaces none."""
         return True
 
 
-class Upload(Kind[AppleView]):
+class BuildUpload(Kind[AppleView]):
     name, label = "apple.build", "build"
     address_form = "PLATFORM/build/VERSION"
     contracts = (CREATE_REMOVABLE, SET)
     asks = (Approval.PUBLISH,)
     again = "A build that the store has is not uploaded."
-    fields = (_Uploaded("build", title="build upload", essential=True),)
+    fields = (_UploadedBuild("build", title="build upload", essential=True),)
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
-        build, file = await _uploaded(view, want), want.options.get("file")
+        build, file = await _find_build(view, want), want.options_as(BuildOptions).get("file")
         seen = Seen(
             {},
             build.block or Landing.DRAFT,
             exists=False,
             per_field=PerField(resolved={"build": build.number or UNKNOWN}),
         )
-        if not build.past and (not build.arrived or (build.block and not build.block.soon)):
+        failed = build.block is not None and not build.block.soon
+        if not build.past and (failed or not build.arrived):
             sizes = []
             if file and not build.block:
-                await _check_whole(want)
+                await _check_undamaged(want)
                 sizes.append(f"Uploads `{file['path']}` ({file['size']:,} bytes).")
-            return await _publishing(view, replace(seen, cautions=tuple(sizes)), "build")
+            return await _with_publish_approval(view, replace(seen, cautions=tuple(sizes)), "build")
         seen = replace(seen, values=seen.per_field.resolved, exists=True)
         mismatch = await _mismatch(view, want, build)
         return replace(seen, gate=Skip(str(mismatch))) if mismatch else seen
@@ -255,7 +291,7 @@ class Compliance(Kind[AppleView]):
     fields = (Field("non_exempt_encryption", title="uses non-exempt encryption", resets=True),)
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
-        build = await _uploaded(view, want)
+        build = await _find_build(view, want)
         answer = build.row[_ANSWER] if build.row else None
         if build.past and (answer is not None or not build.row):
             return Seen(want.values, Landing.DRAFT)
@@ -267,10 +303,10 @@ class Compliance(Kind[AppleView]):
         seen = Seen(
             {"non_exempt_encryption": answer}, gate, generation=generation, order=Ordering(depends_on=build.depends_on)
         )
-        return seen if answer is not None else await _publishing(view, seen, "non_exempt_encryption")
+        return seen if answer is not None else await _with_publish_approval(view, seen, "non_exempt_encryption")
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
-        row, answer = (await _uploaded(view, job.want)).row, job.values["non_exempt_encryption"]
+        row, answer = (await _find_build(view, job.want)).row, job.values["non_exempt_encryption"]
         assert row
         now = await jsonapi.patch_once(
             view.reader, job.steps, row, {_ANSWER: answer}, lambda now: now[_ANSWER] == answer
@@ -279,4 +315,4 @@ class Compliance(Kind[AppleView]):
         return {"non_exempt_encryption": now[_ANSWER]}
 
 
-KINDS = (Upload(), Compliance())
+KINDS = (BuildUpload(), Compliance())

@@ -1,4 +1,7 @@
-"""One-time decisions on the App Store. They read no manifest, so they act on whatever each platform has under way."""
+"""The one-time decisions on the App Store: `halt`, `resume`, `release`, `withdraw` and `resubmit`.
+
+They take nothing from the manifest's releases, and act on whatever each platform has under way.
+"""
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -23,27 +26,38 @@ from storeplan.api import (
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.records import Home
-from storeplan_providers.apple.release import items, reviews
-from storeplan_providers.apple.release.reviews import CANCELING, DRAFT, SENT, UNRESOLVED, Submission
+from storeplan_providers.apple.release import reviews
+from storeplan_providers.apple.release.items import ReviewItem
+from storeplan_providers.apple.release.product_items import withdrawn_products
+from storeplan_providers.apple.release.reviews import Submission
 from storeplan_providers.apple.release.status import percent, words
 from storeplan_providers.apple.release.terms import attached, phasing
-from storeplan_providers.apple.states import EDITABLE
+from storeplan_providers.apple.states import (
+    AWAITING_RELEASE,
+    REJECTIONS,
+    SUBMISSION_CANCELING,
+    SUBMISSION_DRAFT,
+    SUBMISSION_REJECTED,
+    UNSENT,
+    WITH_REVIEW,
+    WITHDRAWN,
+)
 from storeplan_providers.apple.versions import latest, platforms
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.apple_vocabulary import numbers
 
-_APPROVED = ("PENDING_DEVELOPER_RELEASE", "PENDING_APPLE_RELEASE")
 _Propose = Callable[[AppleView, str], Awaitable[list[Proposal]]]
 
 
 async def halt(view: AppleView, platform: str | None = None, **_: object) -> list[Proposal]:
-    return await _each(view, platform, _halt)
+    return await _on_each_platform(view, platform, _halt)
 
 
 async def halt_version(view: AppleView, alarm: Alarm) -> list[Proposal]:
     """Pauses the alarm's version wherever it is being phased in.
 
-    Once the alarm's own store has halted, this pauses only what was never paused, so that a `resume` here holds.
+    Once the store that raised the alarm has itself halted, a rollout that was paused before is left alone. Otherwise
+    each run would undo a person's `resume`.
     """
     proposals = []
     for platform in await platforms(view):
@@ -51,31 +65,31 @@ async def halt_version(view: AppleView, alarm: Alarm) -> list[Proposal]:
         if live and numbers(live["versionString"]) == numbers(alarm.version):
             halts = Halts(view.memory, platform, live["versionString"]).record
             if alarm.running or not halts.times:
-                proposals += await _each(view, platform, partial(_phase, "ACTIVE", "PAUSED", "Pause"))
+                proposals += await _on_each_platform(view, platform, _pause)
     return proposals
 
 
 async def resume(view: AppleView, platform: str | None = None, **_: object) -> list[Proposal]:
-    return await _each(view, platform, partial(_phase, "PAUSED", "ACTIVE", "Resume"))
+    return await _on_each_platform(view, platform, _resume)
 
 
 async def release(view: AppleView, platform: str | None = None, **_: object) -> list[Proposal]:
     pending = [(await latest(view, each))[0] for each in await platforms(view) if platform in (None, each)]
-    if pending and all(each and each["appVersionState"] in (*SENT, *items.REJECTED) for each in pending):
-        reason = " ".join(dict.fromkeys(map(_stands, pending)))
+    if pending and all(each and each["appVersionState"] in (*WITH_REVIEW, *REJECTIONS) for each in pending):
+        reason = " ".join(dict.fromkeys(map(_describe, pending)))
         raise Forbidden(Block(f"{reason} Nothing was released.", "Run this again once it is approved."))
-    return await _each(view, platform, _release)
+    return await _on_each_platform(view, platform, _release)
 
 
 async def withdraw(view: AppleView, platform: str | None = None, **_: object) -> list[Proposal]:
-    return await _each(view, platform, _withdraw)
+    return await _on_each_platform(view, platform, _withdraw)
 
 
 async def resubmit(view: AppleView, platform: str | None = None, **_: object) -> list[Proposal]:
-    return await _each(view, platform, _resubmit)
+    return await _on_each_platform(view, platform, _resubmit)
 
 
-async def _each(view: AppleView, platform: str | None, propose: _Propose) -> list[Proposal]:
+async def _on_each_platform(view: AppleView, platform: str | None, propose: _Propose) -> list[Proposal]:
     chosen = [each for each in await platforms(view) if platform in (None, each)]
     if not chosen:
         raise Forbidden(Block(f"The app has no version for {platform or 'any platform'}.", "Check the platform."))
@@ -90,23 +104,30 @@ def _sending(step: Step) -> Callable[[Steps], Awaitable[None]]:
     return act
 
 
-def _stands(version: Row | None) -> str:
+def _describe(version: Row | None) -> str:
     return f"Version {version['versionString']} is {words(version['appVersionState'])}." if version else ""
 
 
 async def _halt(view: AppleView, platform: str) -> list[Proposal]:
-    (proposal,), (pending, _) = await _phase("ACTIVE", "PAUSED", "Pause", view, platform), await latest(view, platform)
-    if (
-        pending
-        and pending["appVersionState"] in (*SENT, "PENDING_APPLE_RELEASE")
-        and pending["releaseType"] != "MANUAL"
-    ):
-        coming = f"{_stands(pending)} It goes out by itself, unless you `storeplan withdraw` it."
+    """Pauses the rollout, and warns of a newer version that would go out all the same."""
+    (proposal,) = await _pause(view, platform)
+    pending, _ = await latest(view, platform)
+    on_its_way = pending and pending["appVersionState"] in (*WITH_REVIEW, "PENDING_APPLE_RELEASE")
+    if pending and on_its_way and pending["releaseType"] != "MANUAL":
+        coming = f"{_describe(pending)} It goes out by itself, unless you `storeplan withdraw` it."
         return [replace(proposal, text=f"{proposal.text} {coming}")]
     return [proposal]
 
 
-async def _phase(start: str, end: str, verb: str, view: AppleView, platform: str) -> list[Proposal]:
+async def _pause(view: AppleView, platform: str) -> list[Proposal]:
+    return await _change_phase(view, platform, start="ACTIVE", end="PAUSED", verb="Pause")
+
+
+async def _resume(view: AppleView, platform: str) -> list[Proposal]:
+    return await _change_phase(view, platform, start="PAUSED", end="ACTIVE", verb="Resume")
+
+
+async def _change_phase(view: AppleView, platform: str, start: str, end: str, verb: str) -> list[Proposal]:
     _, live = await latest(view, platform)
     if live is None:
         return [Proposal("No version is released.")]
@@ -138,7 +159,7 @@ async def _release(view: AppleView, platform: str) -> list[Proposal]:
     pending, live = await latest(view, platform)
     if pending is None or pending["appVersionState"] != "PENDING_DEVELOPER_RELEASE":
         released = f"Version {live['versionString']} is released. " if live else ""
-        return [Proposal(f"{released}{_stands(pending)} None waits for a manual release.".replace("  ", " "))]
+        return [Proposal(f"{released}{_describe(pending)} None waits for a manual release.".replace("  ", " "))]
     how = "in phases" if await phasing(view, pending).find() else "to everyone"
     request = jsonapi.post("appStoreVersionReleaseRequests", {}, {"appStoreVersion": pending.link})
     text = f"Release version {pending['versionString']} {how}. That cannot be undone."
@@ -149,20 +170,20 @@ async def _withdraw(view: AppleView, platform: str) -> list[Proposal]:
     pending, _ = await latest(view, platform)
     proposals = []
     for each in await reviews.open_submissions(view, platform):
-        if each.state in (*SENT, UNRESOLVED):
+        if each.state in (*WITH_REVIEW, SUBMISSION_REJECTED):
             text = f"Withdraw {await each.labels(view)} from review, which loses its place in the queue."
             proposals.append(Proposal(text, partial(reviews.move, view, submission=each.row, how="canceled")))
-        elif each.state == CANCELING:
+        elif each.state == SUBMISSION_CANCELING:
             proposals.append(Proposal("Apple is cancelling the submission."))
         elif entry := each.entry(pending):
             text = f"Take {await entry.label(view)} out of its draft submission."
             proposals.append(Proposal(text, partial(reviews.remove, item=entry.row)))
-    if pending and pending["appVersionState"] in _APPROVED:
-        proposals.append(await _reject(view, pending))
-    return proposals or [Proposal(f"{_stands(pending)} Nothing is in review.".lstrip())]
+    if pending and pending["appVersionState"] in AWAITING_RELEASE:
+        proposals.append(await _withdraw_approved(view, pending))
+    return proposals or [Proposal(f"{_describe(pending)} Nothing is in review.".lstrip())]
 
 
-async def _reject(view: AppleView, version: Row) -> Proposal:
+async def _withdraw_approved(view: AppleView, version: Row) -> Proposal:
     """An approved version's review is complete, and only the older kind of submission can still be taken back."""
     name = version["versionString"]
     by_hand = Block(
@@ -193,32 +214,36 @@ def _blocked_if_forbidden(block: Block) -> Iterator[None]:
 
 async def _resubmit(view: AppleView, platform: str) -> list[Proposal]:
     (pending, _), open_ones = await latest(view, platform), await reviews.open_submissions(view, platform)
-    if any(each.state == CANCELING for each in open_ones):
+    if any(each.state == SUBMISSION_CANCELING for each in open_ones):
         raise Forbidden(Block("Apple is still cancelling the last submission.", "Run this again shortly."))
-    if rejected := [each for each in open_ones if each.state == UNRESOLVED]:
-        return [await _again(view, platform, each, []) for each in rejected]
-    # Products belong to no platform, so the first one takes them.
-    taken = await items.withdrawn(view) if platform == await _carrier(view) else []
+    if rejected := [each for each in open_ones if each.state == SUBMISSION_REJECTED]:
+        return [await _send_again(view, platform, each, []) for each in rejected]
+    # Products belong to no platform, so only one platform's submission takes them.
+    taken = await withdrawn_products(view) if platform == await _platform_for_products(view) else []
     taken += [
-        items.Item(await each.label(view), each.target, None, ()) for each in await reviews.taken_back(view, platform)
+        ReviewItem(await each.label(view), each.target, None, ()) for each in await reviews.taken_back(view, platform)
     ]
     if pending and await _came_back(view, platform, pending):
         build = await attached(view, pending)
         label = f"version {pending['versionString']}" + (f" (build {build['version']})" if build else "")
-        taken.insert(0, items.Item(label, pending, None, ()))
+        taken.insert(0, ReviewItem(label, pending, None, ()))
     if not taken:
-        return [Proposal(f"{_stands(pending)} Nothing is rejected or withdrawn.".lstrip())]
-    drafts = [each for each in open_ones if each.state == DRAFT]
-    return [await _again(view, platform, max(drafts, key=lambda each: bool(each.entry(pending)), default=None), taken)]
+        return [Proposal(f"{_describe(pending)} Nothing is rejected or withdrawn.".lstrip())]
+    drafts = [each for each in open_ones if each.state == SUBMISSION_DRAFT]
+    return [
+        await _send_again(view, platform, max(drafts, key=lambda each: bool(each.entry(pending)), default=None), taken)
+    ]
 
 
 async def _came_back(view: AppleView, platform: str, version: Row) -> bool:
-    if (state := version["appVersionState"]) in (*items.REJECTED, items.WITHDRAWN):
+    """Whether a version has been to review, and was rejected or withdrawn."""
+    if (state := version["appVersionState"]) in (*REJECTIONS, WITHDRAWN):
         return True
-    return state in (*EDITABLE, DRAFT) and bool(await reviews.last_sent(view, platform, version))
+    return state in UNSENT and bool(await reviews.last_sent(view, platform, version))
 
 
-async def _carrier(view: AppleView) -> str:
+async def _platform_for_products(view: AppleView) -> str:
+    """The first platform whose version goes to review again, or else the first of all."""
     present = await platforms(view)
     for platform in present:
         if (pending := (await latest(view, platform))[0]) and await _came_back(view, platform, pending):
@@ -226,7 +251,9 @@ async def _carrier(view: AppleView) -> str:
     return present[0]
 
 
-async def _again(view: AppleView, platform: str, reused: Submission | None, more: Sequence[items.Item]) -> Proposal:
+async def _send_again(
+    view: AppleView, platform: str, reused: Submission | None, more: Sequence[ReviewItem]
+) -> Proposal:
     missing = [each for each in more if not (reused and reused.entry(each.target))]
     labels = [await reused.labels(view)] if reused and reused.entries else []
     text = f"Send {', '.join([*(each.label for each in missing), *labels])} to App Review again."

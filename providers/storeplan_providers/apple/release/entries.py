@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from storeplan.api import BadInput, Declared, Files, Json, Map, Origin, Want, shown
+from storeplan.api import BadInput, Declared, Files, Map, Origin, Want, shown
+from storeplan_providers.apple.release.options import BuildOptions
 from storeplan_providers.formats import apple_binaries
 from storeplan_providers.model.apple_vocabulary import PLATFORMS, numbers
 from storeplan_providers.model.apps import App
@@ -16,7 +17,7 @@ _VERSION = re.compile(r"[0-9]+(\.[0-9]+){0,2}")
 
 
 @dataclass(frozen=True)
-class Entry:
+class ReleaseEntry:
     """One release on one platform. `block` is the release's `apple` with the platform's own values laid over it."""
 
     platform: str
@@ -36,7 +37,7 @@ class Entry:
 
     @property
     def names_build(self) -> bool:
-        """Without a file or a number, it means the build that the store has for its version."""
+        """Whether the release needs a build. If it gives no file or number, it means the one that the store has."""
         keys = ("ipa", "pkg", "build", "non_exempt_encryption", "testflight")
         return self.block.get("submit") is True or any(key in self.block for key in keys)
 
@@ -44,10 +45,10 @@ class Entry:
         return f"{self.platform}/{what}/{self.version}"
 
 
-def entries(app: App, platform: str, platforms: Sequence[str]) -> list[Entry]:
+def entries(app: App, platform: str, platforms: Sequence[str]) -> list[ReleaseEntry]:
     """All that `releases` has for a platform, oldest first."""
     releases = app.shared_block.child("releases")
-    found: dict[tuple[int, ...], Entry] = {}
+    found: dict[tuple[int, ...], ReleaseEntry] = {}
     for version, origin in releases.at.items():
         if "apple" not in releases.child(version):
             continue
@@ -59,44 +60,53 @@ def entries(app: App, platform: str, platforms: Sequence[str]) -> list[Entry]:
             message = f"`{version}` and `{twin.version}` are one version on the App Store."
             app.found.error("bad-value", message, origin, "Merge the two entries.")
         elif block is not None:
-            found[numbers(version)] = Entry(platform, version, block, origin)
+            found[numbers(version)] = ReleaseEntry(platform, version, block, origin)
     return [found[each] for each in sorted(found)]
 
 
-def acted_on(found: Sequence[Entry], version: str | None) -> list[Entry]:
-    """The newest entry and the newest for the store, unless the app's `version` has left them behind."""
+def acted_on(found: Sequence[ReleaseEntry], version: str | None) -> list[ReleaseEntry]:
+    """The entries that an apply acts on: the newest, and the newest that is for the App Store and not only TestFlight.
+
+    An entry below the app's own `version` is history, and is never acted on.
+    """
     current = [each for each in found if numbers(each.version) >= numbers(version or "")]
     for_store = [each for each in current if each.for_store][-1:]
     return [each for each in current if each is current[-1] or each in for_store]
 
 
 def _for_platform(app: App, shared: Map, platform: str, platforms: Sequence[str]) -> Map | None:
-    """A release is for the platforms that it names, by a block or a binary. If it names none, it is for all."""
-    homes = {"ipa": next((each for each in platforms if each != "macos"), "ios"), "pkg": "macos"}
-    homes |= {each: each for each in PLATFORMS}
-    for key, home in homes.items():
-        if key in shared and home not in platforms:
-            message = f"`{key}` is for {home}, which is not among the platforms of `{app.name}`."
-            remedy = f"Add it: `platforms: [{', '.join([*platforms, home])}]` under the app's `apple`."
+    """The release's settings for one platform, or None if it is not for that platform.
+
+    A release is for the platforms that it names, by a block (`macos:`) or by a binary (`pkg:`). If it names none, it is
+    for all.
+    """
+    platform_of = {"ipa": next((each for each in platforms if each != "macos"), "ios"), "pkg": "macos"}
+    platform_of |= {each: each for each in PLATFORMS}
+    for key, named_platform in platform_of.items():
+        if key in shared and named_platform not in platforms:
+            message = f"`{key}` is for {named_platform}, which is not among the platforms of `{app.name}`."
+            remedy = f"Add it: `platforms: [{', '.join([*platforms, named_platform])}]` under the app's `apple`."
             app.found.error("missing-platform", message, shared.at[key], remedy)
-    if (named := {home for key, home in homes.items() if key in shared}) and platform not in named:
+    if (
+        named := {named_platform for key, named_platform in platform_of.items() if key in shared}
+    ) and platform not in named:
         return None
     block, own = Map(shared.origin), shared.child(platform)
     for key, value in shared.items():
-        if key not in PLATFORMS and homes.get(key, platform) == platform:
+        if key not in PLATFORMS and platform_of.get(key, platform) == platform:
             block.put(key, value, shared.at[key])
     for key, value in own.items():
         block.put(key, value, own.at[key])
     return block
 
 
-def build_wants(app: App, files: Files, entry: Entry, newer: Sequence[Entry]) -> Iterator[Want]:
+def build_wants(app: App, files: Files, entry: ReleaseEntry, newer: Sequence[ReleaseEntry]) -> Iterator[Want]:
     """The build and its export compliance."""
     block, sort = entry.block, "pkg" if entry.platform == "macos" else "ipa"
     if (wrong := "ipa" if sort == "pkg" else "pkg") in block:
         app.found.error("bad-value", f"A build for {entry.platform} is no .{wrong}.", block.at[wrong], f"Use `{sort}`.")
     number = str(block["build"]) if "build" in block else None
-    options: dict[str, Json] = {"named": block.get(sort)}
+    options = BuildOptions(named=block.get(sort))
     if sort in block and (found := _binary(app, files, entry, sort, newer)):
         path, binary = found
         number = binary.build
@@ -115,7 +125,7 @@ def build_wants(app: App, files: Files, entry: Entry, newer: Sequence[Entry]) ->
 
 
 def _binary(
-    app: App, files: Files, entry: Entry, sort: str, newer: Sequence[Entry]
+    app: App, files: Files, entry: ReleaseEntry, sort: str, newer: Sequence[ReleaseEntry]
 ) -> tuple[Path, apple_binaries.Binary] | None:
     origin = entry.block.at[sort]
     try:
@@ -134,7 +144,7 @@ def _binary(
     return path, binary
 
 
-def _disagreements(app: App, entry: Entry, binary: apple_binaries.Binary) -> Iterator[tuple[str, str, str]]:
+def _disagreements(app: App, entry: ReleaseEntry, binary: apple_binaries.Binary) -> Iterator[tuple[str, str, str]]:
     block = entry.block
     if binary.bundle_id != (bundle_id := app.store_block.get("bundle_id", binary.bundle_id)):
         yield "wrong-app", f"is {binary.bundle_id}, and `{app.name}` is {bundle_id}", "Name this app's build."

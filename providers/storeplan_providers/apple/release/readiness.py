@@ -22,17 +22,20 @@ _MAIN_SLOTS = ("iphone-6.9", "iphone-6.5", "iphone-6.3", "mac", "apple-tv", "vis
 
 
 async def lacking(view: AppleView, want: Want, version: Version) -> list[str]:
+    """What is missing, worded for a message, such as "`keywords` in de-DE"."""
     platform = want.key["platform"]
 
-    async def coming(kind: Record, path: str, **key: str) -> Mapping[str, Json]:
+    async def after_apply(kind: Record, path: str, **key: str) -> Mapping[str, Json]:
         own = view.wants.get(view.address(path)) or view.want(kind.name, path, **want.key, **key)
         return {**(await kind.observe(view, own)).values, **own.values}
 
     async def empty(kind: Record, path: str, *names: str, **key: str) -> list[str]:
-        values = await coming(kind, path, **key)
+        values = await after_apply(kind, path, **key)
         return [name for name in names if values.get(name) in (None, "")]
 
-    texts = ("description", "keywords", "support_url", *["release_notes"] * (not version.is_first))
+    texts = ["description", "keywords", "support_url"]
+    if not version.is_first:
+        texts.append("release_notes")
     by_field = defaultdict(list)
     for code in await _locales(view, want):
         names = await empty(Listing(), f"{platform}/listing/{code}", *texts, locale=code)
@@ -42,13 +45,11 @@ async def lacking(view: AppleView, want: Want, version: Version) -> list[str]:
         *await empty(AppVersion(), f"{platform}/version", "copyright"),
         *await empty(App(), "app", "content_rights"),
         *(f"categories.{name}" for name in await empty(Categories(), "categories", "primary")),
-        *(f"review.{name}" for name in lacking_for_review(await coming(Review(), f"{platform}/review"))),
-        *(await _unsold(view) if version.is_first else ()),
+        *(f"review.{name}" for name in lacking_for_review(await after_apply(Review(), f"{platform}/review"))),
+        *(await _lacking_for_sale(view) if version.is_first else ()),
     ]
-    primary = (
-        view.wants[view.address("app")].values.get("default_locale") if view.address("app") in view.wants else None
-    )
-    if not await _has_screenshots(view, want, primary := primary or (await view.app())["primaryLocale"]):
+    primary = await _primary_locale(view)
+    if not await _has_screenshots(view, want, primary):
         sizes = " (iphone-6.9, iphone-6.5 or iphone-6.3)" if platform == "ios" else ""
         by_field["screenshots"].append(primary + sizes)
     unanswered = await empty(AgeRating(), "age-rating", *REQUIRED_ANSWERS)
@@ -59,7 +60,13 @@ async def lacking(view: AppleView, want: Want, version: Version) -> list[str]:
     ]
 
 
-async def _unsold(view: AppleView) -> list[str]:
+async def _primary_locale(view: AppleView) -> str:
+    app = view.wants.get(view.address("app"))
+    declared = app.values.get("default_locale") if app else None
+    return str(declared or (await view.app())["primaryLocale"])
+
+
+async def _lacking_for_sale(view: AppleView) -> list[str]:
     lacks = []
     if view.address("price") not in view.wants and not await app_has_price(view):
         lacks.append("price")

@@ -21,13 +21,13 @@ from storeplan.api import (
 )
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import PAGE, Row, Rows
+from storeplan_providers.apple.states import MARKETING_DRAFT, SUBMISSION_DRAFT, SUBMISSION_OPEN, WITH_REVIEW
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.apple_vocabulary import PLATFORMS
 
-DRAFT, UNRESOLVED, CANCELING = "READY_FOR_REVIEW", "UNRESOLVED_ISSUES", "CANCELING"
-SENT = ("WAITING_FOR_REVIEW", "IN_REVIEW")
 VERSIONS = "appStoreVersions"
-# An item's relationships, each with its name for people. An item shows only those that are asked for.
+# The relationships through which an item can point at what is reviewed, each with what a person calls that.
+# Apple shows only those that a request includes, so every request includes them all.
 _TARGETS = {
     "appStoreVersion": "version",
     "inAppPurchaseVersion": "product",
@@ -43,6 +43,7 @@ _TARGETS = {
     "gameCenterLeaderboardSetVersion": "Game Center leaderboard set",
     "gameCenterLeaderboardVersion": "Game Center leaderboard",
 }
+# These are versions of something else, and are labelled with that owner's name.
 _NAMED_BY_OWNER = (
     "inAppPurchaseVersion",
     "subscriptionVersion",
@@ -55,7 +56,7 @@ _TEST, _TEST_BY_OLDER_NAME = "appStoreVersionExperimentV2", "appStoreVersionExpe
 
 
 @dataclass(frozen=True)
-class Entry:
+class SubmissionItem:
     """One item of a submission. `target` is what is reviewed."""
 
     row: Row
@@ -80,7 +81,7 @@ class Entry:
 @dataclass(frozen=True)
 class Submission:
     row: Row
-    entries: Sequence[Entry]
+    entries: Sequence[SubmissionItem]
 
     @property
     def state(self) -> str:
@@ -90,7 +91,8 @@ class Submission:
     def version(self) -> Row | None:
         return next((each.target for each in self.entries if each.target and each.target.type == VERSIONS), None)
 
-    def entry(self, target: Row | None) -> Entry | None:
+    def entry(self, target: Row | None) -> SubmissionItem | None:
+        """The item that points at `target`, if the submission has one."""
         return next((each for each in self.entries if target and each.target and each.target.id == target.id), None)
 
     async def labels(self, view: AppleView) -> str:
@@ -104,32 +106,33 @@ async def history(view: AppleView, platform: str) -> Rows:
 
 async def open_submissions(view: AppleView, platform: str) -> list[Submission]:
     rows = await (await history(view, platform)).all()
-    return await together(_read(view, row) for row in rows if row["state"] in (DRAFT, UNRESOLVED, CANCELING, *SENT))
+    return await together(_read(view, row) for row in rows if row["state"] in SUBMISSION_OPEN)
 
 
 async def last_sent(view: AppleView, platform: str, version: Row | None = None) -> str | None:
-    """When a version, or anything at all, last went to review. A cancelled submission may not say what it held."""
+    """When `version` last went to review. Without one, when anything did.
+
+    A cancelled submission may not say what it held, so None does not prove that the version was never sent.
+    """
     rows = await (await history(view, platform)).all()
-    own = (
-        row["submittedDate"] for row in rows if not version or row.linked_id("appStoreVersionForReview") == version.id
-    )
-    return max(filter(None, own), default=None)
+    if version:
+        rows = [row for row in rows if row.linked_id("appStoreVersionForReview") == version.id]
+    return max((row["submittedDate"] for row in rows if row["submittedDate"]), default=None)
 
 
-async def taken_back(view: AppleView, platform: str) -> list[Entry]:
+async def taken_back(view: AppleView, platform: str) -> list[SubmissionItem]:
     """The pages, tests and events that were withdrawn from the last two submissions, which can overlap in time."""
     sent = [row for row in await (await history(view, platform)).all() if row["submittedDate"]]
     last = sorted(sent, key=lambda row: datetime.fromisoformat(row["submittedDate"]))[-2:]
     lists = await together(_items(view, row).all() for row in last)
-    entries = (_entry(item) for rows in lists for item in rows if item["state"] == "REMOVED")
-    return list(
-        {
-            each.target.id: each
-            for each in entries
-            if each.relationship in _BACK_TO_DRAFT and each.target
-            if (each.target["state"] or each.target["eventState"]) in ("PREPARE_FOR_SUBMISSION", "DRAFT")
-        }.values()
-    )
+    removed = [_item_of(item) for rows in lists for item in rows if item["state"] == "REMOVED"]
+    by_target = {}
+    for item in removed:
+        if item.target is None or item.relationship not in _BACK_TO_DRAFT:
+            continue
+        if (item.target["state"] or item.target["eventState"]) in MARKETING_DRAFT:
+            by_target[item.target.id] = item
+    return list(by_target.values())
 
 
 def _items(view: AppleView, submission: Row) -> Rows:
@@ -155,17 +158,21 @@ async def _read_items(view: AppleView, path: str) -> list[Row]:
 
 
 async def _read(view: AppleView, row: Row) -> Submission:
-    entries = [_entry(item) for item in await _items(view, row).all() if item["state"] != "REMOVED"]
+    entries = [_item_of(item) for item in await _items(view, row).all() if item["state"] != "REMOVED"]
     return Submission(row, entries)
 
 
-def _entry(item: Row) -> Entry:
+def _item_of(item: Row) -> SubmissionItem:
     name = next((each for each in _TARGETS if item.linked_id(each)), "")
-    return Entry(item, name, next(iter(item.included(name) or ()), None))
+    return SubmissionItem(item, name, next(iter(item.included(name) or ()), None))
 
 
 async def send(view: AppleView, steps: Steps, platform: str, reused: Submission | None, targets: Sequence[Row]) -> None:
-    """Adds what is missing, resolves what was rejected and submits. Nothing that `reused` did not show is sent."""
+    """Adds the missing `targets` to a submission, marks its rejected items as resolved, and submits it.
+
+    `reused` is the open submission as the user was shown it, or None to start a new one. If someone has added an item
+    since, nothing is submitted.
+    """
     row = reused.row if reused else await _start(view, steps, platform)
     missing = [each for each in targets if not (reused and reused.entry(each))]
     shown = [each.row for each in reused.entries] if reused else []
@@ -199,12 +206,12 @@ async def remove(steps: Steps, item: Row) -> None:
 
 
 async def _start(view: AppleView, steps: Steps, platform: str) -> Row:
-    """A draft can be neither deleted nor cancelled, and Apple allows only a few."""
+    """Creates a draft submission. That counts as permanent: a draft cannot be deleted, and Apple allows only a few."""
     rows = await history(view, platform)
     earlier = {row.id for row in await rows.all()}
 
     def ours(row: Row | None) -> bool:
-        return row is not None and row["state"] == DRAFT and row.id not in earlier
+        return row is not None and row["state"] == SUBMISSION_DRAFT and row.id not in earlier
 
     async def fetch(id: str) -> Row | None:
         return row if ours(row := await jsonapi.fetch(view.reader, f"/v1/reviewSubmissions/{id}")) else None
@@ -251,12 +258,16 @@ async def _resolve(view: AppleView, steps: Steps, submission: Row, item: Row) ->
 
 
 async def move(view: AppleView, steps: Steps, submission: Row, how: str) -> None:
-    """Sets `submitted` or `canceled`. A second request could undo a verdict that came in between, so a read decides."""
+    """Sends or cancels a submission: `how` is `submitted` or `canceled`.
+
+    The request is never repeated, because a second one could undo a verdict that came in between. If it fails or its
+    answer is lost, a read tells whether it worked.
+    """
     try:
         await steps.send(Step(jsonapi.patch(submission, {how: True}), ONCE))
     except (Refused, Unclear) as fault:
         now = await jsonapi.fetch(view.reader, submission.path)
-        if now and now["state"] != submission["state"] and (now["state"] in SENT) == (how == "submitted"):
+        if now and now["state"] != submission["state"] and (now["state"] in WITH_REVIEW) == (how == "submitted"):
             return
         if isinstance(fault, Unclear):
             raise Later(f"{fault} The store does not show it. Run this again.") from None

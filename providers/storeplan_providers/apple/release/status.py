@@ -1,32 +1,37 @@
 """Where each platform's versions stand, and which products are not on sale yet."""
 
-from datetime import datetime
-
 from storeplan.api import Json, Milestone, Standing, Unknown, together
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop
 from storeplan_providers.apple.release import reviews
-from storeplan_providers.apple.release.items import REJECTED
+from storeplan_providers.apple.release.builds import uploaded_after
 from storeplan_providers.apple.release.terms import attached, phasing, release_time
+from storeplan_providers.apple.states import (
+    PRODUCT_APPROVED,
+    PRODUCT_IN_REVIEW,
+    REJECTIONS,
+    SUBMISSION_DRAFT,
+    SUBMISSION_REJECTED,
+    VERSION_APPROVED,
+)
 from storeplan_providers.apple.versions import latest, platforms
 from storeplan_providers.apple.view import AppleView
 
 _PERCENT_BY_DAY = (1, 2, 5, 10, 20, 50, 100)
-_STATES = {
+_WORDS = {
     "PREPARE_FOR_SUBMISSION": "not submitted",
     "READY_FOR_REVIEW": "in a draft submission",
     "DEVELOPER_REJECTED": "withdrawn",
     "PENDING_DEVELOPER_RELEASE": "approved, waits for `release`",
     "PENDING_APPLE_RELEASE": "approved",
     "PROCESSING_FOR_DISTRIBUTION": "being released",
-    "UNRESOLVED_ISSUES": "rejected",
+    SUBMISSION_REJECTED: "rejected",
 }
-_ON_US = (*REJECTED, "PENDING_DEVELOPER_RELEASE", "WAITING_FOR_EXPORT_COMPLIANCE", "UNRESOLVED_ISSUES")
-_APPROVED = ("ACCEPTED", "PENDING_DEVELOPER_RELEASE", "PENDING_APPLE_RELEASE", "PROCESSING_FOR_DISTRIBUTION")
+_NEEDS_A_PERSON = (*REJECTIONS, "PENDING_DEVELOPER_RELEASE", "WAITING_FOR_EXPORT_COMPLIANCE", SUBMISSION_REJECTED)
 
 
 def words(state: str) -> str:
-    return _STATES.get(state, state.replace("_", " ").lower())
+    return _WORDS.get(state, state.replace("_", " ").lower())
 
 
 def percent(phased: Row) -> int:
@@ -56,24 +61,20 @@ async def _platform(view: AppleView, platform: str) -> list[Standing]:
 
 
 async def _submissions(view: AppleView, platform: str) -> list[Standing]:
+    """The sent submissions that the version's own line does not already account for."""
     found = []
-    for each in await reviews.open_submissions(view, platform):
-        covered = each.version and (each.state != reviews.UNRESOLVED or each.version["appVersionState"] in REJECTED)
-        if each.state != reviews.DRAFT and not covered:
-            labels = await together(
-                entry.label(view) for entry in each.entries if entry.rejected or each.state != reviews.UNRESOLVED
-            )
-            labels.sort()
-            items: dict[str, Json] = {"channel": "app_store", "state": each.state, "items": labels}
-            found.append(
-                Standing(
-                    "review",
-                    f"{', '.join(labels) or 'submission'} {words(each.state)}",
-                    platform,
-                    each.state in _ON_US,
-                    items,
-                )
-            )
+    for submission in await reviews.open_submissions(view, platform):
+        state, version = submission.state, submission.version
+        is_rejected = state == SUBMISSION_REJECTED
+        if state == SUBMISSION_DRAFT:
+            continue
+        if version and (not is_rejected or version["appVersionState"] in REJECTIONS):
+            continue
+        shown = [item for item in submission.entries if item.rejected or not is_rejected]
+        labels = sorted(await together(item.label(view) for item in shown))
+        facts: dict[str, Json] = {"channel": "app_store", "state": state, "items": labels}
+        text = f"{', '.join(labels) or 'submission'} {words(state)}"
+        found.append(Standing("review", text, platform, state in _NEEDS_A_PERSON, facts))
     return found
 
 
@@ -96,19 +97,13 @@ async def _review(view: AppleView, version: Row, platform: str) -> Standing:
     scheduled = state == "PENDING_APPLE_RELEASE" and version["releaseType"] == "SCHEDULED"
     due = f", goes out at {release_time(version)}" if scheduled else ""
     reached: tuple[Milestone, ...] = ()
-    if state in _APPROVED:
+    if state in VERSION_APPROVED:
         reached = (Milestone.APPROVED,)
-    elif state in REJECTED and not _came_after(await attached(view, version), submitted):
+    # A rejected version can take a new build and stay rejected. The rejection then says nothing about that build.
+    elif state in REJECTIONS and not uploaded_after(await attached(view, version), submitted):
         reached = (Milestone.REJECTED,)
     facts = await _facts(view, version) | {"submitted": submitted}
-    return Standing("review", words(state) + due, platform, state in _ON_US, facts, reached)
-
-
-def _came_after(build: Row | None, submitted: str | None) -> bool:
-    """A rejected version can take a new build and stay rejected. The verdict was not on that build."""
-    if not (build and build["uploadedDate"] and submitted):
-        return False
-    return datetime.fromisoformat(build["uploadedDate"]) > datetime.fromisoformat(submitted)
+    return Standing("review", words(state) + due, platform, state in _NEEDS_A_PERSON, facts, reached)
 
 
 async def _rollout(view: AppleView, version: Row, phased: Row, platform: str) -> Standing:
@@ -123,9 +118,9 @@ async def _products(view: AppleView) -> list[Standing]:
         Standing(
             "product",
             f"{row['productId']} is not on sale yet: {str(row['state']).replace('_', ' ').lower()}.",
-            attention=row["state"] not in shop.IN_REVIEW,
+            attention=row["state"] not in PRODUCT_IN_REVIEW,
             facts={"product": row["productId"], "state": row["state"]},
         )
         for _, row in await shop.survey_products(view, "")
-        if row["state"] not in shop.APPROVED
+        if row["state"] not in PRODUCT_APPROVED
     ]

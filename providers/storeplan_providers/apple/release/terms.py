@@ -41,7 +41,7 @@ _NOT_PHASED = Skip("A first version has no users to update, so it is not phased.
 
 
 def settled(version: Version, want: Want) -> Seen | None:
-    """How a release's want stands once the release is history."""
+    """What to report for a release that is history: it is released, or the store is past it. Otherwise None."""
     if version.is_released:
         return Seen(want.values, Landing.LIVE)
     if version.is_placeholder:
@@ -52,10 +52,12 @@ def settled(version: Version, want: Want) -> Seen | None:
 
 
 def own_row(version: Version) -> Row | None:
+    """The store's version, if it is the one that the manifest means."""
     return version.row if version.meant else None
 
 
 async def made_row(view: AppleView, want: Want) -> Row:
+    """The release's version during an apply, when it has to exist."""
     if row := own_row(await version_for(view, want)):
         return row
     raise Later("The store does not show the version yet. Run this again.")
@@ -78,11 +80,14 @@ def release_time(version: Row) -> str | None:
 
 class _BuildNumber(Field):
     def fills(self, live: Json, wanted: Json) -> bool:
-        """Git holds no binaries, so no runner could show that a build was ours. Only going back replaces anything."""
+        """Attaching a higher build needs no `overwrite`, and going back to a lower one does.
+
+        Git holds no binaries, so a CI runner could never show that the build it replaces was ours.
+        """
         return numbers(live or "") <= numbers(wanted or "")
 
 
-class Attachment(Kind[AppleView]):
+class BuildAttachment(Kind[AppleView]):
     name, label = "apple.attachment", "version's build"
     address_form = "PLATFORM/attach/VERSION"
     fields = (_BuildNumber("build", title="version's build", resets=True),)
@@ -95,8 +100,12 @@ class Attachment(Kind[AppleView]):
         current = await attached(view, row) if row else None
         live = current["version"] if current else None
         if live and live == build.number and not (build.row and current and build.row.id == current.id):
-            live = None  # A draft that took a new number keeps its old build, whose number may be the same.
-        gate = version.gate if isinstance(version.gate, Block) else build.block or build.mismatch or version.gate
+            # A draft that was given a new version number keeps its old build, which may have the same build number.
+            live = None
+        gate = version.gate
+        if not isinstance(gate, Block):
+            gate = build.block or build.mismatch or gate
+        is_left_over = current is not None and not await _is_of(view, current, want)
         if build.row and build.row["expired"]:
             gate = Block(f"Build {build.number} has expired.", "Upload one with a higher build number.")
         return Seen(
@@ -105,7 +114,7 @@ class Attachment(Kind[AppleView]):
             predicted=version.to_create,
             order=Ordering(depends_on=(*version.depends_on, *build.depends_on)),
             per_field=PerField(
-                unset=frozenset(["build"] * bool(current and not await _is_of(view, current, want))),
+                unset=frozenset(["build"] if is_left_over else []),
                 resolved={"build": build.number or UNKNOWN},
             ),
         )
@@ -120,6 +129,7 @@ class Attachment(Kind[AppleView]):
 
 
 async def _is_of(view: AppleView, build: Row, want: Want) -> bool:
+    """Whether a build belongs to the release's version."""
     return any(row.id == build.id for row in await (await lists(view, want))[0].all())
 
 
@@ -130,7 +140,7 @@ class _Phased(Field):
         return {Approval.DELETE} if live else set()
 
 
-class Terms(Kind[AppleView]):
+class ReleaseTerms(Kind[AppleView]):
     name, label = "apple.release", "release"
     address_form = "PLATFORM/release/VERSION"
     contracts = (CREATE_UNIQUE, SET)
@@ -181,4 +191,4 @@ class Terms(Kind[AppleView]):
         return {"release": release_time(row), "phased": bool(phased)}
 
 
-KINDS = (Attachment(), Terms())
+KINDS = (BuildAttachment(), ReleaseTerms())

@@ -11,6 +11,7 @@ from storeplan.api import CREATE_REMOVABLE, SET, Create, Fault, Job, Json, Refus
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row, Rows
 from storeplan_providers.apple.records import Home
+from storeplan_providers.apple.release.options import BuildFile, BuildOptions
 from storeplan_providers.apple.states import FILE_STATES
 from storeplan_providers.apple.uploads import part_step
 from storeplan_providers.apple.view import AppleView
@@ -30,7 +31,7 @@ def errors(upload: Row) -> str:
 
 
 async def fingerprint(view: AppleView, upload: Row) -> str | None:
-    """Of the file that an upload holds. Ours carry it in their name, and another tool's have none."""
+    """The fingerprint of an upload's file. We put it in the file's name, so another tool's upload has none."""
     names = (row["fileName"] or "" for row in await view.children(upload, "buildUploadFiles").all())
     return next((found[1] for name in names if (found := _FINGERPRINT.search(name))), None)
 
@@ -38,7 +39,7 @@ async def fingerprint(view: AppleView, upload: Row) -> str | None:
 class Transfer:
     def __init__(self, view: AppleView, job: Job, uploads: Rows) -> None:
         self._view, self._job, self._uploads = view, job, uploads
-        self._file: Json = job.want.options["file"]
+        self._file = job.want.options_as(BuildOptions)["file"]
         self._path = job.folder / self._file["path"]
         self._number = job.want.values["build"]
         self._dropped: set[str] = set()
@@ -49,23 +50,24 @@ class Transfer:
             checksum = await asyncio.to_thread(_checked_md5, self._path, self._file)
         except apple_binaries.Broken as broken:
             raise Fault(f"`{self._file['path']}` ({self._job.want.origin}) {broken}. Nothing was uploaded.") from None
-        upload, _ = await self._upload()
-        if not await self._finished(upload, checksum):
+        upload = await self._reserve()
+        if not await self._try_to_finish(upload, checksum):
             await self._drop(upload)
-            upload, _ = await self._upload()
-            await self._fill(upload, checksum)
+            upload = await self._reserve()
+            await self._send_file(upload, checksum)
         # Apple has been seen to answer 404 for an upload that it has just taken.
         now = await jsonapi.fetch(self._view.reader, upload.path, {"include": "build"})
         if now is None or state(now) == "AWAITING_UPLOAD":
             now = replace(upload, attributes=upload.attributes | {"state": {"state": "PROCESSING"}})
         self._uploads.put(now)
-        # A killed run's reservation may have been hidden by the lag when this one looked. It cannot become a build now.
-        while state(now) != "FAILED" and (spare := await self._uploads.first(self._spare, fresh=True)):
+        # A run that was killed may have left a reservation, which the lagging list hid when this run first looked.
+        # Its build number is taken now, so it can never become a build. Delete it.
+        while state(now) != "FAILED" and (spare := await self._uploads.first(self._is_spare, fresh=True)):
             with suppress(Refused):
                 await self._drop(spare)
         return now
 
-    def _spare(self, row: Row) -> bool:
+    def _is_spare(self, row: Row) -> bool:
         same = row["cfBundleVersion"] == self._number
         return same and state(row) == "AWAITING_UPLOAD" and row.id not in self._dropped
 
@@ -73,12 +75,14 @@ class Transfer:
         self._dropped.add(upload.id)
         await self._job.steps.send(Step(Request("DELETE", upload.path), SET, removes=upload.id))
 
-    async def _upload(self) -> tuple[Row, bool]:
+    async def _reserve(self) -> Row:
+        """Finds this build's upload, or creates one."""
         key = self._job.want.key
 
         def ours(row: Row | None) -> bool:
-            same = row is not None and row["cfBundleVersion"] == self._number and row.id not in self._dropped
-            return bool(row and same and state(row) != "FAILED")
+            if row is None or row.id in self._dropped:
+                return False
+            return row["cfBundleVersion"] == self._number and state(row) != "FAILED"
 
         async def fetch(id: str) -> Row | None:
             return row if ours(row := await jsonapi.fetch(self._view.reader, f"/v1/buildUploads/{id}")) else None
@@ -90,11 +94,12 @@ class Transfer:
         }
         request = jsonapi.post("buildUploads", attributes, {"app": (await self._view.app()).link})
         name = f"buildUploads/{key['platform']}/{key['version']}/{self._number}"
-        return await self._job.steps.create(
+        made = await self._job.steps.create(
             Create(request, CREATE_REMOVABLE, name, jsonapi.row_of, lambda: self._uploads.first(ours, True), fetch)
         )
+        return made.thing
 
-    async def _finished(self, upload: Row, checksum: str) -> bool:
+    async def _try_to_finish(self, upload: Row, checksum: str) -> bool:
         """False if the upload has to start over: it holds other bytes, or its addresses are lost or have expired."""
         if state(upload) != "AWAITING_UPLOAD":
             return True
@@ -102,14 +107,14 @@ class Transfer:
         if files and await fingerprint(self._view, upload) != self._file["fingerprint"]:
             return False
         try:
-            await self._fill(upload, checksum)
+            await self._send_file(upload, checksum)
         except Refused as refusal:
             if refusal.status in (0, 401):
                 raise
             return False
         return True
 
-    async def _fill(self, upload: Row, checksum: str) -> None:
+    async def _send_file(self, upload: Row, checksum: str) -> None:
         file, steps = self._file, self._job.steps
         name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', self._path.stem)[:80]}.{file['fingerprint']}.{file['sort']}"
         key = {"assetType": "ASSET"}
@@ -136,7 +141,7 @@ class Transfer:
 
     async def _send_parts(self, file: Row, checksum: str) -> None:
         operations = file["uploadOperations"]
-        # A cut costs the parts that are under way, so they are held to a tenth of the file.
+        # If the run is cut off, the parts in flight have to be sent again. So keep them to a tenth of the file.
         lanes = asyncio.Semaphore(max(2, min(_MOST_PARTS_AT_ONCE, len(operations) // 10)))
         faults: list[Fault] = []
 
@@ -159,7 +164,7 @@ def _awaited(file: Row) -> bool:
     return delivery in (None, "AWAITING_UPLOAD")
 
 
-def _checked_md5(path: Path, file: Json) -> str:
+def _checked_md5(path: Path, file: BuildFile) -> str:
     if apple_binaries.read(path, file["sort"]).fingerprint != file["fingerprint"]:
         raise apple_binaries.Broken("has changed since the plan was made")
     apple_binaries.verify(path, file["sort"])

@@ -28,7 +28,7 @@ from storeplan.api import (
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row, Rows
 from storeplan_providers.apple.records import Home, Place, Record
-from storeplan_providers.apple.release.builds import Build, build_for
+from storeplan_providers.apple.release.builds import ReleaseBuild, build_for
 from storeplan_providers.apple.testflight.groups import group_address, group_of, groups
 from storeplan_providers.apple.view import AppleView
 
@@ -44,7 +44,7 @@ INTERNAL_ONLY = Block("The build was exported for internal testing only.", "Uplo
 class Beta:
     """A release's build, and what its state allows."""
 
-    build: Build
+    build: ReleaseBuild
     name: str
     gate: Gate
 

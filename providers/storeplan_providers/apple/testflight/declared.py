@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from storeplan.api import Declared, Files, Map, Origin, Want
 from storeplan_providers.apple.offline_rules import REFUSED_BY_TESTFLIGHT
-from storeplan_providers.apple.release.entries import Entry
+from storeplan_providers.apple.release.entries import ReleaseEntry
 from storeplan_providers.apple.testflight.people import masked, people
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.text import EMAIL, URL, Forbidden, Rule, Texts
@@ -37,7 +37,7 @@ def app_wants(
         yield from _group(app, files, name, groups.child(name), groups.at[name])
 
 
-def release_wants(app: App, texts: Texts, entry: Entry) -> Iterator[Want]:
+def release_wants(app: App, texts: Texts, entry: ReleaseEntry) -> Iterator[Want]:
     block, path = entry.block.child("testflight"), entry.path("testflight")
     if block.get("expired"):
         if entry.block.get("submit"):
