@@ -10,7 +10,7 @@ _RETIRED = {"iw-IL": "he"}  # Google Play keeps a code that the web has dropped.
 
 
 @dataclass(slots=True)
-class Listed:
+class CombinedListing:
     """Locales are language tags. Where both stores say a thing, the first target has the word."""
 
     identifiers: dict[str, str] = field(default_factory=dict)
@@ -41,8 +41,8 @@ class Listed:
         return self.tag_of(code) or _RETIRED.get(code, code)
 
 
-def listed(app: str, targets: Sequence[Target]) -> Listed:
-    said = Listed()
+def listed(app: str, targets: Sequence[Target]) -> CombinedListing:
+    said = CombinedListing()
     for target in (each for each in targets if each.app == app and each.store in ("apple", "play")):
         said.identifiers[target.store] = target.identifier
         for want in target.wants:

@@ -36,9 +36,9 @@ def command() -> None:
 @_common
 def list_(**given: Any) -> None:
     """Show customer reviews, newest first."""
-    from storeplan_cli.reviews.listing import Search, show_reviews
+    from storeplan_cli.reviews.listing import ReviewSearch, show_reviews
 
-    show_reviews(Search(**given))
+    show_reviews(ReviewSearch(**given))
 
 
 @command.command()
@@ -48,10 +48,10 @@ def list_(**given: Any) -> None:
 @_common
 def draft(file: Path, answered: bool, **given: Any) -> None:
     """Add unanswered reviews to FILE, for you to type replies in."""
-    from storeplan_cli.reviews.listing import Search
+    from storeplan_cli.reviews.listing import ReviewSearch
     from storeplan_cli.reviews.replying import draft as run
 
-    run(file, Search(unanswered=not answered, **given))
+    run(file, ReviewSearch(unanswered=not answered, **given))
 
 
 @command.command()

@@ -10,7 +10,7 @@ from storeplan.manifest.load import load
 from storeplan.planning.selection import selects
 from storeplan.plugins import declare
 from storeplan_cli.console import answers as answering
-from storeplan_cli.console.forms import LABELS, Field, Page, pages, read_data, words
+from storeplan_cli.console.forms import LABELS, FormField, FormPage, pages, read_data, words
 from storeplan_cli.terminal import print_diagnostics
 
 # Addresses are made of these, of steps.yaml and of numbers. No text of a manifest is ever part of one.
@@ -20,14 +20,14 @@ _NEEDS = {"apple": "`apple.app_id`", "play": "`console.play.developer_id` and `a
 _PLAIN = {"true": "Yes", "false": "No"}
 
 
-class Row(NamedTuple):
+class ChecklistRow(NamedTuple):
     question: str
     answer: str | None
     key: str  # Where the manifest gives it.
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class ConsoleStep:
     """The address of each of its pages starts with `within`. That is empty if the manifest lacks what `needs` says."""
 
     address: str
@@ -41,15 +41,15 @@ class Step:
     marks: Sequence[str]  # A page of this app shows one of these. Empty, where the step belongs to no app yet.
     done: bool
     occasional: bool
-    pages: Sequence[Page]
-    rows: Sequence[Row]
+    pages: Sequence[FormPage]
+    rows: Sequence[ChecklistRow]
 
     @property
     def link(self) -> str:
         return ORIGINS[self.store] + self.path if self.path.startswith("/") else self.path
 
 
-def checklist(location: Path, only: tuple[str, ...], labels: Path | None = None) -> list[Step]:
+def checklist(location: Path, only: tuple[str, ...], labels: Path | None = None) -> list[ConsoleStep]:
     manifest = load(location)
     targets, apps = declare(manifest), manifest.tree.child("apps")
     for app in apps:
@@ -69,7 +69,7 @@ def checklist(location: Path, only: tuple[str, ...], labels: Path | None = None)
     return steps
 
 
-def _steps(tree: Map, target: Target, answers: Mapping[str, Json], forms: Map) -> Iterator[Step]:
+def _steps(tree: Map, target: Target, answers: Mapping[str, Json], forms: Map) -> Iterator[ConsoleStep]:
     store, places = target.store, _places(tree, target.store)
     done = {name for name, _ in tree.child("console").listed("done")}
     marks = [*filter(None, [answers.get("name")]), target.identifier]
@@ -80,7 +80,7 @@ def _steps(tree: Map, target: Target, answers: Mapping[str, Json], forms: Map) -
         known = not place or place in places
         path = step["link"].replace(place, places.get(place, "")) if known else _HOMES[store]
         own = list(pages(forms, name, answers))
-        yield Step(
+        yield ConsoleStep(
             f"{target.app}/{name}",
             store,
             step["title"],
@@ -108,12 +108,12 @@ def _places(tree: Map, store: str) -> dict[str, str]:
     return places
 
 
-def _rows(store: str, own: Sequence[Page]) -> Iterator[Row]:
-    things: dict[str, list[Row]] = {}
+def _rows(store: str, own: Sequence[FormPage]) -> Iterator[ChecklistRow]:
+    things: dict[str, list[ChecklistRow]] = {}
     for page in own:
         for field in page.fields:
             answer = None if field.chosen is None else ", ".join(field.chosen) or "It has some: choose them there"
-            row = Row(_question(page, field), answer, _key(store, field.key))
+            row = ChecklistRow(_question(page, field), answer, _key(store, field.key))
             if page.repeated:
                 things.setdefault(page.heading, []).append(row)
             elif field.key != "data_types" or answer:  # It follows from the answer before it.
@@ -122,7 +122,7 @@ def _rows(store: str, own: Sequence[Page]) -> Iterator[Row]:
         yield from rows
 
 
-def _question(page: Page, field: Field) -> str:
+def _question(page: FormPage, field: FormField) -> str:
     name = field.key.rpartition(".")[2].removeprefix("no_").replace("_", " ")
     if page.repeated:
         return f"{page.heading}, {field.label or name}"
@@ -130,11 +130,11 @@ def _question(page: Page, field: Field) -> str:
     return question[0].upper() + question[1:]
 
 
-def _asked(store: str, asks: Map, answers: Mapping[str, Json]) -> Iterator[Row]:
+def _asked(store: str, asks: Map, answers: Mapping[str, Json]) -> Iterator[ChecklistRow]:
     for key, question in asks.items():
         said = words(answers[key]) if key in answers else None
         plain = said and [_PLAIN[said[0]]] if isinstance(answers.get(key), bool) else said
-        yield Row(question, None if plain is None else ", ".join(plain), _key(store, key))
+        yield ChecklistRow(question, None if plain is None else ", ".join(plain), _key(store, key))
 
 
 def _key(store: str, key: str) -> str:

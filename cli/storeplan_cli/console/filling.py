@@ -14,15 +14,15 @@ from storeplan.api import Fault, bad_input, counted, plain
 from storeplan.core.outcome import Exit
 from storeplan_cli.console import hands
 from storeplan_cli.console.browser import opened_tab, origins, reason
-from storeplan_cli.console.checklist import Step
-from storeplan_cli.console.forms import Page
+from storeplan_cli.console.checklist import ConsoleStep
+from storeplan_cli.console.forms import FormPage
 from storeplan_cli.terminal import show
 
 CAUTION = "This has met only local test pages, never a real console. Check every answer before you save it."
 _TURN_SECONDS = 3
 
 
-def fill(steps: Sequence[Step], program: Path | None, port: int | None) -> Exit:
+def fill(steps: Sequence[ConsoleStep], program: Path | None, port: int | None) -> Exit:
     where, due = origins(), _due(steps)
     _say(CAUTION)
     ended = dict.fromkeys((step.address for step in due), "skipped")
@@ -41,7 +41,7 @@ def fill(steps: Sequence[Step], program: Path | None, port: int | None) -> Exit:
     return Exit.DIFFERENCES if "skipped" in ended.values() else Exit.DONE
 
 
-def _due(steps: Sequence[Step]) -> list[Step]:
+def _due(steps: Sequence[ConsoleStep]) -> list[ConsoleStep]:
     answered = [step for step in steps if not step.done and any(page.answered for page in step.pages)]
     lacking = [f"Write {each}." for each in dict.fromkeys(step.needs for step in answered) if each]
     if not (due := [step for step in answered if step.within]):
@@ -52,7 +52,7 @@ def _due(steps: Sequence[Step]) -> list[Step]:
     return due
 
 
-def _attend(tab: Tab, origin: str, step: Step, ended: dict[str, str]) -> bool:
+def _attend(tab: Tab, origin: str, step: ConsoleStep, ended: dict[str, str]) -> bool:
     """False once the person wants to quit."""
     _say("", f"{step.address}: {step.title}", f"Sign in if the browser asks. {step.opening}".strip())
     tab.goto(origin + step.path, wait_until="domcontentloaded")
@@ -60,7 +60,7 @@ def _attend(tab: Tab, origin: str, step: Step, ended: dict[str, str]) -> bool:
         try:
             _fill_pages(tab, origin, step)
             ended[step.address] = "filled"
-        except hands.Unknown as fault:
+        except hands.UnknownPage as fault:
             _say(f"error: {fault} Nothing on it was changed.")
             ended[step.address] = "stopped"
         except Fault as fault:
@@ -69,7 +69,7 @@ def _attend(tab: Tab, origin: str, step: Step, ended: dict[str, str]) -> bool:
     return reply == "n"
 
 
-def _fill_pages(tab: Tab, origin: str, step: Step) -> None:
+def _fill_pages(tab: Tab, origin: str, step: ConsoleStep) -> None:
     page, acts = hands.recognise(tab, origin, step)
     for _ in step.pages:
         for act in acts:
@@ -81,16 +81,16 @@ def _fill_pages(tab: Tab, origin: str, step: Step) -> None:
     _say("Check the page, and save it yourself before you go on.")
 
 
-def _leads_on(page: Page, step: Step) -> bool:
+def _leads_on(page: FormPage, step: ConsoleStep) -> bool:
     """What follows has answers, and this page lacks none."""
     later = step.pages[step.pages.index(page) + 1 :]
     return bool(page.onward) and page.answered == page.fields and any(each.answered for each in later)
 
 
-def _turned(tab: Tab, origin: str, step: Step, before: Page) -> tuple[Page, list[hands.Act]]:
+def _turned(tab: Tab, origin: str, step: ConsoleStep, before: FormPage) -> tuple[FormPage, list[hands.Act]]:
     deadline = time.monotonic() + _TURN_SECONDS
     while time.monotonic() < deadline:
-        with suppress(hands.Unknown, Error):  # The page may be half drawn, or on its way out.
+        with suppress(hands.UnknownPage, Error):  # The page may be half drawn, or on its way out.
             if (seen := hands.recognise(tab, origin, step))[0] != before:
                 return seen
         tab.wait_for_timeout(200)

@@ -13,7 +13,7 @@ _SORTS = ("text", "select", "choice", "checks")
 
 
 @dataclass(frozen=True, slots=True)
-class Field:
+class FormField:
     """`chosen` has the text or the options' labels, and is None where the manifest gives no answer."""
 
     key: str
@@ -24,14 +24,14 @@ class Field:
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class FormPage:
     heading: str
-    fields: Sequence[Field]
+    fields: Sequence[FormField]
     onward: str = ""
     repeated: bool = False  # It comes once for each of several things, and `heading` names the thing.
 
     @property
-    def answered(self) -> list[Field]:
+    def answered(self) -> list[FormField]:
         return [each for each in self.fields if each.chosen is not None]
 
 
@@ -45,7 +45,7 @@ def read_data(path: Path) -> Map:
     return tree
 
 
-def pages(labels: Map, step: str, answers: Mapping[str, Json]) -> Iterator[Page]:
+def pages(labels: Map, step: str, answers: Mapping[str, Json]) -> Iterator[FormPage]:
     things: dict[str, Mapping[str, str]] = {}
     for page, origin in labels.listed(step):
         if not isinstance(page, Map) or not page.child("fields") or not (page.get("heading") or page.get("each")):
@@ -53,13 +53,13 @@ def pages(labels: Map, step: str, answers: Mapping[str, Json]) -> Iterator[Page]
         fields, onward = page["fields"], str(page.get("next") or "")
         things |= {key: fields.child(key).child("options") for key in fields}
         if "heading" in page:
-            yield Page(str(page["heading"]), [_field(fields, key, key, answers) for key in fields], onward)
+            yield FormPage(str(page["heading"]), [_field(fields, key, key, answers) for key in fields], onward)
             continue
         if (each := str(page["each"])) not in things:
             raise _malformed(origin)
         for thing in answers.get(each, ()):
             own = [_field(fields, key, f"data.{thing}.{key}", answers) for key in fields]
-            yield Page(str(things[each][thing]), own, onward, repeated=True)
+            yield FormPage(str(things[each][thing]), own, onward, repeated=True)
 
 
 def words(answer: Json) -> list[str]:
@@ -70,7 +70,7 @@ def _several(answer: Json) -> list[Any]:
     return answer if isinstance(answer, list) else [answer]
 
 
-def _field(fields: Map, name: str, key: str, answers: Mapping[str, Json]) -> Field:
+def _field(fields: Map, name: str, key: str, answers: Mapping[str, Json]) -> FormField:
     field, origin = fields.child(name), fields.at[name]
     sorts, options = [each for each in _SORTS if each in field], field.child("options")
     if len(sorts) != 1 or bool(options) != (sorts[0] in ("choice", "checks")):
@@ -80,7 +80,7 @@ def _field(fields: Map, name: str, key: str, answers: Mapping[str, Json]) -> Fie
         if lacking := [each for each in chosen if each not in options]:
             raise bad_input("bad-labels", f"`{name}` has no label for `{lacking[0]}`.", origin, "Add it to `options`.")
         chosen = [str(options[each]) for each in chosen]
-    return Field(key, sorts[0], str(field[sorts[0]] or ""), [str(each) for each in options.values()], chosen)
+    return FormField(key, sorts[0], str(field[sorts[0]] or ""), [str(each) for each in options.values()], chosen)
 
 
 def _malformed(origin: Origin) -> BadInput:

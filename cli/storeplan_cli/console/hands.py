@@ -10,8 +10,8 @@ from playwright.sync_api import ElementHandle, Locator
 from playwright.sync_api import Page as Tab
 
 from storeplan.api import Fault
-from storeplan_cli.console.checklist import Step
-from storeplan_cli.console.forms import Field, Page
+from storeplan_cli.console.checklist import ConsoleStep
+from storeplan_cli.console.forms import FormField, FormPage
 
 # Kept here and not with the labels, so that no file of labels can widen it.
 _ONLY_BUTTON = "next"
@@ -25,14 +25,14 @@ _WHAT_IT_IS = """element => ({
 _CHOICES = "element => [...(element.options ?? [])].map(option => [option.value, option.label])"
 
 
-class Unknown(Fault):
+class UnknownPage(Fault):
     """The page in view is not one that may be filled."""
 
 
 Act = Callable[[], object]
 
 
-def recognise(tab: Tab, origin: str, step: Step) -> tuple[Page, list[Act]]:
+def recognise(tab: Tab, origin: str, step: ConsoleStep) -> tuple[FormPage, list[Act]]:
     """The page in view, and what would fill it. Every field is found before any is touched."""
     _check_owner(tab, origin, step)
     # What lies behind a dialog is still visible, and has the headings of other pages.
@@ -43,13 +43,13 @@ def recognise(tab: Tab, origin: str, step: Step) -> tuple[Page, list[Act]]:
         if page.answered and scope.get_by_role("heading", name=_whole(page.heading)).count():
             try:
                 fitting.append((page, [act for field in page.answered for act in _acts(scope, field)]))
-            except Unknown as reason:
+            except UnknownPage as reason:
                 reasons.append(str(reason))
     if len(fitting) == 1:
         return fitting[0]
     headings = ", ".join(dict.fromkeys(f"“{page.heading}”" for page in step.pages if page.answered))
     why = "It fits several forms." if fitting else " ".join(reasons) or f"Its heading is none of {headings}."
-    raise Unknown(f"This page is not recognised. {why}")
+    raise UnknownPage(f"This page is not recognised. {why}")
 
 
 def go_on(tab: Tab, label: str) -> bool:
@@ -75,29 +75,29 @@ def _click(element: ElementHandle, ticking: bool) -> None:
     element.dispatch_event("click")
 
 
-def _check_owner(tab: Tab, origin: str, step: Step) -> None:
+def _check_owner(tab: Tab, origin: str, step: ConsoleStep) -> None:
     at = urlsplit(tab.evaluate("location.href"))
     if f"{at.scheme}://{at.netloc}" != origin:
-        raise Unknown(f"This page is not on {origin}. Finish signing in first.")
+        raise UnknownPage(f"This page is not on {origin}. Finish signing in first.")
     # Play Console puts the number of the signed-in account into its addresses.
     path = re.sub(r"^/console/u/\d+/", "/console/", at.path).rstrip("/")
     if path != step.within and not (step.marks and path.startswith(f"{step.within}/")):
-        raise Unknown(f"This page belongs to another app or account: its address is not {origin}{step.within}.")
+        raise UnknownPage(f"This page belongs to another app or account: its address is not {origin}{step.within}.")
     # The number in the address came from the manifest, and may be another app's.
     if step.marks and not any(_shows(tab, mark) for mark in step.marks):
-        raise Unknown(f"This page may belong to another app: it does not show {' or '.join(step.marks)}.")
+        raise UnknownPage(f"This page may belong to another app: it does not show {' or '.join(step.marks)}.")
 
 
 def _shows(tab: Tab, text: str) -> bool:
     return any(each.is_visible() for each in tab.get_by_text(text, exact=True).all())
 
 
-def _acts(scope: Locator, field: Field) -> list[Act]:
+def _acts(scope: Locator, field: FormField) -> list[Act]:
     chosen = field.chosen or ()
     if field.sort == "text":
         box = _one(scope.get_by_role("textbox", name=_whole(field.label)), field.label)
         if not box.is_editable():
-            raise Unknown(f"“{field.label}” cannot be edited.")
+            raise UnknownPage(f"“{field.label}” cannot be edited.")
         return [partial(box.fill, text) for text in chosen if box.input_value() != text]
     if field.sort == "select":
         menu = _one(scope.get_by_role("combobox", name=_whole(field.label)), field.label)
@@ -125,15 +125,15 @@ def _entry(menu: ElementHandle, label: str, chosen: Sequence[str]) -> str:
     entries = menu.evaluate(_CHOICES)
     values = [value for value, text in entries if {value, *text.split()[-1:]} & set(chosen)]
     if len(values) != 1:
-        raise Unknown(f"The list “{label}” has no single entry for {', '.join(chosen)}.")
+        raise UnknownPage(f"The list “{label}” has no single entry for {', '.join(chosen)}.")
     return str(values[0])
 
 
 def _one(found: Locator, label: str) -> ElementHandle:
     if len(elements := found.element_handles()) != 1:
-        raise Unknown(f"It has {'more than one' if elements else 'no'} “{label}”.")
+        raise UnknownPage(f"It has {'more than one' if elements else 'no'} “{label}”.")
     if not elements[0].is_enabled():
-        raise Unknown(f"“{label}” is disabled.")
+        raise UnknownPage(f"“{label}” is disabled.")
     return elements[0]
 
 

@@ -5,13 +5,13 @@ from itertools import groupby
 
 from storeplan.api import Json, counted, plain
 from storeplan.reports.markup import code as markdown_code
-from storeplan_cli.console.checklist import Row, Step
+from storeplan_cli.console.checklist import ChecklistRow, ConsoleStep
 from storeplan_cli.terminal import Terminal
 
 _CONSOLES = {"apple": "App Store Connect", "play": "Play Console"}
 
 
-def as_json(steps: Sequence[Step]) -> Json:
+def as_json(steps: Sequence[ConsoleStep]) -> Json:
     return {
         "steps": [
             {
@@ -31,7 +31,7 @@ def as_json(steps: Sequence[Step]) -> Json:
     }
 
 
-def as_text(steps: Sequence[Step]) -> Iterator[str]:
+def as_text(steps: Sequence[ConsoleStep]) -> Iterator[str]:
     ink = Terminal().ink
     for app, console, launch, occasional in _sections(steps):
         yield ink(f"{app}: {console}", bold=True)
@@ -50,7 +50,7 @@ def as_text(steps: Sequence[Step]) -> Iterator[str]:
     yield _summary(steps)
 
 
-def as_markdown(steps: Sequence[Step]) -> Iterator[str]:
+def as_markdown(steps: Sequence[ConsoleStep]) -> Iterator[str]:
     for app, console, launch, occasional in _sections(steps):
         yield from (f"## {markdown_code(app)}: {console}", "")
         for step in launch:
@@ -65,17 +65,17 @@ def as_markdown(steps: Sequence[Step]) -> Iterator[str]:
     yield _summary(steps)
 
 
-def _sections(steps: Sequence[Step]) -> Iterator[tuple[str, str, list[Step], list[Step]]]:
+def _sections(steps: Sequence[ConsoleStep]) -> Iterator[tuple[str, str, list[ConsoleStep], list[ConsoleStep]]]:
     for (app, store), group in groupby(steps, lambda step: (step.address.partition("/")[0], step.store)):
         own = list(group)
         yield app, _CONSOLES[store], [each for each in own if not each.occasional], [e for e in own if e.occasional]
 
 
-def _asked(row: Row) -> str:
+def _asked(row: ChecklistRow) -> str:
     return row.question if row.question.endswith("?") else f"{row.question}:"
 
 
-def _open(step: Step) -> Iterator[str]:
+def _open(step: ConsoleStep) -> Iterator[str]:
     keys = [row.key for row in step.rows if row.answer is None]
     if len(keys) > 3 and len(parents := {key.rpartition(".")[0] for key in keys}) == 1:
         yield f"{counted(len(keys), 'question')} with no answer under `{parents.pop()}`."
@@ -83,11 +83,11 @@ def _open(step: Step) -> Iterator[str]:
         yield f"No answer in {', '.join(f'`{key}`' for key in keys)}."
 
 
-def _hint(steps: Sequence[Step]) -> list[str]:
+def _hint(steps: Sequence[ConsoleStep]) -> list[str]:
     return [f"For links to the app's own pages, write {each}." for each in {step.needs for step in steps} if each]
 
 
-def _summary(steps: Sequence[Step]) -> str:
+def _summary(steps: Sequence[ConsoleStep]) -> str:
     launch = [step for step in steps if not step.occasional]
     return (
         f"{sum(step.done for step in launch)} of {counted(len(launch), 'step')} marked as done. No API can tell:"

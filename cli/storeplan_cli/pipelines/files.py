@@ -14,7 +14,7 @@ from storeplan.plugins import declare
 from storeplan.state.git import Checkout
 from storeplan_cli.pipelines import gitlab_project
 from storeplan_cli.pipelines.secrets import Secrets, bundled_if_many, secrets_of, steps_to_add
-from storeplan_cli.pipelines.source import Source
+from storeplan_cli.pipelines.source import InstallSource
 from storeplan_cli.pipelines.stamped import NO_OWN_STEPS, write_workflows
 
 _JOBS = ("plan", "apply", "finish", "drift")
@@ -23,12 +23,12 @@ _PLAIN = re.compile(r"[\w./ @+-]+")
 _PLAIN_IN_A_FILTER = re.compile(r"[\w./@-]([\w./ @-]*[\w@-])?")
 
 
-class Written(NamedTuple):
+class WrittenPipeline(NamedTuple):
     paths: list[Path]
     steps: list[str]  # What is left to do by hand.
 
 
-def write_pipeline(folder: Path, forge: str, source: Source, force: bool) -> Written:
+def write_pipeline(folder: Path, forge: str, source: InstallSource, force: bool) -> WrittenPipeline:
     manifest = load(folder)
     targets = declare(manifest)
     manifest.found.raise_errors()
@@ -38,7 +38,9 @@ def write_pipeline(folder: Path, forge: str, source: Source, force: bool) -> Wri
     return write(manifest, name, secrets_of(manifest, targets), force, {"manifest": place, "source": source})
 
 
-def _for_github(manifest: Manifest, name: str, secrets: Secrets, force: bool, values: dict[str, object]) -> Written:
+def _for_github(
+    manifest: Manifest, name: str, secrets: Secrets, force: bool, values: dict[str, object]
+) -> WrittenPipeline:
     root, secrets = manifest.files.root, bundled_if_many(secrets)
     branch = _plain(Checkout(root).default_branch)
     files = {job: f".github/workflows/{name}-{job}.yml" for job in _JOBS}
@@ -58,10 +60,12 @@ def _for_github(manifest: Manifest, name: str, secrets: Secrets, force: bool, va
     }
     reading = "as repository secrets, which any branch can read"
     writing = f"as secrets of the environment `{name}`, and limit that environment to {branch}"
-    return Written(write_workflows(bodies, force), steps_to_add(secrets, reading, writing))
+    return WrittenPipeline(write_workflows(bodies, force), steps_to_add(secrets, reading, writing))
 
 
-def _for_gitlab(manifest: Manifest, name: str, secrets: Secrets, force: bool, values: dict[str, object]) -> Written:
+def _for_gitlab(
+    manifest: Manifest, name: str, secrets: Secrets, force: bool, values: dict[str, object]
+) -> WrittenPipeline:
     root, own = manifest.files.root, f".gitlab/{name}.yml"
     gitlab_project.check_schedules_are_safe(root)
     written = write_workflows({root / own: _render("gitlab", name=name, **values)}, force)
@@ -74,7 +78,7 @@ def _for_gitlab(manifest: Manifest, name: str, secrets: Secrets, force: bool, va
         "Give that account the role Developer in the project.",
         "Add two pipeline schedules with these descriptions: `storeplan finish` hourly, and `storeplan drift` nightly.",
     ]
-    return Written([*written, *top], steps)
+    return WrittenPipeline([*written, *top], steps)
 
 
 def _plain(text: str) -> str:

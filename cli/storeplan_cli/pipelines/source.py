@@ -12,7 +12,7 @@ _WRITTEN = re.compile(r"(?:git\+)?(https://[\w.:-]+/)?([\w.-]+(?:/[\w.-]+?)+?)(?
 _REMEDY = "Write it as OWNER/REPO@COMMIT for GitHub, or as https://HOST/PATH@COMMIT, with all 40 digits of the commit."
 
 
-class Source(NamedTuple):
+class InstallSource(NamedTuple):
     host: str
     path: str
     commit: str
@@ -27,10 +27,10 @@ class Source(NamedTuple):
 
 
 # Whoever owns that name, no repository can hold this commit.
-_NOWHERE = Source("https://git.invalid/", "OWNER/storeplan", "0" * 40)
+_NOWHERE = InstallSource("https://git.invalid/", "OWNER/storeplan", "0" * 40)
 
 
-def source_of(given: str | None, forge: str, found: Diagnostics) -> Source:
+def source_of(given: str | None, forge: str, found: Diagnostics) -> InstallSource:
     if given:
         if source := _parsed(given):
             return source
@@ -46,6 +46,6 @@ def source_of(given: str | None, forge: str, found: Diagnostics) -> Source:
     return _NOWHERE
 
 
-def _parsed(text: str) -> Source | None:
+def _parsed(text: str) -> InstallSource | None:
     parts = _WRITTEN.fullmatch(text)
-    return Source(parts[1] or _GITHUB, parts[2], parts[3]) if parts else None
+    return InstallSource(parts[1] or _GITHUB, parts[2], parts[3]) if parts else None

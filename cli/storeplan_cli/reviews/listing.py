@@ -35,7 +35,7 @@ from storeplan_providers.model.territories import territory
 _WIDTH = 100
 
 
-class Listed(NamedTuple):
+class ListedReview(NamedTuple):
     target: Target
     review: CustomerReview
 
@@ -51,7 +51,7 @@ class Listed(NamedTuple):
 
 
 class Findings(NamedTuple):
-    reviews: list[Listed]  # Newest first.
+    reviews: list[ListedReview]  # Newest first.
     cut: list[str]  # The apps and stores that have more than the limit.
     problems: list[Problem]
     endpoints: list[str]
@@ -70,7 +70,7 @@ def apps(location: Path, app: str | None, store: str | None) -> tuple[Manifest, 
 
 
 @dataclass(frozen=True)
-class Search:
+class ReviewSearch:
     location: Path
     app: str | None
     store: str | None
@@ -84,15 +84,15 @@ class Search:
     text: str
     limit: int
 
-    def run(self, wanted: Callable[[Listed], bool] = bool) -> Findings:
+    def run(self, wanted: Callable[[ListedReview], bool] = bool) -> Findings:
         since, passes = filters.moment(self.since) if self.since else 0, self._test()
 
-        async def read(view: View) -> list[Listed]:
-            found: list[Listed] = []
+        async def read(view: View) -> list[ListedReview]:
+            found: list[ListedReview] = []
             pages = view.customer_reviews()
             assert pages
             async for page in pages:
-                own = (Listed(view.target, each) for each in page if each.at >= since)
+                own = (ListedReview(view.target, each) for each in page if each.at >= since)
                 found += (each for each in own if passes(each) and wanted(each))
                 if len(found) > self.limit or (page and page[-1].at < since):
                     break
@@ -113,12 +113,12 @@ class Search:
             raise bad_input("no-match", message, remedy="Use `--territory` for `apple`, and `--language` for `play`.")
         return telling[0] if len(telling) == 1 else self.store
 
-    def _test(self) -> Callable[[Listed], bool]:
+    def _test(self) -> Callable[[ListedReview], bool]:
         stars = filters.ratings(self.rating) if self.rating else None
         places = filters.territories(self.territory) if self.territory else None
         words = tidy(self.text).casefold()
 
-        def passes(each: Listed) -> bool:
+        def passes(each: ListedReview) -> bool:
             review = each.review
             if each.target.store == "apple":
                 there = not places or territory(review.place) in places
@@ -130,7 +130,7 @@ class Search:
         return passes
 
 
-def show_reviews(search: Search) -> NoReturn:
+def show_reviews(search: ReviewSearch) -> NoReturn:
     found, ink = search.run(), Terminal().ink
     lines = []
     for each in found.reviews:
@@ -143,7 +143,7 @@ def show_reviews(search: Search) -> NoReturn:
     finish(search, found, lines, {"reviews": list(map(_as_json, found.reviews))})
 
 
-def finish(search: Search, found: Findings, lines: list[str], result: Json) -> NoReturn:
+def finish(search: ReviewSearch, found: Findings, lines: list[str], result: Json) -> NoReturn:
     ink = Terminal().ink
     if search.output == "json":
         problems = list(map(asdict, found.problems))
@@ -159,7 +159,7 @@ def _indented(text: str, margin: str) -> list[str]:
     return [f"{margin}│ {row}" for line in text.splitlines() for row in wrap(plain(line), _WIDTH)]
 
 
-def _as_json(each: Listed) -> Json:
+def _as_json(each: ListedReview) -> Json:
     review, store = each.review._asdict(), each.target.store
     written = datetime.fromtimestamp(review.pop("at"), UTC).isoformat(timespec="seconds")
     place = {"territory" if store == "apple" else "language": review.pop("place")}

@@ -10,7 +10,7 @@ from storeplan.api import BadInput, Diagnostics, Files, Origin, Selection, Targe
 from storeplan.core.outcome import Result
 from storeplan.workflows.options import Options
 from storeplan_cli.replacing import replace_files
-from storeplan_cli.reviews.listing import Listed, Search, apps, finish
+from storeplan_cli.reviews.listing import ListedReview, ReviewSearch, apps, finish
 from storeplan_cli.terminal import print_diagnostics, show, show_json
 from storeplan_cli.work.apply import run_targets
 from storeplan_providers.model import reply_file
@@ -18,7 +18,7 @@ from storeplan_providers.model.reply_file import Entry
 from storeplan_providers.model.reply_wants import check_apps, wants
 
 
-def draft(file: Path, search: Search) -> NoReturn:
+def draft(file: Path, search: ReviewSearch) -> NoReturn:
     """Only ever adds to the end of the file."""
     found = Diagnostics()
     known = {each.name for each in _entries(file, found)} if file.exists() else set()
@@ -88,7 +88,7 @@ def _entries(file: Path, found: Diagnostics) -> list[Entry]:
     return reply_file.parse(text, shown(file), found)
 
 
-def _paragraphs(each: Listed) -> list[str]:
+def _paragraphs(each: ListedReview) -> list[str]:
     review = each.review
     return [each.byline, review.title, review.body, review.reply and f"The reply so far: {review.reply}"]
 

@@ -14,20 +14,20 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
 from storeplan_cli.web.folder import Content
-from storeplan_cli.web.site import Language, Picture, Site
+from storeplan_cli.web.site import Language, Picture, Website
 
 # Twice the size at which they are shown.
 _ICON, _SCREENSHOT = (256, 256), (1600, 1040)
 _MARKS = {"heading": re.compile(r"#{1,6} +"), "list": re.compile(r"[-*•] +"), "steps": re.compile(r"\d{1,3}[.)] +")}
 
 
-class Shown(NamedTuple):
+class PageImage(NamedTuple):
     path: str
     width: int
     height: int
 
 
-def site_files(site: Site) -> dict[str, Content]:
+def site_files(site: Website) -> dict[str, Content]:
     loader = PackageLoader(__package__)
     templates = Environment(
         loader=loader,
@@ -65,16 +65,16 @@ def site_files(site: Site) -> dict[str, Content]:
     return files | links | media
 
 
-def _pages(site: Site, language: Language) -> list[str]:
+def _pages(site: Website, language: Language) -> list[str]:
     optional = {"privacy": "privacy" in language.texts, "delete-account": site.has_accounts}
     return ["index", "support", *(page for page, present in optional.items() if present)]
 
 
-def _path(site: Site, language: Language, page: str) -> str:
+def _path(site: Website, language: Language, page: str) -> str:
     return f"{'' if language is site.languages[0] else f'{language.tag.lower()}/'}{page}.html"
 
 
-def _alternates(site: Site, page: str) -> Iterator[tuple[str, Language]]:
+def _alternates(site: Website, page: str) -> Iterator[tuple[str, Language]]:
     """A language's first locale also serves its other regions, which search engines do not assume."""
     versions = [each for each in site.languages if page in _pages(site, each)]
     tags = {each.tag: each for each in versions}
@@ -84,7 +84,7 @@ def _alternates(site: Site, page: str) -> Iterator[tuple[str, Language]]:
     yield "x-default", versions[0]
 
 
-def _names(site: Site) -> dict[str, str]:
+def _names(site: Website) -> dict[str, str]:
     names = {each.tag: each.words["language_name"].text for each in site.languages}
     uses = Counter(names.values())
     return {tag: f"{name} ({tag.rpartition('-')[2]})" if uses[name] > 1 else name for tag, name in names.items()}
@@ -104,10 +104,10 @@ def _blocks(text: str) -> Iterator[tuple[str, list[tuple[str, str]]]]:
             yield sort, [(mark, rest) for _, mark, rest in lines]
 
 
-def _shown(picture: Picture, box: tuple[int, int], form: str, media: dict[str, Content]) -> Shown:
+def _shown(picture: Picture, box: tuple[int, int], form: str, media: dict[str, Content]) -> PageImage:
     path, size = f"media/{picture.checksum[:16]}.{form}", _fitted(picture, box)
     media[path] = partial(_scaled, picture, size, form)
-    return Shown(path, *size)
+    return PageImage(path, *size)
 
 
 @cache

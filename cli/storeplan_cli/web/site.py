@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from storeplan.api import BadInput, Json, Manifest, Map, Target, did_you_mean
-from storeplan_cli.listed import Listed, listed
+from storeplan_cli.listed import CombinedListing, listed
 from storeplan_cli.web.app_links import app_links
 from storeplan_cli.web.words import WORDS, bundled, direction
 from storeplan_providers.model.assets import Assets, not_an_image
@@ -21,7 +21,7 @@ _TEXTS = dict.fromkeys(("support", "account_deletion", "privacy"), Rule())
 _SLOTS = ("iphone", "phone", "ipad", "tablet", "mac", "apple-tv", "android-tv", "vision", "watch", "wear")
 
 
-class Said(NamedTuple):
+class LocalText(NamedTuple):
     """Text with its own language, which is not the page's where a translation is missing."""
 
     text: str
@@ -40,8 +40,8 @@ class Picture(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Language:
     tag: str
-    texts: Mapping[str, Said]
-    words: Mapping[str, Said]
+    texts: Mapping[str, LocalText]
+    words: Mapping[str, LocalText]
     icon: Picture | None
     screenshots: Sequence[Picture]
     privacy_url: str
@@ -52,7 +52,7 @@ class Language:
 
 
 @dataclass(frozen=True, slots=True)
-class Site:
+class Website:
     """The first language is the default one."""
 
     languages: Sequence[Language]
@@ -70,12 +70,12 @@ def check(manifest: Manifest, app: str, targets: Sequence[Target]) -> None:
     read_site(manifest, app, targets)
 
 
-def read_site(manifest: Manifest, app: str, targets: Sequence[Target]) -> Site:
+def read_site(manifest: Manifest, app: str, targets: Sequence[Target]) -> Website:
     """Faults go to `manifest.found`."""
     tree, said = manifest.tree.child("apps").child(app), listed(app, targets)
     web, texts = tree.child("web"), Texts(manifest, APPLE)
     email = texts.fields([web], {"email": Rule(form=_EMAIL)}).get("email")
-    site = Site(
+    site = Website(
         _Languages(manifest, web, said, texts).read(),
         web.get("url", "").rstrip("/"),
         (email.value if email else said.values.get("contact_email")) or "",
@@ -90,7 +90,7 @@ def read_site(manifest: Manifest, app: str, targets: Sequence[Target]) -> Site:
     return site
 
 
-def _check_whole(manifest: Manifest, tree: Map, site: Site) -> None:
+def _check_whole(manifest: Manifest, tree: Map, site: Website) -> None:
     found, web = manifest.found, tree.child("web")
     origin, first = web.origin, site.languages[0]
     if "name" not in first.texts:
@@ -115,7 +115,7 @@ def _check_whole(manifest: Manifest, tree: Map, site: Site) -> None:
 
 
 class _Languages:
-    def __init__(self, manifest: Manifest, web: Map, said: Listed, texts: Texts) -> None:
+    def __init__(self, manifest: Manifest, web: Map, said: CombinedListing, texts: Texts) -> None:
         self._manifest, self._web, self._said, self._texts = manifest, web, said, texts
         self._blocks: dict[str, Map] = {}
         written = web.child("locales")
@@ -138,7 +138,7 @@ class _Languages:
         own = {key: declared.value for key, declared in self._texts.fields(blocks, _TEXTS, tag).items()}
         own |= {key: values.get(key) for key in ("name", "description")}
         own["tagline"] = values.get("subtitle") or values.get("short_description")
-        texts = {key: Said(text, tag) for key, text in own.items() if text}
+        texts = {key: LocalText(text, tag) for key, text in own.items() if text}
         slot = next((slot for start in _SLOTS for slot in media if slot.startswith(start)), "")
         shots = [self._picture(each) for each in media.get(slot, ())[:MAX_SCREENSHOTS]]
         icon = icon or next(map(self._picture, media.get("icon", ())), None)
@@ -158,7 +158,7 @@ class _Languages:
             privacy_url or first.privacy_url,
         )
 
-    def _words(self, tag: str, blocks: Sequence[Map]) -> dict[str, Said]:
+    def _words(self, tag: str, blocks: Sequence[Map]) -> dict[str, LocalText]:
         rules = dict.fromkeys(WORDS, Rule(form=ONE_LINE))
         own = self._texts.fields([block.child("words") for block in blocks], rules, tag)
         known = bundled(tag) | {key: declared.value for key, declared in own.items() if declared.value}
@@ -167,7 +167,7 @@ class _Languages:
             message = f"storeplan lacks some of the site's fixed words in {tag}, so those are in English."
             remedy = f"Write {', '.join(lacking)} under `web.locales.{tag}.words`."
             self._manifest.found.warn("no-words", message, blocks[-1].origin, remedy)
-        return {key: Said(known[key], tag) if key in known else Said(english[key], "en") for key in WORDS}
+        return {key: LocalText(known[key], tag) if key in known else LocalText(english[key], "en") for key in WORDS}
 
     def _own_icon(self) -> Picture | None:
         if "icon" not in self._web:

@@ -14,9 +14,9 @@ from storeplan.pipelines.delivering import apply_merges, finish
 from storeplan.pipelines.forge import Forge, Role
 from storeplan.pipelines.github import GitHub
 from storeplan.pipelines.gitlab import GitLab
-from storeplan.pipelines.job import Ending, Job
+from storeplan.pipelines.job import CiJob, JobResult
 from storeplan.pipelines.proposing import propose
-from storeplan.pipelines.record import Record
+from storeplan.pipelines.record import IssueRecord
 from storeplan.pipelines.watching import watch
 from storeplan.reports.ink import plain
 from storeplan.transport.redaction import explain
@@ -26,7 +26,7 @@ from storeplan_cli.terminal import Terminal, show
 
 
 class _Log(Terminal):
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: IssueRecord) -> None:
         super().__init__()
         self.record = record
         self.found: list[Diagnostic] = []
@@ -39,12 +39,12 @@ class _Log(Terminal):
         super().diagnostics(found)
 
 
-def _validate(job: Job) -> Ending:
+def _validate(job: CiJob) -> JobResult:
     check(job.options(None), job.watcher)
-    return Ending(lines=["The manifest is valid. It was not planned, since this job has no keys."])
+    return JobResult(lines=["The manifest is valid. It was not planned, since this job has no keys."])
 
 
-_WORK: dict[str, Callable[[Job], Ending]] = {
+_WORK: dict[str, Callable[[CiJob], JobResult]] = {
     "validate": _validate,
     "plan": propose,
     "apply": apply_merges,
@@ -54,9 +54,9 @@ _WORK: dict[str, Callable[[Job], Ending]] = {
 
 
 def run_job(which: str, location: Path | None, out: Path, name: str, approvers: Role) -> Exit:
-    with closing(_forge()) as forge, _Log(Record(forge, name)) as log:
+    with closing(_forge()) as forge, _Log(IssueRecord(forge, name)) as log:
         forge.say = log.say
-        job = Job(forge, location or Path(), name, out, approvers, log, log.record)
+        job = CiJob(forge, location or Path(), name, out, approvers, log, log.record)
         with forge.muted():
             try:
                 _prepare(out)
@@ -68,7 +68,7 @@ def run_job(which: str, location: Path | None, out: Path, name: str, approvers: 
                 show(map(plain, ending.lines))
             except Exception as error:
                 found = error.diagnostics if isinstance(error, BadInput) else [Diagnostic("failed", explain(error))]
-                ending = Ending(report(error, "text"), found=list(found))
+                ending = JobResult(report(error, "text"), found=list(found))
         # A runner shows only the first few of each sort, and errors matter most.
         ordered = sorted(dict.fromkeys([*ending.found, *log.found]), key=lambda each: each.severity != "error")
         forge.publish(ending.summary, [_from_root(each, job.checkout.root) for each in ordered], out)

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from storeplan.reports.plan import sandbox_lines
 from storeplan.reports.runs import run_lines, runs_lines
-from storeplan.state.runs import Search
+from storeplan.state.runs import RunSearch
 from storeplan.workflows.audit import audit
 from storeplan.workflows.options import Options
 from storeplan_cli.documents import Reporter
@@ -21,7 +21,7 @@ def show_runs(
     since: datetime | None,
     full: bool,
 ) -> None:
-    found = audit(sandbox, run, only, Search(by, since.replace(tzinfo=UTC).timestamp() if since else 0), limit)
+    found = audit(sandbox, run, only, RunSearch(by, since.replace(tzinfo=UTC).timestamp() if since else 0), limit)
     if output == "json":
         if run and found[0]["rules"]:
             from storeplan.workflows.repeating import add_replay_blockers

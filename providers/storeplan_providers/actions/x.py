@@ -8,7 +8,7 @@ from storeplan_providers.actions import x_text
 from storeplan_providers.actions.destination import ACCOUNT, Outgoing
 from storeplan_providers.actions.mirror import MIRROR_ARGS, POST_FIELDS, Mirror, posted, skipped
 from storeplan_providers.actions.telegram_update import FILE_LINK, Message
-from storeplan_providers.actions.x_api import Post, X, landed, link
+from storeplan_providers.actions.x_api import X, XPost, landed, link
 
 
 def _escape(text: str, spot: Spot) -> str:
@@ -77,7 +77,7 @@ class MirrorMessage(Mirror):
         return posted(outcome, known.id, link(known.id))
 
 
-def _settle(call: Call, known: _Known, timeline: list[Post] | None) -> None:
+def _settle(call: Call, known: _Known, timeline: list[XPost] | None) -> None:
     try:
         found = landed(known.attempt["text"], known.attempt["seen"], timeline)
     except Unclear as doubt:
@@ -89,7 +89,7 @@ def _settle(call: Call, known: _Known, timeline: list[Post] | None) -> None:
     known.attempt = None
 
 
-def _posted_elsewhere(x: X, text: str, timeline: list[Post] | None) -> Post | None:
+def _posted_elsewhere(x: X, text: str, timeline: list[XPost] | None) -> XPost | None:
     """By a runner with another state. A post that mirrors another message is not this one's, however alike."""
     for post in timeline or ():
         alike = any(x_text.same(text, each) for each in post.earlier.values())
@@ -98,7 +98,7 @@ def _posted_elsewhere(x: X, text: str, timeline: list[Post] | None) -> Post | No
     return None
 
 
-async def _write(x: X, key: str, known: _Known, timeline: list[Post] | None, since: int) -> None:
+async def _write(x: X, key: str, known: _Known, timeline: list[XPost] | None, since: int) -> None:
     attempt = {"text": known.wanted, "at": now().timestamp(), "seen": [post.id for post in timeline or ()]}
     x.call.remember(key, asdict(known) | {"attempt": attempt})
     try:

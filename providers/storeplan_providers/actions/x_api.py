@@ -15,7 +15,7 @@ _TIMELINE_SIZE = 20  # X charges for each post that it returns.
 _VERSIONS, _VERSIONS_FORMERLY = "edit_history_post_ids", "edit_history_tweet_ids"
 
 
-class Post(NamedTuple):
+class XPost(NamedTuple):
     id: str  # Of its latest version.
     text: str
     earlier: Mapping[str, str]  # The texts of all its versions, by id.
@@ -48,7 +48,7 @@ class X(Destination):
         reset = answer.headers.get("x-rate-limit-reset", "")
         return int(reset) - now().timestamp() if reset.isdecimal() else 0
 
-    async def timeline(self, since: float) -> list[Post] | None:
+    async def timeline(self, since: float) -> list[XPost] | None:
         """Newest first. None if these credentials may post but not read."""
         if not self._user:
             return None
@@ -66,7 +66,7 @@ class X(Destination):
         included = mapping(answer.get("includes"))
         earlier = included.get("posts") or included.get("tweets") or []
         texts = {each["id"]: each["text"] for each in (*posts, *earlier)}
-        return [Post(post["id"], post["text"], {id: texts.get(id, "") for id in _versions(post)}) for post in posts]
+        return [XPost(post["id"], post["text"], {id: texts.get(id, "") for id in _versions(post)}) for post in posts]
 
     async def _timeline_from(self, start: str) -> dict[str, Json]:
         """X's API description has renamed the field of a post's versions. The service may know either name."""
@@ -78,7 +78,7 @@ class X(Destination):
                 raise
         return mapping(await self.read(Request("GET", path, params | {"expansions": _VERSIONS_FORMERLY})))
 
-    async def publish(self, text: str, previous: str | None, before: list[Post] | None, since: float) -> str:
+    async def publish(self, text: str, previous: str | None, before: list[XPost] | None, since: float) -> str:
         """Posts, or edits `previous`, and gives the new id. `before` is the timeline from `since`, just read."""
         body = {"text": text, **({"edit_options": {"previous_post_id": previous}} if previous else {})}
         try:
@@ -101,7 +101,7 @@ def _versions(post: Json) -> list[str]:
     return list(post.get(_VERSIONS) or post.get(_VERSIONS_FORMERLY) or [post["id"]])
 
 
-def landed(text: str, seen: list[str], timeline: list[Post] | None) -> str | None:
+def landed(text: str, seen: list[str], timeline: list[XPost] | None) -> str | None:
     """The id that a try at posting `text` made, or None. X rewrites text, so any other new post leaves doubt."""
     new = [post for post in timeline or () if post.id not in seen]
     if found := next((post.id for post in new if x_text.same(text, post.text)), None):

@@ -16,7 +16,7 @@ from storeplan.workflows.consent import Consent
 
 
 @dataclass(frozen=True)
-class Reviewed:
+class ReviewedPlan:
     """A request's plan. Only labels from after the labelling `since` were put on this plan.
 
     `spent` has a bit for each of the plan's items, which is set once that item approves nothing any more.
@@ -33,10 +33,10 @@ class Reviewed:
         return any(_items(self))
 
 
-class Item(NamedTuple):
+class PlanItem(NamedTuple):
     """One field of a reviewed plan. A change with no fields is one item with none."""
 
-    source: Reviewed
+    source: ReviewedPlan
     change: Change
     field: FieldChange | None
     place: int
@@ -58,7 +58,7 @@ class Item(NamedTuple):
         """What only a further decision could free, such as a halted rollout, is not approved ahead of it."""
         return all(block.passes for block in (self.change.blocked, self.field and self.field.blocked) if block)
 
-    def covers(self, later: "Item") -> bool:
+    def covers(self, later: "PlanItem") -> bool:
         """Whether the later plan only shows again what this one has approved."""
         old, new = self._values(), later._values()
         same = all(filled(was, now) == now for was, now in zip(old, new, strict=True))
@@ -68,25 +68,25 @@ class Item(NamedTuple):
         return [self.change.generation, self.field and self.field.before, self.field and self.field.after]
 
 
-def _items(reviewed: Reviewed) -> Iterator[Item]:
+def _items(reviewed: ReviewedPlan) -> Iterator[PlanItem]:
     """Those that are not spent. A ladder's rung that happened to be due is none: an earlier request approved it."""
     pairs = ((change, each) for change in reviewed.plan.changes for each in change.fields or [None])
     for place, (change, field) in enumerate(pairs):
         is_spent = reviewed.spent >> place & 1
         if not is_spent and not (field and field.preapproved):
-            yield Item(reviewed, change, field, place)
+            yield PlanItem(reviewed, change, field, place)
 
 
 def plan_id(plan: Plan) -> str:
     """Of what would be sent, and where. Moved lines and the state of a wait leave it, and so the labels, alone."""
-    items = sorted(_items(Reviewed(0, 0, plan)), key=lambda each: each.slot)
+    items = sorted(_items(ReviewedPlan(0, 0, plan)), key=lambda each: each.slot)
     targets = sorted((each.address, each.identifier, each.endpoint) for each in plan.targets)
     return digest([targets, [(each.slot, each._values(), sorted(each.needs), each.promised) for each in items]])[:32]
 
 
-def in_force(plans: Iterable[Reviewed]) -> list[Item]:
+def in_force(plans: Iterable[ReviewedPlan]) -> list[PlanItem]:
     """Oldest first. A later plan has the last word on a field, unless it only repeats what is approved."""
-    chosen: dict[Slot, Item] = {}
+    chosen: dict[Slot, PlanItem] = {}
     identifiers: dict[str, str] = {}
     for reviewed in plans:
         # What was approved for one app does not pass to another that takes its name.
@@ -100,12 +100,12 @@ def in_force(plans: Iterable[Reviewed]) -> list[Item]:
     return [each for each in chosen.values() if each.promised]
 
 
-def sendable(items: Iterable[Item]) -> list[Item]:
+def sendable(items: Iterable[PlanItem]) -> list[PlanItem]:
     """Without `overwrite` only that field stays out. For any other missing class the apply refuses the app."""
     return [each for each in items if Approval.OVERWRITE not in each.lacking]
 
 
-def consent_for(items: Sequence[Item]) -> Consent:
+def consent_for(items: Sequence[PlanItem]) -> Consent:
     changes = _changes(
         item._replace(change=replace(item.change, blocked=None), field=item.field and replace(item.field, blocked=None))
         for item in items
@@ -127,7 +127,7 @@ def consent_for(items: Sequence[Item]) -> Consent:
     return Consent(True, safe, Plan("", targets=tuple(targets.values()), changes=changes), ahead=True)
 
 
-def _changes(items: Iterable[Item]) -> tuple[Change, ...]:
+def _changes(items: Iterable[PlanItem]) -> tuple[Change, ...]:
     changes: dict[str, Change] = {}
     for _, change, field, _ in items:
         earlier = changes[change.address].fields if change.address in changes else ()
@@ -135,7 +135,7 @@ def _changes(items: Iterable[Item]) -> tuple[Change, ...]:
     return tuple(changes.values())
 
 
-def unfinished(items: Sequence[Item], result: Result) -> list[Item]:
+def unfinished(items: Sequence[PlanItem], result: Result) -> list[PlanItem]:
     """An approval is spent once its change is made, so that it cannot undo a later edit in the console."""
     unread = [glob.escape(problem.address) for problem in result.problems]
     ended = {
@@ -144,7 +144,7 @@ def unfinished(items: Sequence[Item], result: Result) -> list[Item]:
         for name in outcome.fields or [each.name for each in outcome.change.fields] or [""]
     }
 
-    def is_left(item: Item) -> bool:
+    def is_left(item: PlanItem) -> bool:
         if not (outcome := ended.get(item.slot)):
             return result.interrupted or matches(item.change.address, unread)
         live = next((each.before for each in outcome.change.fields if each.name == item.slot[1]), None)
@@ -155,14 +155,14 @@ def unfinished(items: Sequence[Item], result: Result) -> list[Item]:
     left = {each.slot for each in items if is_left(each)}
     addresses = {address for address, _ in left}
 
-    def awaits_its_build(item: Item) -> bool:
+    def awaits_its_build(item: PlanItem) -> bool:
         """A ladder is for the build that its release gets in the end, which the next apply job may make anew."""
         return item.change.generation == UNKNOWN and item.change.address.rpartition("/")[0] in addresses
 
     return [each for each in items if each.slot in left or awaits_its_build(each)]
 
 
-def spent_but_for(left: Sequence[Item], reviewed: Reviewed) -> Reviewed:
+def spent_but_for(left: Sequence[PlanItem], reviewed: ReviewedPlan) -> ReviewedPlan:
     kept = {each.place for each in left if each.source is reviewed}
     newly = sum(1 << each.place for each in _items(reviewed) if each.place not in kept)
     return replace(reviewed, spent=reviewed.spent | newly)

@@ -10,7 +10,7 @@ from storeplan.core import clock
 from storeplan.core.diagnostic import Diagnostic
 from storeplan.core.faults import Refused
 from storeplan.core.outcome import Outcome
-from storeplan.pipelines.job import Job
+from storeplan.pipelines.job import CiJob
 from storeplan.pipelines.ledger import Ledger
 from storeplan.workflows.check import check
 from storeplan.workflows.look import look
@@ -29,7 +29,7 @@ def after_apply(ledger: Ledger, lacking: Sequence[Outcome]) -> list[Diagnostic]:
     return [Diagnostic("no-binary", reason, remedy=_ADD_IT) for reason in _reasons(lacking)]
 
 
-def after_finish(job: Job, ledger: Ledger, lacking: Sequence[Outcome]) -> list[Diagnostic]:
+def after_finish(job: CiJob, ledger: Ledger, lacking: Sequence[Outcome]) -> list[Diagnostic]:
     if not lacking:
         return []
     if ledger.apply_lacked_binary:  # That job is red, and says so.
@@ -52,7 +52,7 @@ def _reasons(lacking: Sequence[Outcome]) -> list[str]:
     return list(dict.fromkeys(each.block.reason for each in lacking if each.block))
 
 
-def _all_in_review(job: Job, lacking: Sequence[Outcome]) -> bool:
+def _all_in_review(job: CiJob, lacking: Sequence[Outcome]) -> bool:
     """Whether each of these stores shows that it would refuse a commit for now."""
     addresses = {f"{each.change.app}/{each.change.store}" for each in lacking}
     _, targets = check(job.options(None), Watcher())

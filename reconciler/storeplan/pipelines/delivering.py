@@ -9,8 +9,8 @@ from storeplan.core.faults import Fault
 from storeplan.core.outcome import Exit, Outcome, Result, exit_for, firing_statuses
 from storeplan.core.text import counted
 from storeplan.pipelines import approval, binaries, tending
-from storeplan.pipelines.approval import Item, Reviewed
-from storeplan.pipelines.job import SUMMARY_LIMIT, Ending, Job
+from storeplan.pipelines.approval import PlanItem, ReviewedPlan
+from storeplan.pipelines.job import SUMMARY_LIMIT, CiJob, JobResult
 from storeplan.pipelines.ledger import Ledger, NoPlan, restore, save
 from storeplan.pipelines.review import as_it_stands, label_of, note_spent, reviewed_plan
 from storeplan.reports.ink import Ink
@@ -25,9 +25,9 @@ _MOST_NAMED = 5
 _BEHIND = "A later commit has been applied, and it includes this one. Nothing was sent."
 
 
-def apply_merges(job: Job) -> Ending:
+def apply_merges(job: CiJob) -> JobResult:
     if not (ledger := _begin(job)):
-        return Ending(lines=[_BEHIND])
+        return JobResult(lines=[_BEHIND])
     try:
         tending.take_over(job, ledger)
         return _deliver(job, ledger, merging=True)
@@ -35,9 +35,9 @@ def apply_merges(job: Job) -> Ending:
         save(job, ledger)
 
 
-def finish(job: Job) -> Ending:
+def finish(job: CiJob) -> JobResult:
     if not (ledger := _begin(job)):
-        return Ending(lines=[_BEHIND])
+        return JobResult(lines=[_BEHIND])
     must_save = True
     try:
         signed = tending.take_over(job, ledger)
@@ -51,13 +51,13 @@ def finish(job: Job) -> Ending:
         if not tended.looked:
             job.forge.report_idle()
         must_save = signed or tended.looked or time.time() - ledger.saved > _RENEW_AFTER
-        return ending.then(Ending(lines=["Nothing is waiting to be sent."]))
+        return ending.then(JobResult(lines=["Nothing is waiting to be sent."]))
     finally:
         if must_save:
             save(job, ledger)
 
 
-def _begin(job: Job) -> Ledger | None:
+def _begin(job: CiJob) -> Ledger | None:
     """None if a later commit has been applied. Jobs need not run in order, and an old one can be run again."""
     job.check_default_branch()
     job.check_checkout()
@@ -66,7 +66,7 @@ def _begin(job: Job) -> Ledger | None:
     return None if is_behind else ledger
 
 
-def _deliver(job: Job, ledger: Ledger, merging: bool, stalled: bool = False) -> Ending:
+def _deliver(job: CiJob, ledger: Ledger, merging: bool, stalled: bool = False) -> JobResult:
     head = job.checkout.base("HEAD")
     has_news = merging or ledger.seen != head
     doubts = _take_up(job, ledger)
@@ -87,7 +87,7 @@ def _deliver(job: Job, ledger: Ledger, merging: bool, stalled: bool = False) -> 
     return ending
 
 
-def _note(job: Job, plans: Sequence[Reviewed]) -> Iterator[Diagnostic]:
+def _note(job: CiJob, plans: Sequence[ReviewedPlan]) -> Iterator[Diagnostic]:
     """A locked conversation, say, is no reason to fail an apply."""
     for each in plans:
         try:
@@ -97,7 +97,7 @@ def _note(job: Job, plans: Sequence[Reviewed]) -> Iterator[Diagnostic]:
             yield Diagnostic("unrecorded", message, severity="warning")
 
 
-def _take_up(job: Job, ledger: Ledger) -> list[str]:
+def _take_up(job: CiJob, ledger: Ledger) -> list[str]:
     """Adds the plans of the requests merged since the last job. Returns why other commits have none."""
     head = job.checkout.base("HEAD")
     start = job.known(ledger.seen) or job.known(job.forge.before) or job.checkout.resolve("HEAD^") or head
@@ -121,12 +121,12 @@ def _take_up(job: Job, ledger: Ledger) -> list[str]:
     return doubts
 
 
-def _lacking_files(result: Result, left: Sequence[Item]) -> list[Outcome]:
+def _lacking_files(result: Result, left: Sequence[PlanItem]) -> list[Outcome]:
     waiting = {each.change.address for each in left}
     return [each for each in result.outcomes if each.block and each.block.lacks_file and each.change.address in waiting]
 
 
-def _ending(result: Result, faults: Sequence[Diagnostic]) -> Ending:
+def _ending(result: Result, faults: Sequence[Diagnostic]) -> JobResult:
     code = result.exit
     # The finish job comes back for these. A problem of no app is the loss of the state, which is no waiting.
     if code in (Exit.DIFFERENCES, Exit.LATER) and all(each.address for each in result.problems):
@@ -144,7 +144,7 @@ def _ending(result: Result, faults: Sequence[Diagnostic]) -> Ending:
     shown = replace(result, problems=tuple(failed))
     report = markdown(replace(result_outline(shown), approvals={}), SUMMARY_LIMIT)
     summary = "\n\n".join([*(f"> {prose(each)}" for each in said), report])
-    return Ending(code, summary, [*result_lines(shown, Ink()), *said], [*faults, *found])
+    return JobResult(code, summary, [*result_lines(shown, Ink()), *said], [*faults, *found])
 
 
 def _trouble(address: str, status: str, message: str) -> Diagnostic:
@@ -153,7 +153,7 @@ def _trouble(address: str, status: str, message: str) -> Diagnostic:
 
 
 def _faults(
-    job: Job, result: Result, left: Sequence[Item], doubts: Sequence[str], unreviewed_is_red: bool
+    job: CiJob, result: Result, left: Sequence[PlanItem], doubts: Sequence[str], unreviewed_is_red: bool
 ) -> Iterator[Diagnostic]:
     anew = f"Open a {job.forge.noun} (an empty commit will do), read its plan, and merge it."
     for problem in (each for each in result.problems if each.status in ("stale", "unapproved")):

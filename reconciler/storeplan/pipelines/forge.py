@@ -31,7 +31,7 @@ _SILENCE_SECONDS = 60
 _MAX_UNPACKED = 5 * MAX_BYTES
 
 
-class Request(NamedTuple):
+class PullRequest(NamedTuple):
     """A pull or merge request."""
 
     number: int
@@ -39,7 +39,7 @@ class Request(NamedTuple):
     open: bool
 
 
-class Post(NamedTuple):
+class ForgePost(NamedTuple):
     """A comment or an issue."""
 
     id: int
@@ -166,29 +166,29 @@ class Forge(ABC):
         """By which this job's artifact is found."""
 
     @abstractmethod
-    def trigger(self) -> Request:
+    def trigger(self) -> PullRequest:
         """The request that started this job, as it was then."""
 
     @abstractmethod
-    def request(self, number: int) -> Request: ...
+    def request(self, number: int) -> PullRequest: ...
 
     @abstractmethod
-    def merged_by(self, commit: str) -> Request | None:
+    def merged_by(self, commit: str) -> PullRequest | None:
         """The request that brought a commit to the default branch, whether merged, squashed or rebased."""
 
     @abstractmethod
-    def comments(self, number: int) -> Iterator[Post]:
+    def comments(self, number: int) -> Iterator[ForgePost]:
         """Only those that this pipeline's account wrote."""
 
     @abstractmethod
-    def put_comment(self, number: int, old: Post | None, body: str) -> None: ...
+    def put_comment(self, number: int, old: ForgePost | None, body: str) -> None: ...
 
     @abstractmethod
-    def issues(self, closed_too: bool = False) -> Iterator[Post]:
+    def issues(self, closed_too: bool = False) -> Iterator[ForgePost]:
         """Those that this pipeline's account wrote."""
 
     @abstractmethod
-    def put_issue(self, old: Post | None, title: str, body: str, close: bool = False) -> Post: ...
+    def put_issue(self, old: ForgePost | None, title: str, body: str, close: bool = False) -> ForgePost: ...
 
     @abstractmethod
     def labellings(self, number: int) -> list[Labelling]: ...

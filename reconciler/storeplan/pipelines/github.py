@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from storeplan.core.diagnostic import Diagnostic, bad_input
 from storeplan.core.want import Json
-from storeplan.pipelines.forge import Files, Forge, Labelling, Post, Request, Role, variable
+from storeplan.pipelines.forge import Files, Forge, ForgePost, Labelling, PullRequest, Role, variable
 from storeplan.reports.ink import plain
 
 _BOT = "github-actions[bot]"
@@ -68,35 +68,35 @@ class GitHub(Forge):
     def run(self) -> str:
         return variable("GITHUB_RUN_ID")
 
-    def trigger(self) -> Request:
+    def trigger(self) -> PullRequest:
         if "pull_request" not in self._event:
             raise bad_input("not-a-request", "No pull request started this job.", remedy="Run it `on: pull_request`.")
         return _request(self._event["pull_request"])
 
-    def request(self, number: int) -> Request:
+    def request(self, number: int) -> PullRequest:
         return _request(self.call("GET", f"/pulls/{number}").json())
 
-    def merged_by(self, commit: str) -> Request | None:
+    def merged_by(self, commit: str) -> PullRequest | None:
         found = self.pages(f"/commits/{commit}/pulls")
         merged = (each for each in found if each["merged_at"] and each["base"]["ref"] == self.default_branch)
         return next(map(_request, merged), None)
 
-    def comments(self, number: int) -> Iterator[Post]:
+    def comments(self, number: int) -> Iterator[ForgePost]:
         found = self.pages(f"/issues/{number}/comments")
-        return (Post(each["id"], each["body"]) for each in found if _login(each["user"]) == _BOT)
+        return (ForgePost(each["id"], each["body"]) for each in found if _login(each["user"]) == _BOT)
 
-    def put_comment(self, number: int, old: Post | None, body: str) -> None:
+    def put_comment(self, number: int, old: ForgePost | None, body: str) -> None:
         method, path = ("PATCH", f"/issues/comments/{old.id}") if old else ("POST", f"/issues/{number}/comments")
         self.call(method, path, {"body": body})
 
-    def issues(self, closed_too: bool = False) -> Iterator[Post]:
+    def issues(self, closed_too: bool = False) -> Iterator[ForgePost]:
         found = self.pages("/issues", state="all" if closed_too else "open", creator=_BOT)
-        return (Post(each["number"], each["body"] or "") for each in found if "pull_request" not in each)
+        return (ForgePost(each["number"], each["body"] or "") for each in found if "pull_request" not in each)
 
-    def put_issue(self, old: Post | None, title: str, body: str, close: bool = False) -> Post:
+    def put_issue(self, old: ForgePost | None, title: str, body: str, close: bool = False) -> ForgePost:
         method, path = ("PATCH", f"/issues/{old.id}") if old else ("POST", "/issues")
         answer = self.call(method, path, {"title": title, "body": body} | ({"state": "closed"} if close else {}))
-        return Post(old.id if old else answer.json()["number"], body)
+        return ForgePost(old.id if old else answer.json()["number"], body)
 
     def labellings(self, number: int) -> list[Labelling]:
         return [
@@ -173,8 +173,8 @@ def _data(text: str) -> str:
     return plain(text).replace("%", "%25")
 
 
-def _request(body: Json) -> Request:
-    return Request(body["number"], body["head"]["sha"], body["state"] == "open")
+def _request(body: Json) -> PullRequest:
+    return PullRequest(body["number"], body["head"]["sha"], body["state"] == "open")
 
 
 def _login(user: Json) -> str:

@@ -12,7 +12,7 @@ from urllib.parse import quote
 from storeplan.core.diagnostic import Diagnostic
 from storeplan.core.faults import Refused
 from storeplan.core.want import Json
-from storeplan.pipelines.forge import Files, Forge, Labelling, Post, Request, Role, variable
+from storeplan.pipelines.forge import Files, Forge, ForgePost, Labelling, PullRequest, Role, variable
 from storeplan.planning.planfile import digest
 
 _LEVELS = {"write": 30, "maintain": 40, "admin": 50}
@@ -52,39 +52,41 @@ class GitLab(Forge):
     def _account(self) -> int:
         return int(self.call("GET", "/user").json()["id"])
 
-    def trigger(self) -> Request:
+    def trigger(self) -> PullRequest:
         number = int(variable("CI_MERGE_REQUEST_IID", "Run this in a merge request pipeline."))
         # The first is set only where the pipeline runs on the merged result.
-        return Request(number, os.environ.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or variable("CI_COMMIT_SHA"), True)
+        return PullRequest(
+            number, os.environ.get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA") or variable("CI_COMMIT_SHA"), True
+        )
 
     def _about(self, number: int) -> str:
         return f"{self._project}/merge_requests/{number}"
 
-    def request(self, number: int) -> Request:
+    def request(self, number: int) -> PullRequest:
         return _request(self.call("GET", self._about(number)).json())
 
-    def merged_by(self, commit: str) -> Request | None:
+    def merged_by(self, commit: str) -> PullRequest | None:
         found = self.pages(f"{self._project}/repository/commits/{commit}/merge_requests")
         merged = (each for each in found if (each["state"], each["target_branch"]) == ("merged", self.default_branch))
         return next(map(_request, merged), None)
 
-    def comments(self, number: int) -> Iterator[Post]:
+    def comments(self, number: int) -> Iterator[ForgePost]:
         found = self.pages(f"{self._about(number)}/notes", sort="asc")
-        return (Post(each["id"], each["body"]) for each in found if each["author"]["id"] == self._account)
+        return (ForgePost(each["id"], each["body"]) for each in found if each["author"]["id"] == self._account)
 
-    def put_comment(self, number: int, old: Post | None, body: str) -> None:
+    def put_comment(self, number: int, old: ForgePost | None, body: str) -> None:
         notes = f"{self._about(number)}/notes"
         self.call(*(("PUT", f"{notes}/{old.id}") if old else ("POST", notes)), {"body": _inert(body)})
 
-    def issues(self, closed_too: bool = False) -> Iterator[Post]:
+    def issues(self, closed_too: bool = False) -> Iterator[ForgePost]:
         found = self.pages(f"{self._project}/issues", state="all" if closed_too else "opened", author_id=self._account)
-        return (Post(each["iid"], each["description"] or "") for each in found)
+        return (ForgePost(each["iid"], each["description"] or "") for each in found)
 
-    def put_issue(self, old: Post | None, title: str, body: str, close: bool = False) -> Post:
+    def put_issue(self, old: ForgePost | None, title: str, body: str, close: bool = False) -> ForgePost:
         issues = f"{self._project}/issues"
         fields = {"title": title, "description": _inert(body)} | ({"state_event": "close"} if close else {})
         answer = self.call(*(("PUT", f"{issues}/{old.id}") if old else ("POST", issues)), fields)
-        return Post(old.id if old else answer.json()["iid"], body)
+        return ForgePost(old.id if old else answer.json()["iid"], body)
 
     def labellings(self, number: int) -> list[Labelling]:
         return [
@@ -166,8 +168,8 @@ def _finding(found: Diagnostic) -> Json:
     }
 
 
-def _request(body: Json) -> Request:
-    return Request(body["iid"], body["sha"], body["state"] == "opened")
+def _request(body: Json) -> PullRequest:
+    return PullRequest(body["iid"], body["sha"], body["state"] == "opened")
 
 
 def _inert(text: str) -> str:

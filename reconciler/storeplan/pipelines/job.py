@@ -7,7 +7,7 @@ from pathlib import Path
 from storeplan.core.diagnostic import Diagnostic, bad_input
 from storeplan.core.outcome import Exit
 from storeplan.pipelines.forge import Forge, Role
-from storeplan.pipelines.record import Record
+from storeplan.pipelines.record import IssueRecord
 from storeplan.state.database import FOLDER
 from storeplan.state.git import Checkout
 from storeplan.workflows.options import Options, Watcher
@@ -17,7 +17,7 @@ SUMMARY_LIMIT = 900_000
 
 
 @dataclass(frozen=True)
-class Job:
+class CiJob:
     """`name` sets this manifest's comment, issue and artifacts apart from those of others in the repository."""
 
     forge: Forge
@@ -26,7 +26,7 @@ class Job:
     out: Path
     approvers: Role
     watcher: Watcher
-    record: Record
+    record: IssueRecord
 
     @property
     def folder(self) -> Path:
@@ -62,17 +62,17 @@ class Job:
 
 
 @dataclass
-class Ending:
+class JobResult:
     exit: Exit = Exit.DONE
     summary: str = ""  # Markdown.
     lines: list[str] = field(default_factory=list)  # The same, for the log.
     found: list[Diagnostic] = field(default_factory=list)
 
-    def then(self, later: "Ending") -> "Ending":
+    def then(self, later: "JobResult") -> "JobResult":
         """Of a job with two parts. The first one that did not end well gives the exit code."""
         summary = "\n\n".join(filter(None, (self.summary, later.summary)))
         code = later.exit if self.exit is Exit.DONE else self.exit
-        return Ending(code, summary, [*self.lines, *later.lines], [*self.found, *later.found])
+        return JobResult(code, summary, [*self.lines, *later.lines], [*self.found, *later.found])
 
     def fail(self, fault: Diagnostic) -> None:
         """Turns the job red, and says why in the log as well as in an annotation."""

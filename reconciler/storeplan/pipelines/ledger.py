@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from storeplan.core.change import Plan
 from storeplan.core.diagnostic import BadInput, bad_input
 from storeplan.pipelines import state_file
-from storeplan.pipelines.approval import Reviewed
-from storeplan.pipelines.job import Job
+from storeplan.pipelines.approval import ReviewedPlan
+from storeplan.pipelines.job import CiJob
 from storeplan.planning import planfile
 
 FORMAT = 1
@@ -23,7 +23,7 @@ class Ledger:
     base: str = ""  # The last commit that was applied with nothing left over.
     seen: str = ""  # The last commit whose request was looked up.
     doubtful: list[str] = field(default_factory=list)  # Commits with no reviewed plan, while they may matter.
-    pending: list[Reviewed] = field(default_factory=list)  # Oldest first.
+    pending: list[ReviewedPlan] = field(default_factory=list)  # Oldest first.
     saved: float = 0
     apply_lacked_binary: bool = False  # The last apply job did not have it either, so starting another would not help.
     apply_started: float = 0  # When `finish` last started the apply job.
@@ -44,7 +44,7 @@ def plan_from(content: bytes, whose: str = "a request") -> Plan:
             raise NoPlan(f"The saved plan of {whose} is refused. {fault}") from None
 
 
-def restore(job: Job) -> Ledger:
+def restore(job: CiJob) -> Ledger:
     """Puts the journal and the baselines in place too."""
     files = job.forge.newest_state(f"{job.name}-state") or {}
     state_file.put_back(job, files)
@@ -57,7 +57,7 @@ def restore(job: Job) -> Ledger:
             message = f"The pipeline's state has format {body['format']}, and this storeplan reads format {FORMAT}."
             raise bad_input("bad-state", message, remedy=remedy)
         pending = [
-            Reviewed(number, since, plan_from(files[f"plan-{number}.json"]), int(spent, 16))
+            ReviewedPlan(number, since, plan_from(files[f"plan-{number}.json"]), int(spent, 16))
             for number, since, spent in body["pending"]
         ]
         later = {name: body[name] for name in _ADDED_LATER if name in body}
@@ -68,7 +68,7 @@ def restore(job: Job) -> Ledger:
         ) from None
 
 
-def save(job: Job, ledger: Ledger) -> None:
+def save(job: CiJob, ledger: Ledger) -> None:
     """Names each file that goes, so that the keys and codes under `private/` never do."""
     for old in job.out.glob("plan-*.json"):
         old.unlink()

@@ -11,9 +11,9 @@ from storeplan.core.faults import Fault
 from storeplan.core.outcome import exit_for
 from storeplan.core.text import counted
 from storeplan.manifest.places import places_read
-from storeplan.pipelines.approval import Item, Reviewed, in_force, plan_id
-from storeplan.pipelines.forge import Request
-from storeplan.pipelines.job import COMMENT_LIMIT, SUMMARY_LIMIT, Ending, Job
+from storeplan.pipelines.approval import PlanItem, ReviewedPlan, in_force, plan_id
+from storeplan.pipelines.forge import PullRequest
+from storeplan.pipelines.job import COMMENT_LIMIT, SUMMARY_LIMIT, CiJob, JobResult
 from storeplan.pipelines.ledger import restore
 from storeplan.pipelines.review import (
     PLAN_FILE,
@@ -39,7 +39,7 @@ from storeplan.workflows.plan import plan as make_plan
 _WHO = {"write": "write access", "maintain": "a maintainer's role", "admin": "an administrator's role"}
 
 
-def propose(job: Job) -> Ending:
+def propose(job: CiJob) -> JobResult:
     request = job.forge.trigger()
     target = f"refs/remotes/origin/{job.forge.default_branch}"
     if job.forge.request(request.number) != request:
@@ -53,7 +53,7 @@ def propose(job: Job) -> Ending:
         with suppress(Fault):  # The first fault is the one to report.
             _without_plan(job, request, "### No plan\n\nThe job's log and its annotations say why.")
         raise
-    ending = Ending(summary=plan_markdown(plan, SUMMARY_LIMIT), lines=plan_lines(plan, Ink()))
+    ending = JobResult(summary=plan_markdown(plan, SUMMARY_LIMIT), lines=plan_lines(plan, Ink()))
     ending.exit = exit_for(problem.status for problem in plan.problems)
     ending.found = [Diagnostic(each.status, f"{each.address}: {each.message}") for each in plan.problems]
     if unwatched := _unwatched(job):
@@ -71,7 +71,7 @@ def propose(job: Job) -> Ending:
     return ending
 
 
-def _unwatched(job: Job) -> list[str]:
+def _unwatched(job: CiJob) -> list[str]:
     """The places in git that the manifest reads, and that the workflow's list of paths lacks."""
     if not (watched := os.environ.get("STOREPLAN_CI_PATHS", "").splitlines()):
         return []
@@ -87,11 +87,11 @@ def _of_whole_apps(plan: Plan) -> Plan:
     return replace(plan, targets=targets, changes=tuple(each for each in plan.changes if each.app not in failed))
 
 
-def _overtaken(job: Job) -> Ending:
-    return Ending(lines=[f"The {job.forge.noun} is closed or has a newer commit, so its comment is left alone."])
+def _overtaken(job: CiJob) -> JobResult:
+    return JobResult(lines=[f"The {job.forge.noun} is closed or has a newer commit, so its comment is left alone."])
 
 
-def _merge(job: Job, target: str) -> None:
+def _merge(job: CiJob, target: str) -> None:
     """The plan is of what the merge will bring, also where the forge has checked out less, or an older merge."""
     tip = job.checkout.base(target)
     if not job.checkout.descends_from(tip):
@@ -105,17 +105,17 @@ def _shown(plan: Plan) -> str:
     return plan_markdown(plan, COMMENT_LIMIT, approvals=False)
 
 
-def _without_plan(job: Job, request: Request, text: str) -> None:
+def _without_plan(job: CiJob, request: PullRequest, text: str) -> None:
     """The labels stay, and count again if the same plan comes back."""
     if job.forge.request(request.number) == request:
         post, old = comment_of(job, request.number)
         job.forge.put_comment(request.number, post, f"{receipt_line(job, old._replace(file=''))}\n{text}")
 
 
-def _with_plan(job: Job, request: Request, plan: Plan, pending: list[Reviewed]) -> None:
+def _with_plan(job: CiJob, request: PullRequest, plan: Plan, pending: list[ReviewedPlan]) -> None:
     forge, number = job.forge, request.number
     planfile.save(plan, job.out / PLAN_FILE)
-    own = Reviewed(number, 0, plan)
+    own = ReviewedPlan(number, 0, plan)
     items = [each for each in in_force([*pending, own]) if each.source is own]
     label_notes = _offer_labels(job, items)
     post, old = comment_of(job, number)
@@ -142,7 +142,7 @@ def _with_plan(job: Job, request: Request, plan: Plan, pending: list[Reviewed]) 
         forge.remove_label(number, label_of(approval))
 
 
-def _offer_labels(job: Job, items: list[Item]) -> list[str]:
+def _offer_labels(job: CiJob, items: list[PlanItem]) -> list[str]:
     """Makes the labels that the plan needs. Returns what the comment has to say if that was refused."""
     description = f"Approves this class in the plan that the {job.forge.noun} shows"
     labels = sorted({label_of(need) for each in items for need in each.needs})
@@ -152,7 +152,7 @@ def _offer_labels(job: Job, items: list[Item]) -> list[str]:
     return []
 
 
-def _asked(job: Job, items: list[Item], void: list[Approval]) -> list[str]:
+def _asked(job: CiJob, items: list[PlanItem], void: list[Approval]) -> list[str]:
     changes = Counter(need for need, _ in {(need, each.change.address) for each in items for need in each.needs})
     parts = []
     if changes:
@@ -166,7 +166,7 @@ def _asked(job: Job, items: list[Item], void: list[Approval]) -> list[str]:
     return parts
 
 
-def _footing(items: list[Item], request: Request) -> list[str]:
+def _footing(items: list[PlanItem], request: PullRequest) -> list[str]:
     blocks = {
         each.change.address: block
         for each in items

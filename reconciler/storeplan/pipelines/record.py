@@ -11,7 +11,7 @@ from functools import cached_property
 
 from storeplan.core.diagnostic import Diagnostic
 from storeplan.core.faults import Refused
-from storeplan.pipelines.forge import Forge, Post
+from storeplan.pipelines.forge import Forge, ForgePost
 from storeplan.state.database import VARIABLE as SHARED_STATE
 
 _MOST_TOKENS = 3000  # As many as fit into an issue.
@@ -21,7 +21,7 @@ _EXPLANATION = (
 _NOT_ALLOWED = (403, 404, 410)  # The job has no such permission, or the repository has no issues.
 
 
-class Record:
+class IssueRecord:
     """With shared state, which no lost artifact can take back, it does nothing."""
 
     def __init__(self, forge: Forge, name: str) -> None:
@@ -49,7 +49,7 @@ class Record:
         return True
 
     @cached_property
-    def _issue(self) -> Post | None:
+    def _issue(self) -> ForgePost | None:
         try:
             issues = self._forge.issues(closed_too=True) if self._is_used else ()
             return next((each for each in issues if each.body.startswith(self._mark)), None)

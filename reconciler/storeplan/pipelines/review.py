@@ -8,9 +8,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from storeplan.core.change import Approval
-from storeplan.pipelines.approval import Reviewed
-from storeplan.pipelines.forge import Labelling, Post, Request
-from storeplan.pipelines.job import Job
+from storeplan.pipelines.approval import ReviewedPlan
+from storeplan.pipelines.forge import ForgePost, Labelling, PullRequest
+from storeplan.pipelines.job import CiJob
 from storeplan.pipelines.ledger import NoPlan, plan_from
 
 PLAN_FILE = "plan.json"
@@ -35,11 +35,11 @@ def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def receipt_line(job: Job, receipt: Receipt) -> str:
+def receipt_line(job: CiJob, receipt: Receipt) -> str:
     return f"<!-- {job.name}-plan {' '.join(f'{key}={value}' for key, value in receipt._asdict().items())} -->"
 
 
-def comment_of(job: Job, number: int) -> tuple[Post | None, Receipt]:
+def comment_of(job: CiJob, number: int) -> tuple[ForgePost | None, Receipt]:
     """Store text stands further down in the comment, so only its very start is read."""
     pattern = rf"<!-- {job.name}-plan head=(\w*) plan=(\w*) since=(\d+) run=(\d*) file=(\w*) spent=(\w*) -->"
     for post in job.forge.comments(number):
@@ -53,7 +53,7 @@ def present(labellings: Sequence[Labelling]) -> dict[Approval, Labelling]:
     return {each: found for each in Approval if (found := last.get(label_of(each))) and found.added}
 
 
-def as_it_stands(job: Job, reviewed: Reviewed) -> Reviewed:
+def as_it_stands(job: CiJob, reviewed: ReviewedPlan) -> ReviewedPlan:
     """Every job reads the request afresh, so taking a label off takes back what has not been sent."""
     granted = (
         approval
@@ -64,7 +64,7 @@ def as_it_stands(job: Job, reviewed: Reviewed) -> Reviewed:
     return replace(reviewed, granted=frozenset(granted), spent=reviewed.spent | spent)
 
 
-def note_spent(job: Job, reviewed: Reviewed) -> None:
+def note_spent(job: CiJob, reviewed: ReviewedPlan) -> None:
     """State can fall back to an older artifact, as when GitHub runs a job again and drops what that job left."""
     post, receipt = comment_of(job, reviewed.number)
     if post and reviewed.spent != _unpacked(receipt.spent):
@@ -80,7 +80,7 @@ def _unpacked(spent: str) -> int:
         return -1  # Every bit is set: a comment that someone has garbled approves nothing.
 
 
-def reviewed_plan(job: Job, request: Request) -> Reviewed:
+def reviewed_plan(job: CiJob, request: PullRequest) -> ReviewedPlan:
     """The plan that the comment showed for the very commit that was merged."""
     _, receipt = comment_of(job, request.number)
     name = job.mention(request.number)
@@ -93,4 +93,4 @@ def reviewed_plan(job: Job, request: Request) -> Reviewed:
         raise NoPlan(f"The saved plan of {name} has expired or was deleted.")
     if checksum(content) != receipt.file:
         raise NoPlan(f"The saved plan of {name} is not the one that its comment shows.")
-    return Reviewed(request.number, receipt.since, plan_from(content, name))
+    return ReviewedPlan(request.number, receipt.since, plan_from(content, name))

@@ -14,7 +14,7 @@ from cryptography.fernet import Fernet, InvalidToken
 
 from storeplan.core.diagnostic import Diagnostic, bad_input
 from storeplan.pipelines.forge import Files
-from storeplan.pipelines.job import Job
+from storeplan.pipelines.job import CiJob
 from storeplan.state.database import state_folder
 from storeplan.transport.redaction import protect
 
@@ -31,7 +31,7 @@ _FORGETS_SECRETS = Diagnostic(
 )
 
 
-def put_back(job: Job, files: Files) -> None:
+def put_back(job: CiJob, files: Files) -> None:
     """A runner that is used again keeps no state of its own."""
     content, cipher = files.get(_PLAIN), _cipher()
     if _ENCRYPTED in files:
@@ -49,7 +49,7 @@ def put_back(job: Job, files: Files) -> None:
         (folder / _PLAIN).write_bytes(content)
 
 
-def hand_on(job: Job) -> None:
+def hand_on(job: CiJob) -> None:
     """Copies the database into the job's artifact. Nothing reaches that folder before it is fit to be seen."""
     database = state_folder(job.folder, sandbox=False) / _PLAIN
     if not database.exists() or os.environ.get("STOREPLAN_STATE"):

@@ -5,7 +5,7 @@ from contextlib import closing
 from storeplan.core.diagnostic import Diagnostic
 from storeplan.core.outcome import Exit, exit_for, firing_statuses
 from storeplan.core.watching import Tended
-from storeplan.pipelines.job import Ending, Job
+from storeplan.pipelines.job import CiJob, JobResult
 from storeplan.pipelines.ledger import Ledger
 from storeplan.reports.ink import Ink
 from storeplan.reports.markup import prose
@@ -14,7 +14,7 @@ from storeplan.state.connection import connect
 from storeplan.state.soaks import restart_all
 
 
-def take_over(job: Job, ledger: Ledger) -> bool:
+def take_over(job: CiJob, ledger: Ledger) -> bool:
     """Call it before looking at a store. Returns whether the ledger now has to be saved.
 
     If a later job's state is missing, that job may have seen a halt, so all waiting starts again.
@@ -29,7 +29,7 @@ def take_over(job: Job, ledger: Ledger) -> bool:
     return missed_a_job or ledger.watching
 
 
-def note_what_is_watched(job: Job, ledger: Ledger, tended: Tended) -> None:
+def note_what_is_watched(job: CiJob, ledger: Ledger, tended: Tended) -> None:
     standings = [each for report in tended.reports for each in report.standings]
     watching = bool(tended.flows) or any(each.topic in ("ladder", "rollout") for each in standings)
     if watching and not ledger.watching:
@@ -38,7 +38,7 @@ def note_what_is_watched(job: Job, ledger: Ledger, tended: Tended) -> None:
     ledger.watching = watching or (ledger.watching and bool(tended.problems))
 
 
-def _sign(job: Job, ledger: Ledger) -> None:
+def _sign(job: CiJob, ledger: Ledger) -> None:
     job.record.sign()
     ledger.signed = job.record.last_run
 
@@ -49,7 +49,7 @@ def has_stalled_ladder(tended: Tended) -> bool:
     return not all(each.facts["approved"] for each in ladders)
 
 
-def ending_of(tended: Tended) -> Ending:
+def ending_of(tended: Tended) -> JobResult:
     """A store that asks for a later run leaves the job green, since the next one comes within the hour."""
     halts = [Diagnostic("halted", f"{each.address}: {each.message}", severity="warning") for each in tended.halts]
     found = [*halts, *(Diagnostic("unsettled", each, severity="warning") for each in tended.unsettled)]
@@ -63,4 +63,4 @@ def ending_of(tended: Tended) -> Ending:
     statuses = [*(each for each in tended.statuses if each != "later"), *firing_statuses(tended.firings)]
     summary = "\n\n".join(f"> {prose(each.message)}" for each in found)
     code = Exit.INTERRUPTED if tended.interrupted else exit_for(statuses)
-    return Ending(code, summary, tended_lines(tended, Ink()) if tended.looked else [], found)
+    return JobResult(code, summary, tended_lines(tended, Ink()) if tended.looked else [], found)

@@ -11,7 +11,7 @@ from storeplan.core.text import counted
 from storeplan.core.want import Json
 from storeplan.reports.firings import fired_lines
 from storeplan.reports.ink import Ink, plain
-from storeplan.reports.outline import View
+from storeplan.reports.outline import ValueChange
 from storeplan.reports.plan import endpoint_lines, note_lines, problem_lines
 from storeplan.reports.values import describe
 
@@ -122,24 +122,26 @@ def _section_lines(fields: Sequence[Drifted], ink: Ink, full: bool) -> list[str]
     return lines
 
 
-def views(each: Drifted) -> tuple[View, ...]:
+def views(each: Drifted) -> tuple[ValueChange, ...]:
     """A diff runs the way that the edit went, where that is known."""
     field = each.field
     if field.name == EXISTENCE:
         return (
-            View(None, "the store does not have it" if each.change.action == "create" else str(each.change.blocked)),
+            ValueChange(
+                None, "the store does not have it" if each.change.action == "create" else str(each.change.blocked)
+            ),
         )
     if each.side == "due":
-        return (View(None, str(field.before)),)
+        return (ValueChange(None, str(field.before)),)
     if each.side == "git":
-        return (View(field, "", (_STORE, _GIT)),)
+        return (ValueChange(field, "", (_STORE, _GIT)),)
     if field.shape not in (FieldShape.TEXT, FieldShape.VALUE) or each.side == "unknown":
-        return (View(field, _STORE_TO_GIT, (_STORE, _GIT)),)
+        return (ValueChange(field, _STORE_TO_GIT, (_STORE, _GIT)),)
     if each.side == "store":
-        return (View(replace(field, before=field.after, after=field.before), "", (_GIT, _STORE)),)
+        return (ValueChange(replace(field, before=field.after, after=field.before), "", (_GIT, _STORE)),)
     return (
-        View(replace(field, before=each.agreed, after=field.before), "store", ("Last agreed", _STORE)),
-        View(replace(field, before=each.agreed), "git", ("Last agreed", _GIT)),
+        ValueChange(replace(field, before=each.agreed, after=field.before), "store", ("Last agreed", _STORE)),
+        ValueChange(replace(field, before=each.agreed), "git", ("Last agreed", _GIT)),
     )
 
 

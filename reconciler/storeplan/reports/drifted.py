@@ -6,7 +6,7 @@ from storeplan.core.drift import Drift, Drifted
 from storeplan.reports.drift import TITLES, section_of, summary, views
 from storeplan.reports.firings import firing_remarks
 from storeplan.reports.ink import Ink
-from storeplan.reports.outline import Entry, Mood, Outline, Remark, Section, entry_of, grouped, remarks_of
+from storeplan.reports.outline import Mood, Outline, ReportEntry, ReportRemark, Section, entry_of, grouped, remarks_of
 
 _MOODS: dict[str, Mood] = {"store": "warning", "both": "bad", "unknown": "warning"}
 
@@ -21,14 +21,16 @@ def drift_outline(drift: Drift) -> Outline:
     for each in drift.unmanaged:
         sorts[f"{each.label}: {', '.join(each.fields)}" if each.fields else each.label].append(each.address)
     remarks = {
-        "In the stores, and not managed": [Remark(where[0], what, tuple(where[1:])) for what, where in sorts.items()],
+        "In the stores, and not managed": [
+            ReportRemark(where[0], what, tuple(where[1:])) for what, where in sorts.items()
+        ],
         "Notes": remarks_of(drift.plan.notes),
         "Rules": firing_remarks(drift.firings),
     }
     return Outline("Drift", drift.plan, summary(drift, Ink()), sections, {}, drift.plan.problems, remarks)
 
 
-def _entry(each: Drifted) -> Entry:
+def _entry(each: Drifted) -> ReportEntry:
     """Why an apply would hold a store's edit back is no news here."""
-    entry = entry_of(each.change, each.field) if each.side == "git" else Entry(each.change, each.field)
+    entry = entry_of(each.change, each.field) if each.side == "git" else ReportEntry(each.change, each.field)
     return entry._replace(seen_as=views(each))

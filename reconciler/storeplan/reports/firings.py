@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from storeplan.core.want import Json
 from storeplan.reports.ink import Ink, plain
-from storeplan.reports.outline import Remark
+from storeplan.reports.outline import ReportRemark
 
 _COLOURS = {"done": "green", "kept": "green", "failed": "red", "refused": "red", "partial": "red", "blocked": "red"}
 _WORDS = {
@@ -35,14 +35,14 @@ def firing_lines(firings: Sequence[Json], ink: Ink, run: str) -> list[str]:
     return lines
 
 
-def firing_remarks(firings: Sequence[Json]) -> list[Remark]:
+def firing_remarks(firings: Sequence[Json]) -> list[ReportRemark]:
     """A rule's outcome, and that of each of its actions that did not go well."""
     remarks = []
     for firing in firings:
         odd = [each for each in firing["actions"] if each["status"] != "done"]
         parts = [f"{_status(firing, Ink())}.", firing["message"]]
         parts += [f"`{each['kind']}` {_status(each, Ink())}. {each['message'] or ''}".strip() for each in odd]
-        remarks.append(Remark(firing["rule"], " ".join(filter(None, parts))))
+        remarks.append(ReportRemark(firing["rule"], " ".join(filter(None, parts))))
     return remarks
 
 

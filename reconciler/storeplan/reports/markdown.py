@@ -18,9 +18,9 @@ from storeplan.reports.outline import (
     LANDINGS,
     PROBLEMS,
     WHY_ASKED,
-    Group,
     Outline,
-    Remark,
+    ReportGroup,
+    ReportRemark,
     Section,
     plan_outline,
     stand_ins,
@@ -34,22 +34,22 @@ _MOST_STAND_INS = 3
 
 
 @dataclass
-class Item:
+class MarkdownItem:
     """An entry of a list. It is shown whole, as its head alone, or only in a count."""
 
     head: str
     detail: Callable[[], str] = str  # Called only for what is listed, since word diffs take time.
     vital: bool = False
     lead: str = ""  # Stands above the first of the entries that share it.
-    group: Group | None = None
+    group: ReportGroup | None = None
     shown: str = ""
     folded: bool = False
 
 
 @dataclass
-class Part:
+class MarkdownSection:
     heading: str
-    items: list[Item]
+    items: list[MarkdownItem]
     heads: Sequence[str] = ()  # Where the entries are the rows of a table.
 
 
@@ -79,14 +79,14 @@ def markdown(outline: Outline, limit: int = LIMIT, full: bool = False) -> str:
         rows = [(f"`--allow {each}`", f"{number:,}", WHY_ASKED[each]) for each, number in outline.approvals.items()]
         top.append("\n".join(table(("Approval needed", "Changes", "Each of them"), rows)))
     problems = [
-        Item(
+        MarkdownItem(
             f"- **{PROBLEMS[each.status].capitalize()}** {code(each.address or 'storeplan')}: {prose(each.message)}",
             vital=True,
         )
         for each in outline.problems
     ]
-    parts = [Part("#### Problems", problems), *(_part(each, full) for each in outline.sections)]
-    parts += [Part(f"#### {title}", list(map(_remark, own))) for title, own in outline.remarks.items()]
+    parts = [MarkdownSection("#### Problems", problems), *(_part(each, full) for each in outline.sections)]
+    parts += [MarkdownSection(f"#### {title}", list(map(_remark, own))) for title, own in outline.remarks.items()]
     return fitted(top, [*parts, *_apps(outline.apps)], limit)
 
 
@@ -95,7 +95,7 @@ def opening(summary: Sequence[str], endpoints: Iterable[str] = ()) -> list[str]:
     return [f"### {summary[0]}", *notices, *map(prose, summary[1:])]
 
 
-def fitted(top: Sequence[str], parts: Sequence[Part], limit: int) -> str:
+def fitted(top: Sequence[str], parts: Sequence[MarkdownSection], limit: int) -> str:
     """Room goes first to the heads of what is vital, then to its details, then to the rest."""
     parts = [part for part in parts if part.items]
     items = [item for part in parts for item in part.items]
@@ -110,7 +110,7 @@ def fitted(top: Sequence[str], parts: Sequence[Part], limit: int) -> str:
     return _written(top, parts, [_cut(folded, unlisted)] if folded or unlisted else [])
 
 
-def _fill(items: Sequence[Item], room: int, heads_first: bool) -> int:
+def _fill(items: Sequence[MarkdownItem], room: int, heads_first: bool) -> int:
     """Returns the room that is left."""
     lead = ""
     for item in items:
@@ -123,7 +123,7 @@ def _fill(items: Sequence[Item], room: int, heads_first: bool) -> int:
     return room
 
 
-def _unfold(item: Item, room: int) -> int:
+def _unfold(item: MarkdownItem, room: int) -> int:
     item.folded = _size(detail := item.detail()) > room
     if item.folded:
         return room
@@ -136,7 +136,7 @@ def _cut(folded: int, unlisted: int) -> str:
     return f"> **Shortened to fit.** Entries {'; '.join(cuts)}. `--format html` and `--format json` have all of it."
 
 
-def _written(top: Sequence[str], parts: Sequence[Part], notice: Sequence[str]) -> str:
+def _written(top: Sequence[str], parts: Sequence[MarkdownSection], notice: Sequence[str]) -> str:
     blocks = [*top, *notice]
     for part in parts:
         lines, lead = list(part.heads), ""
@@ -150,7 +150,7 @@ def _written(top: Sequence[str], parts: Sequence[Part], notice: Sequence[str]) -
     return "\n\n".join(blocks) + "\n"
 
 
-def _counted(items: Sequence[Item]) -> list[str]:
+def _counted(items: Sequence[MarkdownItem]) -> list[str]:
     if not items:
         return []
     entries = [entry for item in items if item.group for entry in item.group.entries]
@@ -163,7 +163,7 @@ def _counted(items: Sequence[Item]) -> list[str]:
     return [f"- **{len(items):,} not listed**{what}.{among}{_moves(item.group for item in items)}"]
 
 
-def _moves(groups: Iterable[Group | None]) -> str:
+def _moves(groups: Iterable[ReportGroup | None]) -> str:
     fields = [entry.field for group in groups if group for entry in group.entries]
     rows = price_rows(each for each in fields if each)
     moving = [row for row in rows if percents(row)]
@@ -171,7 +171,7 @@ def _moves(groups: Iterable[Group | None]) -> str:
     return f"{said} Reaches existing subscribers." if any(row["existing"] == "migrate" for row in rows) else said
 
 
-def _part(section: Section, full: bool) -> Part:
+def _part(section: Section, full: bool) -> MarkdownSection:
     items = []
     for group in section.groups:
         shared = group.shared
@@ -179,11 +179,13 @@ def _part(section: Section, full: bool) -> Part:
         if shared.needs and section.asks:
             head += f" needs {', '.join(f'**{each}**' for each in shared.needs)}; {LANDINGS[shared.landing]}."
         lead = f"> **Why:** {prose(' '.join(shared.reason))}" if shared.reason else ""
-        items.append(Item(head + _moves([group]), partial(_detail, group, full), bool(shared.stake), lead, group))
-    return Part(f"#### {section.title}", items)
+        items.append(
+            MarkdownItem(head + _moves([group]), partial(_detail, group, full), bool(shared.stake), lead, group)
+        )
+    return MarkdownSection(f"#### {section.title}", items)
 
 
-def _detail(group: Group, full: bool) -> str:
+def _detail(group: ReportGroup, full: bool) -> str:
     rows = []
     for lines, entries in group.rows(full).items():
         locales = code(", ".join(each.locale for each in entries)) + " " if group.by_locale else ""
@@ -193,18 +195,18 @@ def _detail(group: Group, full: bool) -> str:
     return f"\n  <details><summary>{counted(len(rows), 'value')}</summary>\n{''.join(rows)}\n\n  </details>\n"
 
 
-def _apps(apps: Sequence[AppRow]) -> list[Part]:
+def _apps(apps: Sequence[AppRow]) -> list[MarkdownSection]:
     if not apps:
         return []
     heads, *own = apps
     rows = [(code(each.app), each.verdict, each.sent, each.left, prose(each.why)) for each in own]
     lines = table((heads.app, heads.verdict, heads.sent, heads.left, heads.why), rows)
-    return [Part("#### Apps", list(map(Item, lines[2:])), lines[:2])]
+    return [MarkdownSection("#### Apps", list(map(MarkdownItem, lines[2:])), lines[:2])]
 
 
-def _remark(remark: Remark) -> Item:
+def _remark(remark: ReportRemark) -> MarkdownItem:
     more = f" and {len(remark.more):,} more" if remark.more else ""
-    return Item(f"- {code(remark.where or 'storeplan')}{more}: {prose(remark.message)}")
+    return MarkdownItem(f"- {code(remark.where or 'storeplan')}{more}: {prose(remark.message)}")
 
 
 def _size(text: str) -> int:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
 from storeplan.reports.ink import plain
-from storeplan.reports.spans import Line, Span
+from storeplan.reports.spans import Line, TextSpan
 
 # Seven hex digits name a commit, and letters joined to a number may name a ticket.
 _WORD = re.compile(r"""[("']?(?![a-fA-F]{7})([^\W\d_]+(['’-][^\W\d_]+)*|\d{1,6}([.,]\d{1,3})*%?)[)"']?[.,;:?]?""")
@@ -52,7 +52,7 @@ def marked(line: Line) -> str:
     return "".join(" " * (left[-1:] == right[:1] == "`") + right for left, right in pairwise(["", *parts]))
 
 
-def _marked(span: Span) -> str:
+def _marked(span: TextSpan) -> str:
     if span.tone in ("words", "hint"):
         return span.text
     if span.tone == "prose":

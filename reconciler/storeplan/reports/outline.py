@@ -9,7 +9,7 @@ from storeplan.core.change import Approval, Change, Doubt, FieldChange, Landing,
 from storeplan.core.diagnostic import Diagnostic
 from storeplan.core.text import counted
 from storeplan.reports.fleet import AppRow, planned_rows
-from storeplan.reports.spans import Line, Span
+from storeplan.reports.spans import Line, TextSpan
 from storeplan.reports.values import value_lines
 
 LANDINGS = {
@@ -32,7 +32,7 @@ _MONEY = {Approval.MIGRATE, Approval.PRICE_JUMP, Approval.PRICE}
 Mood = Literal["plain", "good", "warning", "bad"]
 
 
-class View(NamedTuple):
+class ValueChange(NamedTuple):
     """A move from one value to another. A field that changed on two sides has two."""
 
     field: FieldChange | None
@@ -41,22 +41,22 @@ class View(NamedTuple):
 
     def lines(self, full: bool) -> tuple[Line, ...]:
         if not self.field:
-            return ((Span(self.name),),)
+            return ((TextSpan(self.name),),)
         lines = value_lines(self.field, full)
-        return tuple((Span(f"{self.name}: "), *line) for line in lines) if self.name else lines
+        return tuple((TextSpan(f"{self.name}: "), *line) for line in lines) if self.name else lines
 
 
-class Entry(NamedTuple):
+class ReportEntry(NamedTuple):
     """One field of a change, or a change that has none."""
 
     change: Change
     field: FieldChange | None
     reason: tuple[str, ...] = ()  # Why it is held back or went wrong, and the way out.
-    seen_as: tuple[View, ...] = ()
+    seen_as: tuple[ValueChange, ...] = ()
 
     @property
-    def views(self) -> tuple[View, ...]:
-        return self.seen_as or ((View(self.field),) if self.field else ())
+    def views(self) -> tuple[ValueChange, ...]:
+        return self.seen_as or ((ValueChange(self.field),) if self.field else ())
 
     @property
     def locale(self) -> str:
@@ -64,7 +64,7 @@ class Entry(NamedTuple):
         return self.change.key.get("locale", "") + (f" (from {written})" if written else "")
 
 
-class Shared(NamedTuple):
+class GroupKey(NamedTuple):
     """All that the entries of a group share. The pattern is their address with `*` for the locale."""
 
     pattern: str
@@ -84,9 +84,9 @@ class Shared(NamedTuple):
         return (0, list(Approval).index(self.needs[0])) if self.needs else (1, list(Landing).index(self.landing))
 
 
-class Group(NamedTuple):
-    shared: Shared
-    entries: list[Entry]
+class ReportGroup(NamedTuple):
+    shared: GroupKey
+    entries: list[ReportEntry]
 
     @property
     def by_locale(self) -> bool:
@@ -101,7 +101,7 @@ class Group(NamedTuple):
     def where(self) -> str:
         return self.shared.pattern if len(self.entries) > 1 else self.entries[0].change.address
 
-    def rows(self, full: bool) -> dict[tuple[Line, ...], list[Entry]]:
+    def rows(self, full: bool) -> dict[tuple[Line, ...], list[ReportEntry]]:
         """Locales that change alike share a row."""
         alike = defaultdict(list)
         for entry in self.entries:
@@ -111,12 +111,12 @@ class Group(NamedTuple):
 
 class Section(NamedTuple):
     title: str
-    groups: Sequence[Group]
+    groups: Sequence[ReportGroup]
     mood: Mood = "plain"
     asks: bool = False  # Its groups still need their approvals.
 
 
-class Remark(NamedTuple):
+class ReportRemark(NamedTuple):
     where: str
     message: str
     more: tuple[str, ...] = ()  # Other addresses of which the same is said.
@@ -130,7 +130,7 @@ class Outline:
     sections: Sequence[Section]
     approvals: Mapping[Approval, int] = field(default_factory=dict)  # How many changes need each.
     problems: Sequence[Problem] = ()
-    remarks: Mapping[str, Sequence[Remark]] = field(default_factory=dict)  # Under their headings.
+    remarks: Mapping[str, Sequence[ReportRemark]] = field(default_factory=dict)  # Under their headings.
     apps: Sequence[AppRow] = ()
 
 
@@ -145,42 +145,42 @@ def stand_ins(endpoints: Iterable[str]) -> list[str]:
     ]
 
 
-def entries_of(change: Change) -> list[Entry]:
+def entries_of(change: Change) -> list[ReportEntry]:
     return [entry_of(change, each) for each in change.fields or (None,)]
 
 
-def entry_of(change: Change, own: FieldChange | None) -> Entry:
+def entry_of(change: Change, own: FieldChange | None) -> ReportEntry:
     if not (block := (own and own.blocked) or change.blocked):
-        return Entry(change, own)
+        return ReportEntry(change, own)
     waiting = "Waiting helps." if block.waiting_helps else "Waiting will not help."
-    return Entry(change, own, (block.reason, f"{block.way_out} {waiting}"))
+    return ReportEntry(change, own, (block.reason, f"{block.way_out} {waiting}"))
 
 
-def grouped(entries: Iterable[Entry]) -> list[Group]:
+def grouped(entries: Iterable[ReportEntry]) -> list[ReportGroup]:
     """Riskiest first, and those with one reason together."""
-    groups: dict[Shared, list[Entry]] = defaultdict(list)
+    groups: dict[GroupKey, list[ReportEntry]] = defaultdict(list)
     for entry in entries:
         change, own, reason, _ = entry
         locale = change.key.get("locale")
         pattern = f"{change.address}/".replace(f"/{locale}/", "/*/")[:-1] if locale else change.address
         if own is None:
             sign = "+" if change.action == "create" else "~"
-            groups[Shared(pattern, change.label, sign, change.landing, (), reason)].append(entry)
+            groups[GroupKey(pattern, change.label, sign, change.landing, (), reason)].append(entry)
         else:
             sign = "-" if own.after in (None, []) else "+" if own.before in (None, [], {}, own.after) else "~"
-            groups[Shared(pattern, own.label, "~" if entry.seen_as else sign, own.landing, own.needs, reason)].append(
+            groups[GroupKey(pattern, own.label, "~" if entry.seen_as else sign, own.landing, own.needs, reason)].append(
                 entry
             )
     reasons = {reason: place for place, reason in enumerate(dict.fromkeys([(), *(each.reason for each in groups)]))}
     order = sorted(groups, key=lambda shared: (reasons[shared.reason], shared.rank))
-    return [Group(shared, groups[shared]) for shared in order]
+    return [ReportGroup(shared, groups[shared]) for shared in order]
 
 
-def remarks_of(notes: Iterable[Note]) -> list[Remark]:
+def remarks_of(notes: Iterable[Note]) -> list[ReportRemark]:
     addresses = defaultdict(list)
     for note in notes:
         addresses[note.message].append(note.address)
-    return [Remark(where[0], message, tuple(where[1:])) for message, where in addresses.items()]
+    return [ReportRemark(where[0], message, tuple(where[1:])) for message, where in addresses.items()]
 
 
 def approvals_of(changes: Iterable[Change]) -> dict[Approval, int]:
@@ -190,7 +190,7 @@ def approvals_of(changes: Iterable[Change]) -> dict[Approval, int]:
 
 def plan_outline(plan: Plan, stakes_apart: bool = True) -> Outline:
     """Without `stakes_apart`, money and deletions lead the section of all that needs an approval."""
-    parts: dict[tuple[str, Mood], list[Group]] = defaultdict(list)
+    parts: dict[tuple[str, Mood], list[ReportGroup]] = defaultdict(list)
     for group in grouped(entry for change in plan.changes for entry in entries_of(change)):
         shared = group.shared
         if shared.reason:
@@ -208,9 +208,9 @@ def plan_outline(plan: Plan, stakes_apart: bool = True) -> Outline:
 
 
 def diagnostics_outline(verdict: str, found: Iterable[Diagnostic]) -> Outline:
-    remarks: dict[str, list[Remark]] = {"Errors": [], "Warnings": [], "Notes": []}
+    remarks: dict[str, list[ReportRemark]] = {"Errors": [], "Warnings": [], "Notes": []}
     for each in sorted(found, key=lambda each: each.origin or ()):
-        remark = Remark(str(each.origin or each.code), f"{each.message} {each.remedy}".strip())
+        remark = ReportRemark(str(each.origin or each.code), f"{each.message} {each.remedy}".strip())
         remarks[f"{each.severity.capitalize()}s"].append(remark)
     return Outline("Check", Plan(""), [verdict], (), remarks=remarks)
 

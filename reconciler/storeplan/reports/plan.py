@@ -9,8 +9,8 @@ from storeplan.reports.outline import (
     LANDINGS,
     PROBLEMS,
     WHY_ASKED,
-    Group,
-    Remark,
+    ReportGroup,
+    ReportRemark,
     Section,
     plan_outline,
     remarks_of,
@@ -53,7 +53,7 @@ def section_lines(section: Section, ink: Ink, full: bool) -> list[str]:
     return lines
 
 
-def remark_lines(title: str, remarks: Sequence[Remark], ink: Ink) -> list[str]:
+def remark_lines(title: str, remarks: Sequence[ReportRemark], ink: Ink) -> list[str]:
     lines = ["", ink(title, bold=True)] if remarks else []
     for where, message, more in remarks:
         lines.append(f"  {ink(plain(where) + f' and {len(more):,} more' * bool(more), dim=True)}: {plain(message)}")
@@ -72,7 +72,7 @@ def problem_lines(problems: Sequence[Problem], ink: Ink) -> list[str]:
     return lines
 
 
-def _group_lines(group: Group, asks: bool, ink: Ink, full: bool) -> list[str]:
+def _group_lines(group: ReportGroup, asks: bool, ink: Ink, full: bool) -> list[str]:
     shared = group.shared
     sign = ink(shared.sign, {"+": "green", "-": "red", "~": "yellow"}[shared.sign], bold=True)
     head = f"  {sign} {ink(group.title, bold=True)}  {ink(plain(group.where), dim=True)}"

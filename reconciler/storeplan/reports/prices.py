@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from storeplan.core.text import counted
 from storeplan.core.want import Json
-from storeplan.reports.spans import Line, Span
+from storeplan.reports.spans import Line, TextSpan
 
 _MOST_LINES = 12
 _MOST_NAMES = 6
@@ -23,12 +23,12 @@ def price_lines(rows: list[Json], full: bool) -> tuple[Line, ...]:
     for heading, own in by_heading.items():
         apart, bands = _grouped(own, full)
         lines += [heading] if heading else []
-        lines += [(_names(alike, full), Span("  "), *_move(alike[0])) for alike in apart]
+        lines += [(_names(alike, full), TextSpan("  "), *_move(alike[0])) for alike in apart]
         lines += [_band(alike) for alike in bands]
         folded = folded or bool(bands)
-    lines += [(Span(sentence, "prose"),) for sentence in subscriber_sentences(rows)]
+    lines += [(TextSpan(sentence, "prose"),) for sentence in subscriber_sentences(rows)]
     if folded:
-        lines.append((Span("`--full` lists every territory.", "hint"),))
+        lines.append((TextSpan("`--full` lists every territory.", "hint"),))
     return tuple(lines)
 
 
@@ -105,7 +105,7 @@ def _places(rows: Sequence[Json]) -> str:
 def _heading(row: Json) -> Line:
     if not row.get("sale"):
         return ()
-    return Span("Sale "), Span(row["sale"], "name"), Span(", "), Span(days(row), "prose"), Span(":")
+    return TextSpan("Sale "), TextSpan(row["sale"], "name"), TextSpan(", "), TextSpan(days(row), "prose"), TextSpan(":")
 
 
 def _grouped(rows: list[Json], full: bool) -> tuple[list[list[Json]], list[list[Json]]]:
@@ -134,31 +134,31 @@ def _band(rows: list[Json]) -> Line:
     example: Line = ()
     if len(rows) > 1:
         lead = f"{extent(rows)}, such as " if any(map(percents, rows)) or not rows[0].get("old") else "such as "
-        example = (Span(lead), Span(rows[0]["territory"], "value"), Span(" "))
-    return _names(rows, False), Span("  "), *example, *_move(rows[0])
+        example = (TextSpan(lead), TextSpan(rows[0]["territory"], "value"), TextSpan(" "))
+    return _names(rows, False), TextSpan("  "), *example, *_move(rows[0])
 
 
-def _names(rows: list[Json], full: bool) -> Span:
+def _names(rows: list[Json], full: bool) -> TextSpan:
     names = list(map(territory, rows))
     if full or len(names) <= _MOST_NAMES:
-        return Span(", ".join(names), "name")
-    return Span(f"{', '.join(names[: _MOST_NAMES - 2])} and {len(names) - _MOST_NAMES + 2} more", "name")
+        return TextSpan(", ".join(names), "name")
+    return TextSpan(f"{', '.join(names[: _MOST_NAMES - 2])} and {len(names) - _MOST_NAMES + 2} more", "name")
 
 
 def _move(row: Json) -> Line:
     old, new = row.get("old"), row["new"]
     stays = old is not None and old == new
     if stays:
-        parts = [Span("stays at "), Span(new, "value")]
+        parts = [TextSpan("stays at "), TextSpan(new, "value")]
     else:
-        parts = [Span(old, "old"), Span(" → ")] if old else []
-        parts.append(Span(new or "none", "new"))
+        parts = [TextSpan(old, "old"), TextSpan(" → ")] if old else []
+        parts.append(TextSpan(new or "none", "new"))
     if (moved := percent(row)) is not None:
-        parts.append(Span(f" ({moved:+.1f}%)"))
+        parts.append(TextSpan(f" ({moved:+.1f}%)"))
     has_days = row.get("start") or row.get("end") or (old and (not stays or row.get("existing") == "migrate"))
     when = [days(row)] if has_days and not row.get("sale") else []
     for each in (*about_amount(row), *when, *about_others(row)):
-        parts += [Span(", "), Span(each, "prose")]
+        parts += [TextSpan(", "), TextSpan(each, "prose")]
     return tuple(parts)
 
 

@@ -13,10 +13,10 @@ from storeplan.reports.firings import fired_lines, firing_remarks
 from storeplan.reports.fleet import applied_rows, applied_table
 from storeplan.reports.ink import Ink, plain
 from storeplan.reports.outline import (
-    Entry,
-    Group,
     Mood,
     Outline,
+    ReportEntry,
+    ReportGroup,
     Section,
     approvals_of,
     entries_of,
@@ -74,11 +74,11 @@ def result_lines(result: Result, ink: Ink, full: bool = False, told: Collection[
 
 def result_outline(result: Result) -> Outline:
     """What went wrong comes first, then what was done."""
-    entries: dict[Status, list[Entry]] = defaultdict(list)
+    entries: dict[Status, list[ReportEntry]] = defaultdict(list)
     for outcome in result.outcomes:
         reason = (outcome.message,) if outcome.message and outcome.status != "done" else ()
         named = [each for each in outcome.change.fields if each.name in outcome.fields] or outcome.change.fields
-        entries[outcome.status] += [Entry(outcome.change, each, reason) for each in named or (None,)]
+        entries[outcome.status] += [ReportEntry(outcome.change, each, reason) for each in named or (None,)]
     ended = {outcome.change.address for outcome in result.outcomes}
     unsent = [change for change in result.plan.changes if change.address not in ended]
     sections = [
@@ -87,7 +87,7 @@ def result_outline(result: Result) -> Outline:
         if status != "done"
     ]
     sections.append(Section("Not sent", grouped(each for own in unsent for each in entries_of(own)), asks=True))
-    done: dict[str, list[Group]] = defaultdict(list)
+    done: dict[str, list[ReportGroup]] = defaultdict(list)
     for group in grouped(entries["done"]):
         done[f"Done: {group.shared.stake.lower()}" if group.shared.stake else "Done"].append(group)
     sections += [Section(title, groups, "good") for title, groups in done.items()]

@@ -12,7 +12,7 @@ _COLOURS = {"name": "cyan", "old": "red", "new": "green"}
 _BRACKETS = {"gone": ("[-", "-]", "red"), "come": ("{+", "+}", "green")}
 
 
-class Span(NamedTuple):
+class TextSpan(NamedTuple):
     text: str
     tone: Tone = "words"
 
@@ -24,18 +24,18 @@ class Span(NamedTuple):
         return visible(self.text).replace(" ", "␣") if self.text.isspace() else visible(self.text)
 
 
-Line = tuple[Span, ...]
+Line = tuple[TextSpan, ...]
 
 
 def joined(parts: Iterable[Line], separator: str) -> Line:
-    return tuple(span for part in parts if part for span in (Span(separator), *part))[1:]
+    return tuple(span for part in parts if part for span in (TextSpan(separator), *part))[1:]
 
 
 def inked(line: Line, ink: Ink) -> str:
     return "".join(_inked(span, ink) for span in line if span.text)
 
 
-def _inked(span: Span, ink: Ink) -> str:
+def _inked(span: TextSpan, ink: Ink) -> str:
     if span.tone in _BRACKETS:
         # The brackets stay under colour too, so that a pasted plan keeps its meaning.
         opening, closing, colour = _BRACKETS[span.tone]

@@ -14,7 +14,7 @@ from storeplan.core.text import counted, tidy
 from storeplan.core.want import Json
 from storeplan.reports.ink import Ink
 from storeplan.reports.prices import price_lines
-from storeplan.reports.spans import Line, Span, inked, joined
+from storeplan.reports.spans import Line, TextSpan, inked, joined
 
 _CONTEXT = 30
 _PREVIEW = 100
@@ -40,7 +40,7 @@ def value_lines(change: FieldChange, full: bool) -> tuple[Line, ...]:
         alike: dict[Line, list[str]] = {}
         for key, one in by_locale(change).items():
             alike.setdefault(_line(one, full), []).append(key)
-        return tuple((Span(", ".join(keys), "name"), Span("  "), *line) for line, keys in alike.items())
+        return tuple((TextSpan(", ".join(keys), "name"), TextSpan("  "), *line) for line, keys in alike.items())
     return (_line(change, full),)
 
 
@@ -60,10 +60,12 @@ def sides(change: FieldChange) -> tuple[Line, Line]:
     if change.shape == FieldShape.SECRET and after:
         return (), _line(change, full=True)
     if before is None or after is None or before == after:
-        old, new = ((Span(_whole(each, full=True), "value"),) if each is not None else () for each in (before, after))
+        old, new = (
+            (TextSpan(_whole(each, full=True), "value"),) if each is not None else () for each in (before, after)
+        )
         return old if before != after else (), new
     if change.shape != FieldShape.TEXT and isinstance(before, str) and len(before) <= _OPENING and "/" not in before:
-        return (Span(before, "gone"),), (Span(_whole(after, full=True), "come"),)
+        return (TextSpan(before, "gone"),), (TextSpan(_whole(after, full=True), "come"),)
     line = _words(tidy(_whole(before, full=True)), tidy(_whole(after, full=True)), full=True)
     return tuple(each for each in line if each.tone != "come"), tuple(each for each in line if each.tone != "gone")
 
@@ -73,19 +75,23 @@ def _line(change: FieldChange, full: bool) -> Line:
     if change.shape == FieldShape.ASSETS:
         return _assets(before or [], after or [])
     if after is None:
-        return (Span("cleared"),) if before is None else (Span("cleared, was "), Span(_whole(before, full), "old"))
+        return (
+            (TextSpan("cleared"),)
+            if before is None
+            else (TextSpan("cleared, was "), TextSpan(_whole(before, full), "old"))
+        )
     if change.shape == FieldShape.SECRET:
-        return Span("from "), Span(f"${after['env']}", "value")
+        return TextSpan("from "), TextSpan(f"${after['env']}", "value")
     if before is None or before == after:
-        return (Span(_whole(after, full), "new"),)
+        return (TextSpan(_whole(after, full), "new"),)
     if isinstance(before, list) and isinstance(after, list) and (set(map(str, before)) != set(map(str, after))):
         gone, come = [each for each in before if each not in after], [each for each in after if each not in before]
-        removes = (Span("removes "), Span(_whole(gone, full), "old")) if gone else ()
-        return joined((removes, (Span("adds "), Span(_whole(come, full), "new")) if come else ()), "; ")
+        removes = (TextSpan("removes "), TextSpan(_whole(gone, full), "old")) if gone else ()
+        return joined((removes, (TextSpan("adds "), TextSpan(_whole(come, full), "new")) if come else ()), "; ")
     # Two long addresses that differ near their ends would look the same once shortened.
     if isinstance(before, str) and (change.shape == FieldShape.TEXT or max(len(before), len(str(after))) > _PREVIEW):
         return _words(tidy(before), tidy(str(after)), full)
-    return Span(_whole(before, full), "old"), Span(" → "), Span(_whole(after, full), "new")
+    return TextSpan(_whole(before, full), "old"), TextSpan(" → "), TextSpan(_whole(after, full), "new")
 
 
 def _whole(value: Json, full: bool) -> str:
@@ -117,20 +123,20 @@ def _words(before: str, after: str, full: bool) -> Line:
     first = pairs[: edits[:_FIRST_EDITS][-1] + 1]
     opening = (span if span.tone == "same" else _cut(span) for span in _marked(first, full))
     size = f"{counted(len(edits), 'edit')}, {len(before):,} → {len(after):,} characters"
-    return *opening, Span(f" … ({size}; --full shows all)", "hint")
+    return *opening, TextSpan(f" … ({size}; --full shows all)", "hint")
 
 
-def _cut(span: Span) -> Span:
-    return span if len(span.text) <= _OPENING else Span(f"{span.text[:_OPENING]}…", span.tone)
+def _cut(span: TextSpan) -> TextSpan:
+    return span if len(span.text) <= _OPENING else TextSpan(f"{span.text[:_OPENING]}…", span.tone)
 
 
 def _marked(pairs: list[tuple[str, str]], full: bool) -> Line:
     parts = []
     for index, (old, new) in enumerate(pairs):
         if old == new:
-            parts.append(Span(old if full else _around(old, index == 0, index == len(pairs) - 1), "same"))
+            parts.append(TextSpan(old if full else _around(old, index == 0, index == len(pairs) - 1), "same"))
         else:
-            parts += [Span(old, "gone"), Span(new, "come")]
+            parts += [TextSpan(old, "gone"), TextSpan(new, "come")]
     return tuple(part for part in parts if part.text)
 
 
@@ -177,16 +183,16 @@ def _assets(before: list[Json], after: list[Json]) -> Line:
     matching = match(before, after, can_reorder=True)
     names = [PurePosixPath(file["path"]).name for file in after]
     order = [
-        (Span(name, "value") if kept is not None else Span(f"+{name}", "new"),)
+        (TextSpan(name, "value") if kept is not None else TextSpan(f"+{name}", "new"),)
         for name, kept in zip(names, matching.kept, strict=True)
     ]
     staying = [position for position in matching.kept if position is not None]
-    parts = [joined(order, ", ") or (Span("no files"),)]
+    parts = [joined(order, ", ") or (TextSpan("no files"),)]
     if staying != sorted(staying):
-        parts.append((Span("new order"),))
+        parts.append((TextSpan("new order"),))
     if matching.replaced:
         gone = (before[position]["name"] or f"number {position + 1}" for position in matching.replaced)
-        parts.append((Span("removes "), Span(", ".join(gone), "old")))
+        parts.append((TextSpan("removes "), TextSpan(", ".join(gone), "old")))
     if matching.leftovers:
-        parts.append((Span(f"clears {counted(len(matching.leftovers), 'unfinished or doubled upload')}"),))
+        parts.append((TextSpan(f"clears {counted(len(matching.leftovers), 'unfinished or doubled upload')}"),))
     return joined(parts, "; ")

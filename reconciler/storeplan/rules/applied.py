@@ -14,7 +14,7 @@ from storeplan.core.price_rows import price_rows
 from storeplan.core.text import counted
 from storeplan.core.want import Json
 from storeplan.planning.planfile import declared_digest, digest
-from storeplan.rules.book import Rule
+from storeplan.rules.book import EventRule
 from storeplan.rules.runtime import Runtime
 from storeplan.rules.templates import TemplateFault
 from storeplan.state.outbox import Held
@@ -143,7 +143,7 @@ class Announcer:
         return new, known
 
 
-def _wanted(rule: Rule, event: Json, deadline: float) -> bool:
+def _wanted(rule: EventRule, event: Json, deadline: float) -> bool:
     if time.monotonic() > deadline:
         raise TimeoutError
     return rule.wants(event)

@@ -37,7 +37,7 @@ class Invocation:
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class EventRule:
     name: str
     digest: str
     actions: Sequence[Invocation]
@@ -65,7 +65,7 @@ class FlowStep:
 
     name: str
     digest: str
-    rule: Rule | None = None
+    rule: EventRule | None = None
     question: str = ""
     wait: Mapping[str, Json] = field(default_factory=dict)
 
@@ -76,8 +76,8 @@ class FlowStep:
 
 
 @dataclass(frozen=True, slots=True)
-class Book:
-    rules: Mapping[str, Rule]
+class RuleBook:
+    rules: Mapping[str, EventRule]
     flows: Mapping[str, Sequence[FlowStep]]
     scheduled: Sequence[str] = ()  # The flows that start by themselves.
 
@@ -85,7 +85,7 @@ class Book:
         return any(name in rule.on for rule in self.rules.values() for name in names)
 
 
-def read_book(manifest: Manifest) -> Book:
+def read_book(manifest: Manifest) -> RuleBook:
     """Faults go into `manifest.found`. A book that has any must not be run."""
     reader = _Reader(manifest)
     rules = {name: reader.rule(name, entry) for name, entry in reader.named(manifest.tree.listed("rules"))}
@@ -98,7 +98,7 @@ def read_book(manifest: Manifest) -> Book:
         if name not in flows:
             remedy = did_you_mean(name, flows, "Add it under `flows:`.")
             manifest.found.error("unknown-flow", f"There is no flow `{name}`.", at, remedy)
-    return Book(rules, flows, [name for name, _ in scheduled])
+    return RuleBook(rules, flows, [name for name, _ in scheduled])
 
 
 class _Reader:
@@ -117,7 +117,7 @@ class _Reader:
             taken[name], self._count = at, 0
             yield name, entry
 
-    def rule(self, name: str, entry: Map) -> Rule:
+    def rule(self, name: str, entry: Map) -> EventRule:
         self._has(entry, "on", "actions")
         when = str(entry.get("when", ""))
         when = when.strip() if is_template(when) or not when else f"{{{{ {when} }}}}"
@@ -133,7 +133,7 @@ class _Reader:
         stop = entry.get("stop_on_error", False)
         # A stop means nothing once the later actions have started.
         parallel = entry.get("execution_mode") == "parallel" and not stop
-        return Rule(name, digest(entry), actions, on, when, stop, parallel, store_words)
+        return EventRule(name, digest(entry), actions, on, when, stop, parallel, store_words)
 
     def step(self, flow: str, name: str, entry: Map) -> FlowStep:
         if sum(sort in entry for sort in _STEP_SORTS) != 1:
@@ -147,7 +147,7 @@ class _Reader:
             spelt.put("args", entry["apply"], spelt.origin)
             action = [(spelt, spelt.origin)]
         actions = self._invocations(action, "", events.event_fields(events.FLOW_STEP), {})
-        rule = Rule(f"{flow}/{name}", digest(entry), actions) if actions else None
+        rule = EventRule(f"{flow}/{name}", digest(entry), actions) if actions else None
         if (wait := entry.child("wait")) and wait.keys() != {"for"}:
             self._awaited(wait)
         return FlowStep(name, digest(entry), rule, entry.get("ask", ""), wait)

@@ -33,7 +33,7 @@ MAX_OUTPUT = 2_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class Setting:
+class RunContext:
     """What all actions of a run share."""
 
     run: Run
@@ -54,7 +54,7 @@ def terms(invocation: Invocation) -> Json:
 
 class ActiveCall:
     def __init__(
-        self, setting: Setting, invocation: Invocation, context: Json, lineage: tuple[str, ...], stores: Stores
+        self, setting: RunContext, invocation: Invocation, context: Json, lineage: tuple[str, ...], stores: Stores
     ) -> None:
         self._setting = setting
         self._invocation = invocation

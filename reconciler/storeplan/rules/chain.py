@@ -8,8 +8,8 @@ from storeplan.core.action import Stores
 from storeplan.core.shared import together
 from storeplan.core.want import Json
 from storeplan.rules import evidence
-from storeplan.rules.book import Invocation, Rule
-from storeplan.rules.call import ActiveCall, Setting, terms
+from storeplan.rules.book import EventRule, Invocation
+from storeplan.rules.call import ActiveCall, RunContext, terms
 from storeplan.state.firings import NO_EFFECT, Attempt, Firings
 from storeplan.state.outbox import Posted
 
@@ -29,7 +29,7 @@ class Mode(Enum):
 
 class Chain:
     def __init__(
-        self, setting: Setting, stores: Stores, event: Posted, name: str, rule: Rule | None, mode: Mode
+        self, setting: RunContext, stores: Stores, event: Posted, name: str, rule: EventRule | None, mode: Mode
     ) -> None:
         self._setting = setting
         self._stores = stores
@@ -84,7 +84,7 @@ class Chain:
             self._journal.conclude(seq, attempt)
         return attempt
 
-    def _orphaned(self, earlier: Attempt, rule: Rule) -> bool:
+    def _orphaned(self, earlier: Attempt, rule: EventRule) -> bool:
         return earlier.digest != rule.digest and (self._mode is not Mode.RESUME or bool(evidence.unsafe(earlier)))
 
     def _status(self) -> str:

@@ -10,8 +10,8 @@ from storeplan.core.diagnostic import bad_input
 from storeplan.core.faults import Later
 from storeplan.core.want import Json
 from storeplan.rules import evidence
-from storeplan.rules.book import Book, Rule
-from storeplan.rules.call import Setting
+from storeplan.rules.book import EventRule, RuleBook
+from storeplan.rules.call import RunContext
 from storeplan.rules.chain import Chain, Mode
 from storeplan.rules.events import event_body
 from storeplan.rules.templates import TemplateFault
@@ -25,7 +25,9 @@ RETRY_FOR = timedelta(days=3)  # After that an event is old news, and only `retr
 class Runtime:
     """`stores` makes the store actions' side for an action, given the rules that led to it."""
 
-    def __init__(self, setting: Setting, book: Book, stores: Callable[["Runtime", tuple[str, ...]], Stores]) -> None:
+    def __init__(
+        self, setting: RunContext, book: RuleBook, stores: Callable[["Runtime", tuple[str, ...]], Stores]
+    ) -> None:
         self.setting = setting
         self.book = book
         self.outbox = setting.outbox
@@ -57,7 +59,7 @@ class Runtime:
                 if event.id not in self._delivered:
                     await self._deliver(event, Mode.DELIVER)
 
-    def loose_ends(self) -> list[tuple[Posted, Rule, list[Attempt]]]:
+    def loose_ends(self) -> list[tuple[Posted, EventRule, list[Attempt]]]:
         """The recent events whose rules have not ended well, with those of their actions that are not done."""
         found = []
         for event_id, name in self._journal.unfinished():
@@ -68,7 +70,7 @@ class Runtime:
                 found.append((event, rule, [each for each in attempts if each.status != "done"]))
         return found
 
-    async def retry_recent(self, wanted: Callable[[Rule], bool] = lambda _: True) -> None:
+    async def retry_recent(self, wanted: Callable[[EventRule], bool] = lambda _: True) -> None:
         """Runs again what had no effect in an earlier run, and what is unfinished and safe to repeat."""
         tried = {(each["event"]["id"], each["rule"]) for each in self.fired()}
         for event, rule, attempts in self.loose_ends():
@@ -108,7 +110,7 @@ class Runtime:
                     await self._offer(event, rule, mode)
         await self.deliver(lambda event: event.body["run"] == self.outbox.run)
 
-    async def chain(self, event: Posted, name: str, rule: Rule | None, mode: Mode) -> str:
+    async def chain(self, event: Posted, name: str, rule: EventRule | None, mode: Mode) -> str:
         self._at_work.add(event.id)
         try:
             return await Chain(self.setting, self.stores_for(event, name), event, name, rule, mode).run()
@@ -130,7 +132,7 @@ class Runtime:
             self.outbox.delivered(event)
             self._delivered.add(event.id)
 
-    async def _offer(self, event: Posted, rule: Rule, mode: Mode) -> None:
+    async def _offer(self, event: Posted, rule: EventRule, mode: Mode) -> None:
         try:
             if not rule.wants(event.body):
                 return None
@@ -144,7 +146,7 @@ class Runtime:
         await self.chain(event, rule.name, rule, mode)
         return None
 
-    def _remark(self, event: Posted, rule: Rule, status: str, message: str) -> None:
+    def _remark(self, event: Posted, rule: EventRule, status: str, message: str) -> None:
         self._journal.end(self._journal.start(self.setting.run.id, event.id, rule.name, rule.digest), status, message)
 
 

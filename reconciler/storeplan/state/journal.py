@@ -22,7 +22,7 @@ class Scope(NamedTuple):
         return address.removeprefix(self.prefix)
 
 
-class Entry(NamedTuple):
+class JournalEntry(NamedTuple):
     seq: int
     address: str
     at: float
@@ -80,10 +80,10 @@ class Journal:
         )
         return "none" if not rows else "done" if rows[0]["status"] in ("done", "found") else "unclear"
 
-    def open_entries(self) -> list[Entry]:
+    def open_entries(self) -> list[JournalEntry]:
         return self._entries("status = 'open'")
 
-    def created_since(self, moment: float) -> list[Entry]:
+    def created_since(self, moment: float) -> list[JournalEntry]:
         """Times in the journal are by the state's clock."""
         return self._entries("store_id IS NOT NULL AND at > ?", moment)
 
@@ -96,10 +96,10 @@ class Journal:
         )
         return float(row["at"] or 0)
 
-    def _entries(self, condition: str, *values: float) -> list[Entry]:
+    def _entries(self, condition: str, *values: float) -> list[JournalEntry]:
         query = f"SELECT seq, path, at, store_id, retry FROM steps WHERE scope = ? AND {condition}"
         return [
-            Entry(
+            JournalEntry(
                 row["seq"],
                 self._scope.prefix + row["path"],
                 row["at"],

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from storeplan.state.database import VARIABLE, Database, Row, StateFault, Value
 from storeplan.state.git import Checkout
-from storeplan.state.postgres_link import Link
+from storeplan.state.postgres_link import PostgresLink
 from storeplan.state.postgres_locks import LOCKS, AdvisoryMutex, Holdings, SharedLock, number
 from storeplan.state.schema import FORMAT, check_format, tables
 
@@ -48,7 +48,7 @@ class Postgres(Database):
         self._ended: list[str] = []  # Whole transactions that wait for the next round trip.
         self._current: list[str] = []
         self._begun = False  # The server has seen the start of the current one.
-        self._link = Link(url)
+        self._link = PostgresLink(url)
         try:
             self._skew = self._open()
         except BaseException:

@@ -20,7 +20,7 @@ _CONNECT_SECONDS = 10
 _DEFAULTS = {"application_name": "storeplan", "keepalives_idle": "30"}
 
 
-class Link:
+class PostgresLink:
     def __init__(self, url: str) -> None:
         self.fault: StateFault | None = None  # Once there is one, nothing more is sent.
         self._hung = False

@@ -27,7 +27,7 @@ _TRIED = "status IN ('done', 'failed', 'later')"
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
+class RunSearch:
     """`by` is part of the actor, the commit's author or the host. `since` is in seconds from the epoch."""
 
     by: str = ""
@@ -38,7 +38,7 @@ class Search:
         return f"started >= ? AND {who}", [self.since, f"%{_literal(self.by)}%"]
 
 
-_ALL = Search()
+_ALL = RunSearch()
 
 
 class Runs:
@@ -102,12 +102,12 @@ class Runs:
         """Its rules have run since it ended."""
         self._database.write("UPDATE runs SET ended = ?, exit = ? WHERE id = ?", self._database.now(), int(code), run)
 
-    def newest(self, limit: int, search: Search = _ALL) -> list[Json]:
+    def newest(self, limit: int, search: RunSearch = _ALL) -> list[Json]:
         condition, values = search.condition()
         return self._runs(f"{condition} ORDER BY seq DESC LIMIT ?", *values, limit)
 
     def changing(
-        self, patterns: Sequence[str], wanted: Callable[[str], bool], limit: int, search: Search = _ALL
+        self, patterns: Sequence[str], wanted: Callable[[str], bool], limit: int, search: RunSearch = _ALL
     ) -> list[Json]:
         """The newest runs that tried to change a `wanted` address, with those outcomes. `patterns` cover all such."""
         found: list[Json] = []
@@ -133,7 +133,7 @@ class Runs:
             "undelivered": Firings(self._database).undelivered(run),
         }
 
-    def _tried(self, patterns: Sequence[str], wanted: Callable[[str], bool], search: Search) -> Iterator[str]:
+    def _tried(self, patterns: Sequence[str], wanted: Callable[[str], bool], search: RunSearch) -> Iterator[str]:
         """Each run once, newest first. The database narrows the addresses down, and `wanted` decides."""
         condition, values = search.condition()
         like = " OR ".join(["address LIKE ? ESCAPE '!'"] * len(patterns))

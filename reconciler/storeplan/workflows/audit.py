@@ -10,10 +10,10 @@ from storeplan.manifest.load import manifest_path
 from storeplan.planning.selection import matches
 from storeplan.state.connection import connect
 from storeplan.state.database import FOLDER
-from storeplan.state.runs import Runs, Search
+from storeplan.state.runs import Runs, RunSearch
 
 
-def audit(sandbox: bool, run: str | None, only: Sequence[str], search: Search, limit: int) -> list[Json]:
+def audit(sandbox: bool, run: str | None, only: Sequence[str], search: RunSearch, limit: int) -> list[Json]:
     """Newest first. With `run` or `only`, each has its `outcomes`."""
     # A manifest with another name, or none at all, does not stand between people and their history.
     folder = Path() if Path(FOLDER).is_dir() else manifest_path(Path()).parent

@@ -21,7 +21,7 @@ from storeplan.planning.selection import selects
 from storeplan.plugins import identify
 from storeplan.rules.applied import Announcer
 from storeplan.rules.book import read_book
-from storeplan.rules.call import Setting
+from storeplan.rules.call import RunContext
 from storeplan.rules.runtime import Runtime
 from storeplan.state.outbox import Outbox
 from storeplan.state.runs import Runs
@@ -57,7 +57,9 @@ def automated(project: Project, manifest: Manifest, run: Run) -> Iterator[Runtim
     manifest.found.raise_errors()
     turn = asyncio.Lock()
     with Outbox(run.database, run.id, _is_rehearsal(project)) as outbox:
-        setting = Setting(run, manifest, outbox, project.environ, project.options.sandbox, project.watcher.first_time)
+        setting = RunContext(
+            run, manifest, outbox, project.environ, project.options.sandbox, project.watcher.first_time
+        )
         yield Runtime(setting, book, lambda runtime, lineage: _Stores(project, runtime, lineage, turn))
 
 

@@ -22,7 +22,7 @@ from storeplan.core.want import Json
 from storeplan.core.watching import FlowResult, StepReport
 from storeplan.planning.planfile import digest
 from storeplan.rules import events
-from storeplan.rules.book import APPLY, FlowStep, Invocation, Rule, read_book
+from storeplan.rules.book import APPLY, EventRule, FlowStep, Invocation, read_book
 from storeplan.rules.call import terms
 from storeplan.rules.chain import Mode
 from storeplan.rules.events import FLOW_STEP
@@ -33,8 +33,8 @@ from storeplan.state.runs import Runs
 from storeplan.transport.redaction import explain, redact
 from storeplan.workflows.automation import automated
 from storeplan.workflows.check import check
-from storeplan.workflows.flow_progress import Progress
-from storeplan.workflows.flow_scope import Scope, fits
+from storeplan.workflows.flow_progress import FlowProgress
+from storeplan.workflows.flow_scope import FlowScope, fits
 from storeplan.workflows.lookout import Outlook, guarded_by_rules, look
 from storeplan.workflows.options import Options, Watcher
 from storeplan.workflows.project import Project, opened
@@ -106,7 +106,7 @@ class Flow:
         self._name = name
         self._orders = orders
         self._steps = runtime.book.flows[name]
-        self._scope = Scope(project, self._steps)
+        self._scope = FlowScope(project, self._steps)
         self._restarts = orders.resume and name in runtime.book.scheduled
         self._progress = self._recalled()
         self._outlook: Outlook | None = None  # The latest look, until a step or a pause has outdated it.
@@ -163,11 +163,11 @@ class Flow:
             lock.release()
         return self.preview()
 
-    def _recalled(self) -> Progress:
-        earlier = Progress.recall(self._memory, self._name)
+    def _recalled(self) -> FlowProgress:
+        earlier = FlowProgress.recall(self._memory, self._name)
         if self._orders.resume:
-            return earlier or Progress(self._run.id)
-        return replace(earlier.following(self._run.id) if earlier else Progress(self._run.id), first_pass=True)
+            return earlier or FlowProgress(self._run.id)
+        return replace(earlier.following(self._run.id) if earlier else FlowProgress(self._run.id), first_pass=True)
 
     @property
     def _rests(self) -> bool:
@@ -281,7 +281,7 @@ class Flow:
             return "done", "Answered yes."
         return "unapproved", f"Answer at a terminal, or with `--resume --pass {step.name}`."
 
-    async def _act(self, step: FlowStep, rule: Rule) -> Ending:
+    async def _act(self, step: FlowStep, rule: EventRule) -> Ending:
         if not self._may_run(step, rule):
             return "unapproved", (
                 "No record shows that this step has not run before, and it cannot be taken back. "
@@ -300,7 +300,7 @@ class Flow:
             self._progress.first_pass = True
         return status, f"If its work is done, go on with `--resume --pass {step.name}`." if status == "stale" else ""
 
-    def _may_run(self, step: FlowStep, rule: Rule) -> bool:
+    def _may_run(self, step: FlowStep, rule: EventRule) -> bool:
         if self._progress.first_pass or not any(_lasts(each) for top in rule.actions for each in top.walk()):
             return True
         question = f"No record shows whether `{step.name}` has run before, and it cannot be taken back. Run it?"
@@ -309,7 +309,7 @@ class Flow:
             self._save()
         return self._progress.first_pass
 
-    def _has_shipped(self, event: str, rule: Rule) -> bool:
+    def _has_shipped(self, event: str, rule: EventRule) -> bool:
         """Whether an apply step has changed what the flow is about, which an earlier pass would have done already."""
         attempts = Firings(self._run.database).evidence(event, rule.name).values()
         changed = {address for each in attempts for address in each.outputs.get("changed", ())}

@@ -13,7 +13,7 @@ _NEVER_HALTED = [0, False]
 
 
 @dataclass
-class Progress:
+class FlowProgress:
     """As it is stored. Every field but `begun` has a default, so that a record which lacks one still opens."""
 
     begun: str  # Names this pass through the flow.
@@ -29,17 +29,17 @@ class Progress:
     since: float | None = None  # A start of the current wait that its soak is yet to take over.
 
     @classmethod
-    def recall(cls, memory: Memory, flow: str) -> "Progress | None":
+    def recall(cls, memory: Memory, flow: str) -> "FlowProgress | None":
         record = memory.recall(f"flow {flow}")
         return cls(**{"first_pass": True, **record}) if record else None
 
     def save(self, memory: Memory, flow: str) -> None:
         memory.remember(f"flow {flow}", asdict(self))
 
-    def following(self, begun: str) -> "Progress":
+    def following(self, begun: str) -> "FlowProgress":
         """The start of the next pass."""
         known = [*self.earlier_builds, *filter(None, (self.builds or {}).values())]
-        return Progress(begun, earlier_builds=list(dict.fromkeys(known))[-_MOST_EARLIER:])
+        return FlowProgress(begun, earlier_builds=list(dict.fromkeys(known))[-_MOST_EARLIER:])
 
     def is_finished(self, index: int, step: FlowStep) -> bool:
         return index < len(self.finished) and step.name not in self.void

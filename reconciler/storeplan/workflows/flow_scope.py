@@ -19,7 +19,7 @@ from storeplan.workflows.options import Options, Watcher
 from storeplan.workflows.project import Project, narrowed
 
 
-class Scope:
+class FlowScope:
     def __init__(self, project: Project, steps: Sequence[FlowStep]) -> None:
         self._project = project
         self._steps = steps

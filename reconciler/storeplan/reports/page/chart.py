@@ -42,15 +42,15 @@ class Chart(NamedTuple):
     zero: float
 
 
-class Prices(NamedTuple):
+class PriceView(NamedTuple):
     chart: Chart | None
     rows: list[Json]
     sentences: list[str]  # What becomes of existing subscribers. Where there are some, the table has a column for them.
 
 
-def prices_of(rows: list[Json]) -> Prices:
+def prices_of(rows: list[Json]) -> PriceView:
     table = [_in_words(row) for row in in_order(rows)]
-    return Prices(_moves(table) or _amounts(table), table, list(subscriber_sentences(rows)))
+    return PriceView(_moves(table) or _amounts(table), table, list(subscriber_sentences(rows)))
 
 
 def _in_words(row: Json) -> Json:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from storeplan.core.assets import identity, match
 from storeplan.core.change import FieldChange, FieldShape
 from storeplan.reports.ink import plain
-from storeplan.reports.outline import Group, View
-from storeplan.reports.page.chart import Prices, prices_of
-from storeplan.reports.spans import Line, Span
+from storeplan.reports.outline import ReportGroup, ValueChange
+from storeplan.reports.page.chart import PriceView, prices_of
+from storeplan.reports.spans import Line, TextSpan
 from storeplan.reports.values import by_locale, sides
 
 _RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]+")
@@ -33,27 +33,27 @@ class Pane(NamedTuple):
     tiles: tuple[Tile, ...] = ()
 
 
-class Shown(NamedTuple):
+class RowContent(NamedTuple):
     panes: tuple[Pane, ...] = ()
-    prices: Prices | None = None
+    prices: PriceView | None = None
     remark: str = ""
 
 
-class Row(NamedTuple):
+class PageRow(NamedTuple):
     locales: list[str]
     codes: list[str]  # What the filter finds it by: the store's codes, and the manifest's.
     origin: str
-    shown: list[Shown]
+    shown: list[RowContent]
 
 
-def rows_of(group: Group, full: bool) -> list[Row]:
+def rows_of(group: ReportGroup, full: bool) -> list[PageRow]:
     """Locales that change alike share a row."""
     alike = defaultdict(list)
     for name, codes, origin, views in _cases(group):
         moves = [each.field and (each.field.before, each.field.after) for each in views]
         alike[repr(moves)].append((name, codes, origin, views))
     return [
-        Row(
+        PageRow(
             [name for name, *_ in cases if name],
             [code for _, codes, *_ in cases for code in codes],
             cases[0][2] if len({origin for _, _, origin, _ in cases}) == 1 else "",
@@ -63,7 +63,7 @@ def rows_of(group: Group, full: bool) -> list[Row]:
     ]
 
 
-def _cases(group: Group) -> Iterator[tuple[str, list[str], str, tuple[View, ...]]]:
+def _cases(group: ReportGroup) -> Iterator[tuple[str, list[str], str, tuple[ValueChange, ...]]]:
     for entry in group.entries:
         origin, views = (entry.field or entry.change).origin, entry.views
         if any(
@@ -77,14 +77,14 @@ def _cases(group: Group) -> Iterator[tuple[str, list[str], str, tuple[View, ...]
             yield entry.locale, codes, origin, views
 
 
-def _shown(view: View, full: bool) -> Shown:
+def _shown(view: ValueChange, full: bool) -> RowContent:
     if not (field := view.field):
-        return Shown(remark=view.name.capitalize())
+        return RowContent(remark=view.name.capitalize())
     if field.shape == FieldShape.PRICES:
-        return Shown(tuple(map(Pane, view.sides)), prices_of(field.detail))
+        return RowContent(tuple(map(Pane, view.sides)), prices_of(field.detail))
     if field.shape == FieldShape.ASSETS:
-        return Shown(_strips(field, view.sides))
-    return Shown(tuple(_pane(title, line, full) for title, line in zip(view.sides, sides(field), strict=True)))
+        return RowContent(_strips(field, view.sides))
+    return RowContent(tuple(_pane(title, line, full) for title, line in zip(view.sides, sides(field), strict=True)))
 
 
 def _pane(title: str, line: Line, full: bool) -> Pane:
@@ -95,7 +95,7 @@ def _pane(title: str, line: Line, full: bool) -> Pane:
     return Pane(title, tuple(spans), "rtl" if right * 2 > left else "ltr")
 
 
-def _parts(span: Span, first: bool, last: bool, full: bool) -> list[tuple[str, str]]:
+def _parts(span: TextSpan, first: bool, last: bool, full: bool) -> list[tuple[str, str]]:
     if span.tone in ("gone", "come"):
         return [(span.tone, span.shown.replace("↵", "↵\n"))]
     text = "\n".join(map(plain, span.text.split("\n")))
