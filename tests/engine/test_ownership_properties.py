@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from storeplan.core.change import Doubt, Landing
-from storeplan.core.evidence import Evidence, Mark, Revision
+from storeplan.core.evidence import Baseline, Evidence, Revision, SentValue
 from storeplan.core.field import Table, Text
 from storeplan.core.seen import Seen
 from storeplan.planning.ownership import Replacement
@@ -35,7 +35,7 @@ def evidence_of(applied, declared, base, baseline):
 @quick
 @given(letters, letters, st.lists(st.tuples(letters, st.booleans()), max_size=3), st.lists(letters, max_size=2))
 def test_a_value_is_ours_only_on_evidence_that_counts(live, wanted, sent, history):
-    marks = [Mark(False, value, value, doubt=None if counts else Doubt.NEWER_COMMIT) for value, counts in sent]
+    marks = [SentValue(value, value, doubt=None if counts else Doubt.NEWER_COMMIT) for value, counts in sent]
     ours = {wanted, *history, *(value for value, counts in sent if counts)}
     evidence = Evidence({SLOT: marks}, {SLOT: list(map(Revision, history))})
     assert needs_overwrite(TEXT, live, wanted, evidence) == (live not in ours)
@@ -44,7 +44,7 @@ def test_a_value_is_ours_only_on_evidence_that_counts(live, wanted, sent, histor
 @quick
 @given(st.lists(letters, min_size=1, max_size=4), letters, letters | st.none(), st.integers(0, 3), st.booleans())
 def test_a_base_never_removes_the_guard_on_a_text(applied, wanted, live, base, from_a_newer_commit):
-    baseline = Mark(True, applied[-1], applied[-1], doubt=Doubt.NEWER_COMMIT if from_a_newer_commit else None)
+    baseline = Baseline(applied[-1], applied[-1], doubt=Doubt.NEWER_COMMIT if from_a_newer_commit else None)
     by_state, both = evidence_of(applied, wanted, base, baseline)
     ours = live == wanted or (live == applied[-1] and not from_a_newer_commit)
     assert needs_overwrite(TEXT, live, wanted, by_state) == needs_overwrite(TEXT, live, wanted, both) == (not ours)
@@ -61,7 +61,7 @@ def test_a_base_never_lets_a_price_from_the_console_be_replaced(applied, declare
     live = agreed | edits
     if all(live[territory] == amount for territory, amount in declared.items()):
         return  # The store is as declared, so no price is converted anew.
-    by_state, both = evidence_of(applied, declared, base, Mark(True, agreed, agreed))
+    by_state, both = evidence_of(applied, declared, base, Baseline(agreed, agreed))
     replaces_theirs = any(amount not in (agreed[key], wanted[key]) for key, amount in live.items())
     assert needs_overwrite(PRICES, live, wanted, by_state) == replaces_theirs
     assert needs_overwrite(PRICES, live, wanted, both) == replaces_theirs
@@ -72,6 +72,6 @@ def test_a_base_never_lets_a_price_from_the_console_be_replaced(applied, declare
 def test_old_state_does_not_blame_the_console_for_what_another_runner_applied(applied, wanted, last_seen):
     last_seen %= len(applied)
     history = [Revision(value, superseded=at <= last_seen) for at, value in enumerate([*applied, wanted])]
-    baseline = Mark(True, applied[last_seen], applied[last_seen])
+    baseline = Baseline(applied[last_seen], applied[last_seen])
     evidence = Evidence({SLOT: [baseline]}, {SLOT: history}, {SLOT: applied[0]}, has_base=True)
     assert not needs_overwrite(TEXT, applied[-1], wanted, evidence)

@@ -216,7 +216,7 @@ def test_a_fleet_too_large_to_be_kept_whole_gives_the_same_answers(fleet, monkey
     fleet.apply(*OVERWRITE).expect(0)
     fleet.store.play_console("com.example.bolt", listings={"en-US": {"shortDescription": "Edited"}})
     whole = fleet.run("drift").expect(3).out
-    monkeypatch.setattr("storeplan.workflows.plan._MOST_AT_ONCE", 2)
+    monkeypatch.setattr("storeplan.workflows.planner._MOST_AT_ONCE", 2)
 
     assert fleet.run("drift").expect(3).out == whole and "1 changed in the store" in whole
     assert [change["address"] for change in fleet.plan()["changes"]] == ["bolt/play/listing/en-US"]

@@ -8,7 +8,7 @@ import pytest
 from listings.shop import on_play
 from rules.rulebook import tamper
 from storeplan.core.contract import CREATE_UNIQUE, SET
-from storeplan.core.evidence import Mark
+from storeplan.core.evidence import Baseline
 from storeplan.core.faults import Later
 from storeplan.state.ancestry import Ancestry
 from storeplan.state.baselines import Baselines
@@ -73,10 +73,10 @@ def test_a_checkouts_own_baseline_leaves_the_others_theirs(pair, tmp_path):
     def values():
         return [[mark.value for mark in each.read()[SLOT]] for each in (here, there)]
 
-    there.record({SLOT: Mark(True, "applied", "applied")})
-    here.record({SLOT: Mark(True, "pulled", "pulled")}, this_checkout_only=True)
+    there.record({SLOT: Baseline("applied", "applied")})
+    here.record({SLOT: Baseline("pulled", "pulled")}, this_checkout_only=True)
     assert values() == [["pulled"], ["applied"]]
-    there.record({SLOT: Mark(True, "applied again", "applied again")})
+    there.record({SLOT: Baseline("applied again", "applied again")})
     assert values() == [["applied again"]] * 2
 
 

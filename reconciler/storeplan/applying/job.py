@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from storeplan.applying.sender import Sender
 from storeplan.applying.session import Session
 from storeplan.core.change import Block, Change, FieldChange, FieldShape, Note
-from storeplan.core.evidence import AS_DECLARED, Mark, Slot
+from storeplan.core.evidence import AS_DECLARED, Baseline, SentValue, Slot
 from storeplan.core.faults import Fault, Forbidden, Later
 from storeplan.core.field import Field, Secret
 from storeplan.core.kind import Earlier, Job, Observed
@@ -18,13 +18,13 @@ from storeplan.transport.redaction import protect
 
 
 @dataclass
-class Written:
+class WriteResult:
     sent: bool = False
-    agreed: dict[Slot, Mark] = field(default_factory=dict)
+    agreed: dict[Slot, Baseline] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
 
 
-async def carry_out(session: Session, change: Change) -> Written:
+async def carry_out(session: Session, change: Change) -> WriteResult:
     """The caller records `agreed` once the change is live, which for a staged one is after the commit."""
     observed = await _visible(session, change)
     # Only the plan shows details, and all changes wait for their turn at once.
@@ -36,24 +36,26 @@ async def carry_out(session: Session, change: Change) -> Written:
     sending = bool(due) or not seen.exists
     if sending:
         claims = {
-            (change.address, each.name): Mark(
-                False, spec.canon(wanted[each.name]), spec.canon(seen.values.get(each.name))
+            (change.address, each.name): SentValue(
+                spec.canon(wanted[each.name]), spec.canon(seen.values.get(each.name))
             )
             for each in due
             if (spec := kind.field[each.name]).readable
         }
         if kind.remembers and (seen.exists or kind.remembers_creating):
-            moves = {name: kind.field[name].contested(mark.value, mark.other) for (_, name), mark in claims.items()}
-            claims[change.address, AS_DECLARED] = Mark(False, Earlier(want.values, want.options, moves), None)
+            moves = {
+                name: kind.field[name].contested(mark.value, mark.started_from) for (_, name), mark in claims.items()
+            }
+            claims[change.address, AS_DECLARED] = SentValue(Earlier(want.values, want.options, moves), None)
         passed = {
-            (change.address, name): Mark(False, value, {}) for name, value in seen.per_field.midway.items() if value
+            (change.address, name): SentValue(value, {}) for name, value in seen.per_field.midway.items() if value
         }
         values = {each.name: _revealed(kind.field[each.name], wanted[each.name]) for each in due}
         before = {each.name: each.before for each in due}
         Runs(session.run.database).begin(session.run.id, change)
         sender = Sender(session, change.address, passed, claims)
         stored = await kind.apply(session.view, Job(want, values, before, sender, session.run.folder))
-    written = Written(sending)
+    written = WriteResult(sending)
     for each in change.sendable:
         if not isinstance(seen.per_field.gates.get(each.name), Skip):
             _verify(
@@ -100,7 +102,7 @@ def _revealed(spec: Field, value: Json) -> Json:
     return protect(Secret.reveal(value) or "") or None if isinstance(spec, Secret) else value
 
 
-def _verify(change: Change, planned: FieldChange, spec: Field, stored_value: Json, written: Written) -> None:
+def _verify(change: Change, planned: FieldChange, spec: Field, stored_value: Json, written: WriteResult) -> None:
     sent = spec.canon(planned.after)
     stored = spec.canon(stored_value) if spec.readable else sent
     if spec.shape == FieldShape.TEXT and isinstance(sent, dict) and stored != sent and stored.keys() == sent.keys():
@@ -114,7 +116,7 @@ def _verify(change: Change, planned: FieldChange, spec: Field, stored_value: Jso
             raise Fault(f"The store accepted the {spec.label}, but still shows the old value.")
         message = f"The store changed the {spec.label}. Sent: {_quoted(sent)}. Stored: {_quoted(stored)}."
         written.notes.append(Note(change.address, "store-changed", message))
-    written.agreed[change.address, planned.name] = Mark(True, sent, stored, change.generation)
+    written.agreed[change.address, planned.name] = Baseline(sent, stored, generation=change.generation)
 
 
 def _letters(text: str) -> str:

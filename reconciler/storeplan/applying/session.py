@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from storeplan.core.change import Block, Selection
+from storeplan.core.evidence import Baseline
 from storeplan.core.faults import UnitLost
 from storeplan.core.field import Secret
 from storeplan.core.kind import Observed, Tried, View, observe
@@ -105,7 +106,7 @@ class Session:
         view.agreed = lambda field: {
             address: marks[0].value
             for (address, name), marks in self.baselines.read().items()
-            if name == field and marks[0].agreed
+            if name == field and isinstance(marks[0], Baseline)
         }
         return view
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from storeplan.applying.job import Written, carry_out, still_due
+from storeplan.applying.job import WriteResult, carry_out, still_due
 from storeplan.applying.scheduler import attempt, ended, ended_by, open_ends
 from storeplan.applying.sender import Sender
 from storeplan.applying.session import Session
@@ -19,7 +19,7 @@ class Unit:
         self._session = session
         self._changes = changes
         self._on_staged = staged
-        self._written: dict[str, Written] = {}
+        self._written: dict[str, WriteResult] = {}
         self._errors: list[Exception] = []
         self._left_out: dict[str, Forbidden] = {}  # By address: what the store refuses while it takes the rest.
         self.notes: list[Note] = []
@@ -112,11 +112,11 @@ class Unit:
         changes = [change for change in staged_changes if self._shows(change)] or staged_changes
         reads = await together(self._session.observe(change.address) for change in changes)
         for change, observed in zip(changes, reads, strict=True):
-            staged = self._written.get(change.address, Written()).agreed
+            staged = self._written.get(change.address, WriteResult()).agreed
             kind, _, seen = observed
             # The store may keep a value in a form of its own, which staging has shown us.
             landed = staged and all(
-                kind.field[name].canon(seen.values.get(name)) == mark.other for (_, name), mark in staged.items()
+                kind.field[name].canon(seen.values.get(name)) == mark.stored for (_, name), mark in staged.items()
             )
             due |= not seen.exists or not (landed or not still_due(change, observed))
         return due

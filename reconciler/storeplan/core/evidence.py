@@ -1,35 +1,52 @@
-"""What earlier runs and git say about a field."""
+"""What earlier runs and git say about a field. `planning/ownership.py` draws the conclusions."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import NamedTuple
 
 from storeplan.core.change import Doubt
 from storeplan.core.want import Json
 
 Slot = tuple[str, str]  # An address and a field's name.
-AS_DECLARED = "(as declared)"  # In place of a field's name. Its marks hold an `Earlier` each, and are never agreed.
+# Stands in place of a field's name. Each `SentValue` there holds an `Earlier`: all that was declared at one write.
+AS_DECLARED = "(as declared)"
 
 
 def unsent(slot: Slot) -> Slot:
-    """Where a value is noted that was declared and not sent. It is no baseline, but a change to it can be noticed."""
+    """Where to note a value that was declared but not sent, so that a later change to it can be noticed."""
     return slot[0], f"{slot[1]} (not sent)"
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
-    """Values are canonical. A field has at most one agreed mark, its baseline, and a sent one for each try since."""
-
-    agreed: bool
-    value: Json
-    other: Json  # Agreed: the form in which the store keeps the value. Sent: the value from which the write started.
+class _Mark:
+    value: Json  # In its canonical form, as are all values here.
+    _: KW_ONLY
     generation: str = ""
     commit: str | None = None  # Of the run that recorded it. Only marks that were read from the state have one.
     doubt: Doubt | None = None  # Why that commit is not known to come before the one that is checked out.
 
     @property
     def counts(self) -> bool:
+        """Whether this checkout may rely on it."""
         return self.doubt is None
+
+
+@dataclass(frozen=True, slots=True)
+class Baseline(_Mark):
+    """The last declared value at which the manifest and the store agreed."""
+
+    stored: Json  # What the store showed then. It differs from `value` if the store rewrote what we sent.
+
+
+@dataclass(frozen=True, slots=True)
+class SentValue(_Mark):
+    """A value that a run began to send. It may have arrived in full, in part, or not at all."""
+
+    started_from: Json  # What the store showed before the write.
+
+
+# What the state records about a field: at most one baseline, and then one sent value for each try since.
+Mark = Baseline | SentValue
 
 
 class Revision(NamedTuple):
@@ -42,17 +59,22 @@ class Revision(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Evidence:
     marks: Mapping[Slot, Sequence[Mark]] = field(default_factory=dict)
-    history: Mapping[Slot, Sequence[Revision]] = field(default_factory=dict)  # From the base on, oldest first.
-    at_base: Mapping[Slot, Json] = field(default_factory=dict)  # As declared at the base itself.
+    history: Mapping[Slot, Sequence[Revision]] = field(default_factory=dict)  # From `--base` on, oldest first.
+    at_base: Mapping[Slot, Json] = field(default_factory=dict)  # As declared at `--base` itself.
     promised: frozenset[Slot] = frozenset()  # What a saved plan says will be sent.
     has_base: bool = False
-    base_is_guessed: bool = False  # Nobody has said that it was applied.
+    base_is_guessed: bool = False  # storeplan chose the base itself, so that commit may never have been applied.
     knows_app: bool = False  # The state has something of the app, on any store.
 
-    def baseline(self, slot: Slot) -> Mark | None:
-        return next((mark for mark in self.marks.get(slot, ()) if mark.agreed), None)
+    def baseline(self, slot: Slot) -> Baseline | None:
+        return next((mark for mark in self.marks.get(slot, ()) if isinstance(mark, Baseline)), None)
+
+    def sent_since_baseline(self, slot: Slot) -> list[SentValue]:
+        return [mark for mark in self.marks.get(slot, ()) if isinstance(mark, SentValue)]
 
     def about(self, addresses: Container[str]) -> "Evidence":
+        """Only the evidence for these addresses."""
+
         def part(whole: Mapping[Slot, Json]) -> dict[Slot, Json]:
             return {slot: each for slot, each in whole.items() if slot[0] in addresses}
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from storeplan.core.change import Approval, Block, Change, Doubt, FieldChange, Landing, Note
 from storeplan.core.diagnostic import Diagnostic
-from storeplan.core.evidence import Evidence, Mark, Slot, unsent
+from storeplan.core.evidence import Baseline, Evidence, Mark, Slot, unsent
 from storeplan.core.field import Field, Kept, Secret
 from storeplan.core.kind import Observed
 from storeplan.core.seen import Skip
@@ -15,9 +15,9 @@ from storeplan.planning.approvals import NOT_OURS
 from storeplan.planning.graph import spread_blocks
 from storeplan.planning.ownership import Replacement, by_others, others_mark
 from storeplan.planning.selection import matches
-from storeplan.planning.unreadable import Verdict
+from storeplan.planning.unreadable import Judgement
 
-_SENDING = (Verdict.SEND, Verdict.SEND_WITH_OVERWRITE)
+_SENDING = (Judgement.SEND, Judgement.SEND_WITH_OVERWRITE)
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Difference:
     changes: list[Change] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     faults: list[Diagnostic] = field(default_factory=list)  # Why these changes must not be sent as declared.
-    agreed: dict[Slot, Mark] = field(default_factory=dict)  # The baselines that an apply records before it writes.
+    agreed: dict[Slot, Baseline] = field(default_factory=dict)  # The baselines that an apply records before it writes.
     # By address and field: the entries of a table that are not declared, and that someone else has set.
     by_others: dict[str, dict[str, Json]] = field(default_factory=dict)
     unverified: list[tuple[Observed, Field]] = field(default_factory=list)  # Unreadable, and perhaps never sent.
@@ -58,8 +58,8 @@ def diff(
             elif spec.readable:
                 if _differs(each, spec, found):
                     fields.append(_readable_change(each, spec, gate, found))
-            elif (verdict := _judge_unreadable(each, spec, managed, resend, found)) in _SENDING:
-                fields.append(_unreadable_change(each, spec, gate, verdict, found))
+            elif (judgement := _judge_unreadable(each, spec, managed, resend, found)) in _SENDING:
+                fields.append(_unreadable_change(each, spec, gate, judgement, found))
         if (fields or not seen.exists) and not isinstance(seen.gate, Skip):
             found.changes.append(_change(each, seen.gate, tuple(fields)))
             found.notes += [Note(want.address, "caution", caution) for caution in seen.cautions]
@@ -84,36 +84,38 @@ def _differs(each: Observed, spec: Field, found: Difference) -> bool:
     if theirs and spec.derives_rest(want):
         found.by_others.setdefault(want.address, {})[spec.name] = theirs
     # The second case is a value that the store is known to keep in a form of its own.
-    if wanted == live or (baseline and (wanted, live) == (baseline.value, baseline.other)):
+    if wanted == live or (baseline and (wanted, live) == (baseline.value, baseline.stored)):
         # An old commit must not take over a newer one's baseline. The commits between them could then replace it.
         if not (baseline and baseline.doubt is Doubt.NEWER_COMMIT and baseline.value == wanted):
-            found.agreed[slot] = Mark(True, wanted, wanted if wanted == live else live, seen.generation)
+            found.agreed[slot] = Baseline(wanted, wanted if wanted == live else live, generation=seen.generation)
         return False
     return True
 
 
 def _judge_unreadable(
     each: Observed, spec: Field, managed: set[str], resend: tuple[str, ...], found: Difference
-) -> Verdict:
+) -> Judgement:
     """Also notes what is not sent, for the user and for later runs."""
     _, want, seen = each
     slot = want.address, spec.name
     wanted = spec.canon(seen.wanted(want, spec.name))
     if not seen.exists or matches(want.address, resend) or unreadable.companion_changes(each, spec):
-        return Verdict.SEND
+        return Judgement.SEND
     if isinstance(spec, Kept) and seen.values.get(spec.name) == wanted:
-        return Verdict.WAS_SENT
-    verdict = unreadable.judge(each, spec, wanted, found.evidence, managed)
-    if verdict is not Verdict.SEND:
-        found.notes.append(unreadable.note(want.address, spec, wanted, verdict))
-    mark = Mark(True, wanted, wanted, seen.generation)
-    if verdict is Verdict.TAKEN_AS_SENT:
+        return Judgement.WAS_SENT
+    judgement = unreadable.judge(each, spec, wanted, found.evidence, managed)
+    if judgement is not Judgement.SEND:
+        found.notes.append(unreadable.note(want.address, spec, wanted, judgement))
+    mark = Baseline(wanted, wanted, generation=seen.generation)
+    if judgement is Judgement.TAKEN_AS_SENT:
         found.agreed[slot] = mark
-    elif verdict in (Verdict.UNVERIFIED, Verdict.SEND_WITH_OVERWRITE) and not found.evidence.baseline(unsent(slot)):
+    elif judgement in (Judgement.UNVERIFIED, Judgement.SEND_WITH_OVERWRITE) and not found.evidence.baseline(
+        unsent(slot)
+    ):
         found.agreed[unsent(slot)] = mark
-    if verdict is Verdict.UNVERIFIED:
+    if judgement is Judgement.UNVERIFIED:
         found.unverified.append((each, spec))
-    return verdict
+    return judgement
 
 
 def _readable_change(each: Observed, spec: Field, gate: Landing | Block, found: Difference) -> FieldChange:
@@ -130,14 +132,14 @@ def _readable_change(each: Observed, spec: Field, gate: Landing | Block, found: 
 
 
 def _unreadable_change(
-    each: Observed, spec: Field, gate: Landing | Block, verdict: Verdict, found: Difference
+    each: Observed, spec: Field, gate: Landing | Block, judgement: Judgement, found: Difference
 ) -> FieldChange:
     kind, want, seen = each
     wanted = spec.canon(seen.wanted(want, spec.name))
     needs, doubt = spec.approvals(spec.canon(None), wanted), None
     if seen.exists and (newer := unreadable.reverted_mark((want.address, spec.name), wanted, found.evidence)):
         doubt = _noted_doubt(want.address, newer, found)
-    elif verdict is Verdict.SEND_WITH_OVERWRITE:
+    elif judgement is Judgement.SEND_WITH_OVERWRITE:
         doubt = Doubt.UNREADABLE
     if doubt:
         needs.add(Approval.OVERWRITE)
@@ -166,7 +168,7 @@ def _send_along(each: Observed, spec: Field, found: Difference) -> None:
     gate = seen.gate_of(spec.name)
     if not isinstance(gate, Landing):
         return
-    secret = _unreadable_change(each, spec, gate, Verdict.SEND, found)
+    secret = _unreadable_change(each, spec, gate, Judgement.SEND, found)
     own = next((change for change in found.changes if change.address == want.address), None)
     if own and own.sendable:
         if not set(secret.needs) <= set(own.needs):
@@ -180,7 +182,7 @@ def _send_along(each: Observed, spec: Field, found: Difference) -> None:
         found.changes[found.changes.index(own)] = change
     else:
         found.changes.append(change)
-    found.notes.remove(unreadable.note(want.address, spec, None, Verdict.UNVERIFIED))
+    found.notes.remove(unreadable.note(want.address, spec, None, Judgement.UNVERIFIED))
 
 
 def _is_submitted(address: str, found: Difference) -> bool:

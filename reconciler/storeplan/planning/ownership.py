@@ -5,7 +5,7 @@ The first row that fits decides:
 | The live value                                                | Is                                           |
 |---------------------------------------------------------------|----------------------------------------------|
 | Is the baseline, or something that we have sent since         | Ours, if that run's commit comes before ours |
-| Is named in `Seen.ours`                                       | Ours: the kind has evidence of its own       |
+| Is named in `PerField.ours`                                   | Ours: the kind has evidence of its own       |
 | Was declared by a commit from `--base` on, after the baseline | Ours: a runner without this state applied it |
 | Lies on the way from the base's value to the declared one     | Ours: a runner was cut off while it wrote    |
 | Is empty, or only lacks something                             | Free to fill, unless someone has emptied it  |
@@ -29,7 +29,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from storeplan.core.change import Approval
-from storeplan.core.evidence import Evidence, Mark, Slot
+from storeplan.core.evidence import Baseline, Evidence, Mark, SentValue, Slot
 from storeplan.core.field import Field
 from storeplan.core.seen import Seen
 from storeplan.core.want import Json, Want
@@ -81,7 +81,7 @@ class Replacement:
     def excused(self) -> set[Approval]:
         """Finishing a write of ours needs no class that starting it did not."""
         field, live = self.field, self._live
-        starts = [mark.other for mark in self._marks if mark.counts and not mark.agreed and mark.value == self.wanted]
+        starts = [sent.started_from for sent in self._sent if sent.value == self.wanted]
         # A live value that was once declared is where a write ended, however much it looks like one in progress.
         if all(field.canon(each.value) != live for each in self.evidence.history.get(self.slot, ())):
             starts += self._starts_elsewhere()
@@ -101,14 +101,19 @@ class Replacement:
         return list(self.evidence.marks.get(self.slot, ()))
 
     @property
-    def _baseline(self) -> Mark | None:
+    def _sent(self) -> list[SentValue]:
+        """What we have sent since the baseline, from commits that count here."""
+        return [each for each in self.evidence.sent_since_baseline(self.slot) if each.counts]
+
+    @property
+    def _baseline(self) -> Baseline | None:
         """One from another generation, such as the previous version, says nothing of what happened to this one."""
         baseline = self.evidence.baseline(self.slot)
         return baseline if baseline and baseline.generation == self.seen.generation else None
 
     def _left_by(self, mark: Mark) -> bool:
         # Writes that were cut off one after another each leave some entries of a table.
-        sent = (each.value for each in self._marks if each.counts and not each.agreed)
+        sent = (each.value for each in self._sent)
         rest = reduce(self.field.contested, sent, self._replaced)
         return _explains(self.field, mark, self._replaced) or _explains(self.field, mark, rest)
 
@@ -185,9 +190,9 @@ def by_others(field: Field, slot: Slot, live: Json, declared: Json, evidence: Ev
     return theirs
 
 
-def others_mark(slot: Slot, theirs: Json, evidence: Evidence) -> dict[Slot, Mark]:
+def others_mark(slot: Slot, theirs: Json, evidence: Evidence) -> dict[Slot, Baseline]:
     """Keeps what `by_others` has found, so that no later baseline makes those entries ours."""
-    return {} if theirs == _known_as_others(slot, evidence) else {_others_slot(slot): Mark(True, theirs, None)}
+    return {} if theirs == _known_as_others(slot, evidence) else {_others_slot(slot): Baseline(theirs, None)}
 
 
 def _known_as_others(slot: Slot, evidence: Evidence) -> Json:
@@ -202,6 +207,6 @@ def _others_slot(slot: Slot) -> Slot:
 def _explains(field: Field, mark: Mark, live: Json) -> bool:
     if field.alike(live, mark.value):
         return True
-    if mark.agreed:
-        return field.alike(live, mark.other)
-    return not field.alike(live, mark.other) and field.between(mark.other, live, mark.value)
+    if isinstance(mark, Baseline):
+        return field.alike(live, mark.stored)
+    return not field.alike(live, mark.started_from) and field.between(mark.started_from, live, mark.value)

@@ -66,7 +66,7 @@ def _agreement(spec: Field, observed: Observed, evidence: Evidence) -> _Agreemen
         still = spec.alike(spec.contested(wanted, live), baseline.value)
         if baseline.counts or still:
             untouched = len(evidence.marks[slot]) == 1 and baseline.generation == seen.generation
-            moved = not seen.predicted and not spec.alike(baseline.other, live)
+            moved = not seen.predicted and not spec.alike(baseline.stored, live)
             return _Agreement(baseline.value, still, untouched and moved)
     if slot in evidence.at_base:
         value = spec.canon(evidence.at_base[slot])

@@ -25,7 +25,7 @@ from storeplan.core.kind import Observed
 from storeplan.core.want import Json
 
 
-class Verdict(Enum):
+class Judgement(Enum):
     SEND = auto()
     SEND_WITH_OVERWRITE = auto()
     WAS_SENT = auto()
@@ -33,37 +33,37 @@ class Verdict(Enum):
     UNVERIFIED = auto()
 
 
-def judge(each: Observed, spec: Field, wanted: Json, evidence: Evidence, managed: Collection[str]) -> Verdict:
+def judge(each: Observed, spec: Field, wanted: Json, evidence: Evidence, managed: Collection[str]) -> Judgement:
     """`managed` has the addresses of which the state knows anything."""
     slot = each.want.address, spec.name
     if baseline := _last_sent(spec, slot, evidence):
         changed = baseline.value != wanted or _changed_in_git_since_baseline(spec, slot, wanted, evidence)
-        return Verdict.SEND if changed else Verdict.WAS_SENT
-    verdict = _without_baseline(each, spec, wanted, evidence, managed)
-    if slot in evidence.promised and verdict in (Verdict.TAKEN_AS_SENT, Verdict.UNVERIFIED):
-        return Verdict.SEND
-    return verdict
+        return Judgement.SEND if changed else Judgement.WAS_SENT
+    judgement = _without_baseline(each, spec, wanted, evidence, managed)
+    if slot in evidence.promised and judgement in (Judgement.TAKEN_AS_SENT, Judgement.UNVERIFIED):
+        return Judgement.SEND
+    return judgement
 
 
 def _without_baseline(
     each: Observed, spec: Field, wanted: Json, evidence: Evidence, managed: Collection[str]
-) -> Verdict:
+) -> Judgement:
     slot = each.want.address, spec.name
     if isinstance(spec, Kept):
         # Only the checkout whose write was cut off lacks the file by accident.
-        marks = (mark for name in each.want.fields for mark in evidence.marks.get((slot[0], name), ()))
-        return Verdict.SEND if any(not mark.agreed for mark in marks) else Verdict.TAKEN_AS_SENT
+        was_cut_off = any(evidence.sent_since_baseline((each.want.address, name)) for name in each.want.fields)
+        return Judgement.SEND if was_cut_off else Judgement.TAKEN_AS_SENT
     left_unsent = _left_unsent(slot, evidence)
     if _has_base(evidence):
         if slot not in evidence.at_base or spec.canon(evidence.at_base[slot]) != wanted:
-            return Verdict.SEND
+            return Judgement.SEND
         if not isinstance(spec, Secret):
-            return Verdict.TAKEN_AS_SENT
+            return Judgement.TAKEN_AS_SENT
     elif not left_unsent and _is_known(spec, slot, evidence, managed):
-        return Verdict.SEND
+        return Judgement.SEND
     if isinstance(spec, Standalone):
-        return Verdict.SEND_WITH_OVERWRITE
-    return Verdict.SEND if left_unsent and left_unsent.value != wanted else Verdict.UNVERIFIED
+        return Judgement.SEND_WITH_OVERWRITE
+    return Judgement.SEND if left_unsent and left_unsent.value != wanted else Judgement.UNVERIFIED
 
 
 def reverted_mark(slot: Slot, wanted: Json, evidence: Evidence) -> Mark | None:
@@ -80,16 +80,16 @@ def companion_changes(each: Observed, spec: Field) -> bool:
     return bool(other.canon(want.fields[other.name].value) != other.canon(seen.values.get(other.name)))
 
 
-def note(address: str, spec: Field, wanted: Json, verdict: Verdict) -> Note:
+def note(address: str, spec: Field, wanted: Json, judgement: Judgement) -> Note:
     """For a field that is not sent, or only with `overwrite`."""
     if isinstance(spec, Kept):
         message = f"This checkout does not have the {spec.label}. `--resend ADDRESS` fetches it."
         return Note(address, "cannot-verify", message)
-    if verdict in (Verdict.UNVERIFIED, Verdict.SEND_WITH_OVERWRITE):
+    if judgement in (Judgement.UNVERIFIED, Judgement.SEND_WITH_OVERWRITE):
         message = (
             f"storeplan cannot verify the {spec.label}: it cannot be read back, and nothing shows that it was sent."
         )
-        flag = "--allow overwrite" if verdict is Verdict.SEND_WITH_OVERWRITE else "--resend ADDRESS"
+        flag = "--allow overwrite" if judgement is Judgement.SEND_WITH_OVERWRITE else "--resend ADDRESS"
         return Note(address, "never-sent", f"{message} `storeplan apply {flag}` sends it.")
     if isinstance(spec, Secret) and wanted and not Secret.reveal(wanted):
         message = (
@@ -103,7 +103,7 @@ def note(address: str, spec: Field, wanted: Json, verdict: Verdict) -> Note:
 def _last_sent(spec: Field, slot: Slot, evidence: Evidence) -> Mark | None:
     baseline = evidence.baseline(slot)
     # State from the first release notes a form that was not sent as a baseline with no stored value.
-    return None if baseline and isinstance(spec, Standalone) and baseline.other is None else baseline
+    return None if baseline and isinstance(spec, Standalone) and baseline.stored is None else baseline
 
 
 def _left_unsent(slot: Slot, evidence: Evidence) -> Mark | None:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, cached_property
 
-from storeplan.core.evidence import AS_DECLARED, Mark, Slot, unsent
+from storeplan.core.evidence import AS_DECLARED, Baseline, Mark, SentValue, Slot, unsent
 from storeplan.core.field import Secret
 from storeplan.core.kind import Earlier
 from storeplan.core.want import Json
@@ -42,8 +42,9 @@ class Baselines:
             slot = self._scope.prefix + row["path"], row["field"]
             values = parsed(row["value"]), parsed(row["other"])
             commit = row["git_commit"]
-            mark = Mark(bool(row["agreed"]), *values, row["generation"], commit, self._ancestry.doubt(commit))
-            if mark.agreed:
+            sort = Baseline if row["agreed"] else SentValue
+            mark = sort(*values, generation=row["generation"], commit=commit, doubt=self._ancestry.doubt(commit))
+            if isinstance(mark, Baseline):
                 marks[slot].clear()  # This checkout's own baseline hides the one that stays for the others.
             marks[slot].append(_unsealed(mark) if slot in self._secret_slots else mark)
         return dict(marks)
@@ -57,7 +58,7 @@ class Baselines:
         return [Earlier(*json.loads(row["value"])) for row in rows if not self._ancestry.doubt(row["git_commit"])]
 
     def record(self, marks: Mapping[Slot, Mark], this_checkout_only: bool = False) -> None:
-        """An agreed mark replaces all that the field had, for those whom it concerns. A sent one is added."""
+        """A baseline replaces all that the field had, for those whom it concerns. A sent value is added."""
         own = [self._here] if this_checkout_only else []
         drop = "DELETE FROM marks WHERE scope = ? AND path = ? AND field = ?" + " AND checkout = ?" * len(own)
         with self._database.soon():
@@ -65,9 +66,9 @@ class Baselines:
                 where = self._scope.key, self._scope.path(address), name
                 if (address, name) in self._secret_slots:
                     mark = _sealed(mark)
-                if mark.agreed:
+                if isinstance(mark, Baseline):
                     self._database.write(drop, *where, *own)
-                values = int(mark.agreed), json.dumps(mark.value), json.dumps(mark.other), mark.generation
+                values = _columns(mark)
                 made = self._checkout.commit, self._here if own else None
                 self._database.write(
                     "INSERT INTO marks (scope, path, field, agreed, value, other, generation, git_commit, checkout)"
@@ -94,10 +95,19 @@ class Baselines:
         return [self._here, *former]
 
 
+def _columns(mark: Mark) -> tuple[int, str, str, str]:
+    """The columns `agreed`, `value`, `other` and `generation`."""
+    if isinstance(mark, Baseline):
+        return 1, json.dumps(mark.value), json.dumps(mark.stored), mark.generation
+    return 0, json.dumps(mark.value), json.dumps(mark.started_from), mark.generation
+
+
 def _sealed(mark: Mark) -> Mark:
     """To notice a changed secret, keep a salted, slow hash of it in place of the store's form."""
+    if isinstance(mark, SentValue):
+        return replace(mark, started_from=None)
     secret, salt = Secret.reveal(mark.value), secrets.token_hex(16)
-    return replace(mark, other=[salt, _hash(secret, salt)] if secret and mark.agreed else None)
+    return replace(mark, stored=[salt, _hash(secret, salt)] if secret else None)
 
 
 def _unsealed(mark: Mark) -> Mark:
@@ -106,7 +116,8 @@ def _unsealed(mark: Mark) -> Mark:
     Nor does one that was recorded while the variable was unset, or no later change could ever be noticed.
     """
     secret: Json = Secret.reveal(mark.value)
-    changed = secret and (not mark.other or _hash(secret, mark.other[0]) != mark.other[1])
+    seal = mark.stored if isinstance(mark, Baseline) else None
+    changed = secret and (not seal or _hash(secret, seal[0]) != seal[1])
     return replace(mark, value="an earlier secret") if changed else mark
 
 

@@ -26,7 +26,7 @@ from storeplan.rules.runtime import Runtime
 from storeplan.state.outbox import Outbox
 from storeplan.state.runs import Runs
 from storeplan.transport.routes import is_loopback
-from storeplan.workflows.apply import Applying
+from storeplan.workflows.apply_run import Applying
 from storeplan.workflows.builds import read_builds
 from storeplan.workflows.check import check
 from storeplan.workflows.consent import Consent

@@ -13,7 +13,7 @@ from storeplan.planning.approvals import Grant, hold_back_overwrites, ungranted
 from storeplan.planning.bound import bound
 from storeplan.planning.graph import spread_blocks
 from storeplan.workflows.fleet import app_of, set_aside
-from storeplan.workflows.plan import Reading
+from storeplan.workflows.reading import StoreReading
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Gatekeeper:
             elif not new or (new.identifier, new.digest) != (old.identifier, old.digest):
                 self._stale(old.address, "The manifest, or a file that it names, has changed since the plan was made.")
 
-    def within_bounds(self, app: str, readings: Sequence[Reading]) -> list[Change]:
+    def within_bounds(self, app: str, readings: Sequence[StoreReading]) -> list[Change]:
         changes = [change for each in readings for change in each.found.changes]
         if saved := self._consent.plan:
             kinds = {

@@ -11,9 +11,12 @@ from storeplan.planning.graph import spread_blocks
 from storeplan.state.runs import Runs
 from storeplan.workflows.check import check
 from storeplan.workflows.options import Options, Watcher
-from storeplan.workflows.plan import Planner, Reading, differences
+from storeplan.workflows.planner import Keep, Planner, Purpose
 from storeplan.workflows.project import Project, opened
+from storeplan.workflows.reading import StoreReading, differences
 from storeplan.workflows.undeclared import undeclared
+
+_DRIFT = Purpose("drift", Keep.CHANGES_AND_EVIDENCE, guesses_base=True)
 
 
 def drift(options: Options, watcher: Watcher) -> Drift:
@@ -24,10 +27,10 @@ def drift(options: Options, watcher: Watcher) -> Drift:
     with opened(manifest.files.folder, targets, options, watcher) as project:
 
         async def work(run: Run) -> Drift:
-            planner = Planner(project, manifest, run, "drift")
+            planner = Planner(project, manifest, run, _DRIFT)
             surveyed: dict[str, list[Unmanaged]] = {}
 
-            async def survey(reading: Reading) -> None:
+            async def survey(reading: StoreReading) -> None:
                 surveyed[reading.session.target.address] = await undeclared(reading, options)
 
             async with planner.sessions(run, writing=False) as sessions:
@@ -41,7 +44,7 @@ def drift(options: Options, watcher: Watcher) -> Drift:
         return project.execute(work)
 
 
-def drift_of(planner: Planner, readings: Sequence[Reading]) -> Drift:
+def drift_of(planner: Planner, readings: Sequence[StoreReading]) -> Drift:
     plan = planner.assemble(readings, spread_blocks(change for each in readings for change in each.found.changes))
     # A caution is for those who approve a change.
     plan = replace(plan, notes=tuple(note for note in plan.notes if note.code != "caution"))
@@ -55,7 +58,7 @@ def drift_of(planner: Planner, readings: Sequence[Reading]) -> Drift:
 
 
 async def _with_rules(
-    project: Project, manifest: Manifest, run: Run, readings: Sequence[Reading], found: Drift
+    project: Project, manifest: Manifest, run: Run, readings: Sequence[StoreReading], found: Drift
 ) -> Drift:
     from storeplan.rules.applied import Announcer
     from storeplan.workflows.automation import automated, concluded

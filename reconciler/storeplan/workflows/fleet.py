@@ -2,16 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from storeplan.core.change import FieldChange, Problem
 from storeplan.core.diagnostic import BadInput, Diagnostics
 from storeplan.core.want import Target
 from storeplan.planning.diff import Difference
 from storeplan.plugins import kinds
-
-if TYPE_CHECKING:
-    from storeplan.workflows.plan import Reading
+from storeplan.workflows.reading import StoreReading
 
 
 def app_of(address: str) -> str:
@@ -35,7 +32,7 @@ def _sentences(fault: BadInput) -> str:
     return " ".join([*said, "Nothing is written for this app."])
 
 
-def leave_out(readings: Sequence["Reading"], problems: Sequence[Problem]) -> None:
+def leave_out(readings: Sequence[StoreReading], problems: Sequence[Problem]) -> None:
     """Bad input stops an app on all its stores."""
     by_address = {each.address: each for each in problems}
     by_app = {app_of(each.address): each for each in problems}
@@ -46,7 +43,7 @@ def leave_out(readings: Sequence["Reading"], problems: Sequence[Problem]) -> Non
             reading.problem = by_address.get(target.address) or Problem(target.address, "failed", message)
 
 
-def refuse_mix_ups(readings: Sequence["Reading"], all_targets: Callable[[], Sequence[Target]]) -> None:
+def refuse_mix_ups(readings: Sequence[StoreReading], all_targets: Callable[[], Sequence[Target]]) -> None:
     """An app that is to lose the very name which another is to get most likely has the other's identifier.
 
     One that is to get a name which another app has too most likely has the other's values.
@@ -77,7 +74,7 @@ def refuse_mix_ups(readings: Sequence["Reading"], all_targets: Callable[[], Sequ
             _refuse_namesake(reading, rename, others[0])
 
 
-def _refuse_namesake(reading: "Reading", rename: FieldChange, other: str) -> None:
+def _refuse_namesake(reading: StoreReading, rename: FieldChange, other: str) -> None:
     target = reading.session.target
     message = (
         f"`{target.app}` would be renamed from “{rename.before}” to “{rename.after}” ({rename.origin}), which is also "
@@ -97,7 +94,7 @@ def _owners(targets: Iterable[Target]) -> dict[tuple[object, str], list[str]]:
     return owners
 
 
-def _refuse(readings: Sequence["Reading"], name: str, owner: str, remedy: str) -> None:
+def _refuse(readings: Sequence[StoreReading], name: str, owner: str, remedy: str) -> None:
     target = readings[0].session.target
     message = (
         f"{target.identifier} is called “{name}” in the store, which is the name of `{owner}`, "

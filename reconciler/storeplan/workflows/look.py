@@ -11,8 +11,8 @@ from storeplan.core.kind import View
 from storeplan.core.shared import together
 from storeplan.core.want import Target
 from storeplan.workflows.options import Options, Watcher
-from storeplan.workflows.plan import problem_of
 from storeplan.workflows.project import opened
+from storeplan.workflows.reading import problem_of
 
 T = TypeVar("T")
 

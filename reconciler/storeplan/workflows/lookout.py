@@ -25,8 +25,8 @@ from storeplan.rules.watched import RELEASE_EVENTS, has_looked, post_news
 from storeplan.transport.redaction import redact
 from storeplan.workflows.builds import shipping
 from storeplan.workflows.decide import Deciding
-from storeplan.workflows.plan import problem_of
 from storeplan.workflows.project import Project, narrowed
+from storeplan.workflows.reading import problem_of
 from storeplan.workflows.standings import read_report
 
 

@@ -18,8 +18,8 @@ from storeplan.planning.diff import diff
 from storeplan.plugins import declare
 from storeplan.state.database import state_folder
 from storeplan.workflows.options import Options, Watcher
-from storeplan.workflows.plan import problem_of
 from storeplan.workflows.project import opened
+from storeplan.workflows.reading import problem_of
 
 
 @dataclass(frozen=True, slots=True)

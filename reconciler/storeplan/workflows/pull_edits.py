@@ -16,9 +16,11 @@ from storeplan.core.shared import together
 from storeplan.workflows.check import check
 from storeplan.workflows.drift import drift_of
 from storeplan.workflows.options import Options, Watcher
-from storeplan.workflows.plan import Planner
+from storeplan.workflows.planner import Keep, Planner, Purpose
 from storeplan.workflows.project import Project, narrowed, opened
 from storeplan.workflows.rewriting import Drafter, rewrite
+
+_PULLING = Purpose("pull", Keep.SESSION)
 
 _CONTESTED = {
     "both": "It changed in git too. `--theirs` takes the store's value all the same.",
@@ -38,7 +40,7 @@ def pull_edits(options: Options, watcher: Watcher, choice: Choice, drafter: Draf
     with opened(manifest.files.folder, targets, options, watcher) as project:
 
         async def work(run: Run) -> Rewrite:
-            planner = Planner(project, manifest, run, "pull")
+            planner = Planner(project, manifest, run, _PULLING)
             async with project.sessions(run, writing=False) as sessions:
                 drift = drift_of(planner, await planner.read(sessions))
                 chosen = [] if drift.plan.problems else list(filter(choice.covers, drift.fields))
@@ -89,7 +91,7 @@ async def _adopt(project: Project, run: Run, taken: Sequence[Slot]) -> list[Left
     run.common.clear()
     unsettled = dict.fromkeys(taken, _DIFFERS)
     async with project.sessions(run, writing=False) as sessions:
-        for each in await Planner(project, manifest, run, "pull").read(sessions):
+        for each in await Planner(project, manifest, run, _PULLING).read(sessions):
             marks = {slot: mark for slot, mark in each.found.agreed.items() if slot in unsettled}
             each.session.baselines.record(marks, this_checkout_only=True)
             unsettled = {slot: why for slot, why in unsettled.items() if slot not in marks}

@@ -12,8 +12,8 @@ from storeplan.core.shared import together
 from storeplan.core.soak import Halts
 from storeplan.core.watching import Report
 from storeplan.plugins import providers
-from storeplan.workflows.plan import problem_of
 from storeplan.workflows.project import Project
+from storeplan.workflows.reading import problem_of
 
 
 async def read_report(project: Project, session: Session) -> Report:

@@ -14,10 +14,10 @@ from storeplan.core.want import Want
 from storeplan.planning.selection import selects
 from storeplan.transport.redaction import explain
 from storeplan.workflows.options import Options
-from storeplan.workflows.plan import Reading
+from storeplan.workflows.reading import StoreReading
 
 
-async def undeclared(reading: Reading, options: Options) -> list[Unmanaged]:
+async def undeclared(reading: StoreReading, options: Options) -> list[Unmanaged]:
     """A key need not reach what the manifest leaves alone, so a kind that cannot be listed only earns a note."""
     session = reading.session
     declared = {name for want in session.target.wants for name in _names(want)}

@@ -1,0 +1,26 @@
+"""What came of reading one app on one store and comparing it with the manifest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from storeplan.applying.session import Session
+from storeplan.core.change import Change, Problem
+from storeplan.core.faults import Later
+from storeplan.planning.diff import Difference
+from storeplan.transport.redaction import explain
+
+
+@dataclass
+class StoreReading:
+    session: Session
+    found: Difference = field(default_factory=Difference)
+    problem: Problem | None = None  # Why the store could not be read or planned. `found` is then empty.
+
+
+def differences(readings: Sequence[StoreReading]) -> list[tuple[Session, Sequence[Change]]]:
+    """The changes of each store that could be read."""
+    return [(each.session, each.found.changes) for each in readings if not each.problem]
+
+
+def problem_of(session: Session, error: Exception) -> Problem:
+    return Problem(session.target.address, "later" if isinstance(error, Later) else "failed", explain(error))
