@@ -2,11 +2,10 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import ClassVar
 
-from storeplan.api import Approval, Block, FieldShape, Json, Table, Want
-from storeplan_providers.model.paying.moves import Move, detail
+from storeplan.api import Approval, Block, FieldShape, Json, Table, Want, WantOptions
+from storeplan_providers.model.paying.moves import Move, detail, is_jump
 from storeplan_providers.model.paying.repricing import out_of_step
 
 Amounts = Mapping[str, str]  # From a two-letter territory to canonical money, such as "39.99 USD".
@@ -15,6 +14,18 @@ NO_CHOICE = Block(
     "The price rises, and the manifest does not say what existing subscribers are to pay.",
     "Add `existing_subscribers: keep` or `migrate` to the product.",
 )
+
+
+class BaseOptions(WantOptions, total=False):
+    """The options by which any store's price or offer names its base territory."""
+
+    base: str | None
+    bases: list[str | None]  # A Play offer has one for each phase.
+
+
+def base_of(want: Want) -> str | None:
+    """The territory from whose price the store converts the others. None if the manifest gives no `price`."""
+    return want.options_as(BaseOptions).get("base")
 
 
 @dataclass(frozen=True)
@@ -28,18 +39,20 @@ class Prices(Table):
     asks: ClassVar[tuple[Approval, ...]] = (Approval.PRICE, Approval.PRICE_JUMP)
 
     def approvals(self, live: Json, wanted: Json) -> set[Approval]:
-        jumps = any(abs(new - old) * 2 > old for old, new in _moves(live, wanted))
-        return {Approval.PRICE, *([Approval.PRICE_JUMP] * jumps)}
+        if any(is_jump(old, wanted[each]) for each, old in live.items() if wanted.get(each, old) != old):
+            return {Approval.PRICE, Approval.PRICE_JUMP}
+        return {Approval.PRICE}
 
     def carried(self, live: Json, declared: Json) -> Json:
         return {territory: amount for territory, amount in live.items() if declared and territory not in declared}
 
     def derives_rest(self, want: Want) -> bool:
         """Without a base price, only the territories under `prices` are managed."""
-        return self.name == "prices" and bool(want.options.get("base") or any(want.options.get("bases", ())[:1]))
+        first_phase = want.options_as(BaseOptions).get("bases", [])[:1]
+        return self.name == "prices" and bool(base_of(want) or any(first_phase))
 
     def unlike_derived(self, want: Want, live: Json, wanted: Json) -> Json:
-        if self.name != "prices" or not (base := want.options.get("base")):
+        if self.name != "prices" or not (base := base_of(want)):
             return {}
         converted = {each: amount for each, amount in wanted.items() if each not in want.values["prices"]}
         return {each: live[each] for each in out_of_step(live, converted, base, wanted.get(base))}
@@ -58,11 +71,3 @@ def to_derive(live: Amounts, fixed: Amounts, base: str | None, sold_in: Collecti
         return set()
     free = set(sold_in) - fixed.keys()
     return free if reconvert or live.get(base) != fixed[base] else free - live.keys()
-
-
-def _moves(live: Amounts, wanted: Amounts) -> list[tuple[Decimal, Decimal]]:
-    """Amounts in two currencies cannot be compared."""
-    pairs = (
-        (old.split(), wanted[territory].split()) for territory, old in live.items() if wanted.get(territory, old) != old
-    )
-    return [(Decimal(old[0]), Decimal(new[0])) for old, new in pairs if old[1] == new[1]]

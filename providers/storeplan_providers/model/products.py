@@ -50,7 +50,7 @@ def storefront(manifest: Manifest, app: str) -> "Storefront | None":
         return None
     from storeplan_providers.model.selling.offerings import read_storefront
 
-    return read_storefront(manifest, app)
+    return read_storefront(manifest, app, lambda store: catalogue(manifest, app, store))
 
 
 def check_products(manifest: Manifest, store: Store) -> None:

@@ -24,9 +24,10 @@ from storeplan.api import (
     Want,
     together,
 )
-from storeplan_providers.apple import jsonapi
+from storeplan_providers.apple import jsonapi, states
 from storeplan_providers.apple.jsonapi import PAGE, Row, Rows
 from storeplan_providers.apple.products import shop
+from storeplan_providers.apple.products.options import TerritoryOptions
 from storeplan_providers.apple.products.placeholders import unless_placeholder
 from storeplan_providers.apple.products.readiness import report_state
 from storeplan_providers.apple.products.shop import Owner
@@ -45,7 +46,7 @@ _LAST = Block(
 
 
 @dataclass(frozen=True)
-class Places(Field):
+class TerritorySet(Field):
     """A set of territories."""
 
     needs: Approval | None = Approval.PUBLISH
@@ -58,22 +59,22 @@ class Places(Field):
         return old & new <= now <= old | new
 
 
-def short(code: str | None) -> str:
+def from_apple_code(code: str | None) -> str:
     """A territory that is newer than our table keeps Apple's code."""
     return ALPHA_2.get(code or "", code or "")
 
 
-def long(code: str) -> str:
+def to_apple_code(code: str) -> str:
     return ALPHA_3.get(code, code)
 
 
 def territory_link(code: str) -> Json:
-    return jsonapi.link("territories", long(code))
+    return jsonapi.link("territories", to_apple_code(code))
 
 
 async def _codes(view: AppleView, path: str) -> list[str]:
     pages = view.reader.pages(Request("GET", path, {"limit": PAGE}))
-    return sorted([short(each["id"]) async for page in pages for each in page["data"]])
+    return sorted([from_apple_code(each["id"]) async for page in pages for each in page["data"]])
 
 
 async def store_currencies(view: AppleView) -> dict[str, str]:
@@ -81,7 +82,9 @@ async def store_currencies(view: AppleView) -> dict[str, str]:
 
     async def load() -> dict[str, str]:
         pages = view.reader.pages(Request("GET", "/v1/territories", {"limit": PAGE}))
-        return {short(each["id"]): each["attributes"]["currency"] async for page in pages for each in page["data"]}
+        return {
+            from_apple_code(each["id"]): each["attributes"]["currency"] async for page in pages for each in page["data"]
+        }
 
     return await view.once("territories", load).get()
 
@@ -94,7 +97,7 @@ async def check_territories(view: AppleView, want: Want, live: Container[str]) -
     """Raises `BadInput` for a declared territory that neither our tables nor the store has."""
     if declared := want.fields.get("territories"):
         excepted = "except" in want.options
-        named = want.options["except"] if excepted else declared.value
+        named = want.options_as(TerritoryOptions)["except"] if excepted else declared.value
         await confirm_territories(named, excepted, declared.origin, APPLE, live, lambda: store_currencies(view))
 
 
@@ -105,10 +108,10 @@ async def check_named(view: AppleView, territories: Territories | None) -> None:
         await confirm_territories(named, excepted, territories.origin, APPLE, (), lambda: store_currencies(view))
 
 
-async def meant(view: AppleView, want: Want) -> list[str]:
+async def declared_territories(view: AppleView, want: Want) -> list[str]:
     """The declared territories. "All" goes by the store's list, which may have grown."""
     if "except" in want.options or "territories" not in want.fields:
-        excepted = set(want.options.get("except", ()))
+        excepted = set(want.options_as(TerritoryOptions).get("except", ()))
         return [each for each in await all_territories(view) if each not in excepted]
     return list(want.values["territories"])
 
@@ -133,7 +136,7 @@ async def availability(view: AppleView, owner: Owner) -> Row | None:
     return row
 
 
-async def awaited(view: AppleView, owner: Owner) -> tuple[str, ...]:
+async def availability_to_await(view: AppleView, owner: Owner) -> tuple[str, ...]:
     """Apple takes a subscription's prices and offers only once it has an availability."""
     return () if await availability(view, owner) else (*owner.depends_on, f"{owner.address}/availability")
 
@@ -145,7 +148,9 @@ def _entries(view: AppleView, row: Row) -> Rows:
 async def app_territories(view: AppleView) -> dict[str, Row]:
     """Every territory's entry, or none if the app has no availability yet."""
     row = await availability(view, Owner(await view.app(), view.target.address))
-    return {short(each.linked_id("territory")): each for each in await _entries(view, row).all()} if row else {}
+    return (
+        {from_apple_code(each.linked_id("territory")): each for each in await _entries(view, row).all()} if row else {}
+    )
 
 
 def on_pre_order(entry: Row) -> bool:
@@ -168,7 +173,7 @@ async def sold_in(view: AppleView, row: Row, fresh: bool = False) -> list[str]:
         if fresh:
             _entries(view, row).forget()
         entries = await _entries(view, row).all()
-        return sorted(short(each.linked_id("territory")) for each in entries if each["available"])
+        return sorted(from_apple_code(each.linked_id("territory")) for each in entries if each["available"])
     path = f"{row.path}/availableTerritories"
     read = view.once(path, lambda: _codes(view, path))
     return await (read.fresh() if fresh else read.get())
@@ -194,7 +199,7 @@ async def _wanted(view: AppleView, want: Want, live: list[str] | None) -> list[s
     """Where it is to be on sale. Without `territories` it stays where it is, or else goes everywhere."""
     if want.values.get("on_sale") is False:
         return []
-    return live if live and "territories" not in want.fields else await meant(view, want)
+    return live if live and "territories" not in want.fields else await declared_territories(view, want)
 
 
 async def live_territories(view: AppleView, owner: Owner) -> list[str] | None:
@@ -226,7 +231,7 @@ def _retiring(seen: Seen, owner: Owner, want: Want) -> Seen:
     seen = seen.with_per_field(resolved={"territories": live})
     if live is None and not owner.approved:
         return replace(seen, exists=False)  # It gets an empty availability, without which Apple takes no price.
-    if not live or owner.made["state"] in shop.REMOVED:
+    if not live or owner.made["state"] in states.PRODUCT_REMOVED:
         return replace(seen, values={**seen.values, "on_sale": False})
     values = {**seen.values, "on_sale": True}
     return (
@@ -240,7 +245,7 @@ class Availability(Kind[AppleView]):
     name, label = "apple.availability", "availability in all territories"
     address_form = "availability or product/KEY/availability"
     contracts = (CREATE_UNIQUE, SET)
-    fields = (Places("territories"), _OnSale("on_sale", essential=True))
+    fields = (TerritorySet("territories"), _OnSale("on_sale", essential=True))
     remembers = True
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
@@ -277,7 +282,7 @@ class Availability(Kind[AppleView]):
         home, row = _home(view, owner.made), await availability(view, owner)
         everywhere = "except" in job.want.options or "territories" not in job.want.fields
         attributes = {_NEW: everywhere and not is_retired(view, owner)}
-        listed = {"availableTerritories": jsonapi.links("territories", map(long, wanted))}
+        listed = {"availableTerritories": jsonapi.links("territories", map(to_apple_code, wanted))}
         report_state(view, job, owner)
         if owner.is_app:
             row = await _set_for_app(view, job, row, attributes, wanted)
@@ -339,7 +344,7 @@ async def _set_for_app(view: AppleView, job: Job, row: Row | None, attributes: J
     rows = _entries(view, row)
 
     async def turn(entry: Row) -> None:
-        if bool(entry["available"]) != (available := short(entry.linked_id("territory")) in chosen):
+        if bool(entry["available"]) != (available := from_apple_code(entry.linked_id("territory")) in chosen):
             await job.steps.send(Step(jsonapi.patch(entry, {"available": available}), SET))
 
     await together(map(turn, await rows.all()))

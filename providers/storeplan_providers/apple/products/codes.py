@@ -43,13 +43,14 @@ from storeplan_providers.apple.products.code_limits import (
     custom_code_problem,
     next_batch_size,
 )
-from storeplan_providers.apple.products.offers import Active, Campaign, customers
+from storeplan_providers.apple.products.offers import ActiveField, OfferCodeCampaign, customers
+from storeplan_providers.apple.products.options import CodeBatchOptions
 from storeplan_providers.apple.products.shop import day, if_future
 from storeplan_providers.apple.products.terms import RETIRED, open_to
 from storeplan_providers.apple.records import Home
 from storeplan_providers.apple.view import AppleView
 
-_CAMPAIGNS = Campaign()
+_CAMPAIGNS = OfferCodeCampaign()
 _UNAPPROVED = Block("Codes need an approved product of an app that is on sale.", "Apply again after the review.", True)
 _INACTIVE = Block("A withdrawn campaign can have no new codes.", "Declare them in a new campaign, under another name.")
 _VOID = Skip("The campaign is withdrawn, and all its codes with it.")
@@ -88,7 +89,7 @@ async def _campaign(view: AppleView, want: Want, expires: str | None) -> _Parent
         gate = RETIRED
     elif withdrawn:
         gate = _INACTIVE if row else _VOID
-    elif not owner.approved and want.options.get("environment") != "sandbox":
+    elif not owner.approved and _wanted_environment(want) != "sandbox":
         gate = _UNAPPROVED
     whom = customers((_CAMPAIGNS.values(row) if row else declared).get("customers") or ())
     return _Parent(row, address, owner.gate if isinstance(owner.gate, Block) else gate, withdrawn, whom)
@@ -157,7 +158,7 @@ class CustomCode(Kind[AppleView]):
     fields = (
         Field("count", title="redemptions of the code", needs=Approval.PRICE),
         Field("expires", title="code's expiry"),
-        Active("active"),
+        ActiveField("active"),
     )
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
@@ -207,8 +208,13 @@ def _environment(row: Row) -> str:
     return str(row["environment"] or "production").lower()
 
 
+def _wanted_environment(want: Want) -> str:
+    """A custom code has no such option, and is always for real customers."""
+    return want.options_as(CodeBatchOptions).get("environment", "production")
+
+
 def _alike(want: Want, row: Row) -> bool:
-    environment = want.options.get("environment", "production")
+    environment = _wanted_environment(want)
     return bool((row["expirationDate"], _environment(row)) == (want.key["day"], environment))
 
 
@@ -229,7 +235,7 @@ def _values(want: Want, batches: Sequence[Row]) -> dict[str, Json]:
 
 
 def _too_few_more(want: Want, have: int) -> Block | None:
-    least = BATCH_SIZES[want.options["environment"]].least
+    least = BATCH_SIZES[_wanted_environment(want)].least
     if want.values["count"] - have >= least:
         return None
     reason = f"There are {have:,} codes, and the App Store makes at least {least} more at a time."
@@ -249,7 +255,7 @@ def _too_early(expires: str) -> bool:
     return ((then.year - now.year) * 12 + then.month - now.month, then.day) > (6, now.day)
 
 
-class Batch(Kind[AppleView]):
+class CodeBatch(Kind[AppleView]):
     """Every create mints more, so what is compared is the number of codes that expire on the day."""
 
     name, label = "apple.code_batch", "one-time codes"
@@ -259,7 +265,7 @@ class Batch(Kind[AppleView]):
     again = "Codes that exist count towards the number."
     fields = (
         _Total("count", title="one-time codes", essential=True, needs=Approval.PRICE),
-        Active("active"),
+        ActiveField("active"),
         Kept("file", title="file of codes"),
     )
 
@@ -275,7 +281,7 @@ class Batch(Kind[AppleView]):
         elif batches:
             minting = _too_few_more(want, values["count"]) or minting
         elif "count" in want.fields and not isinstance(minting, Skip):
-            _refuse_count(want, batch_problem(want.values["count"], want.options["environment"]))
+            _refuse_count(want, batch_problem(want.values["count"], _wanted_environment(want)))
         saved = all((view.private / _file(want, row)).is_file() for row in batches)
         if batches and saved and values["count"] == want.values.get("count"):
             values["file"] = want.values["file"]
@@ -287,7 +293,7 @@ class Batch(Kind[AppleView]):
             per_field=PerField(
                 gates={"count": minting, **parent.switch_gates},
                 unset=_untouched(values["active"]),
-                needs={"count": [] if want.options.get("environment") == "sandbox" else [Approval.PUBLISH]},
+                needs={"count": [] if _wanted_environment(want) == "sandbox" else [Approval.PUBLISH]},
             ),
             order=Ordering(depends_on=parent.depends_on, follows=(parent.address,)),
         )
@@ -312,7 +318,9 @@ class Batch(Kind[AppleView]):
                 kind=self.name,
                 address=f"{want.address}/batch/{expires}",
                 key={**want.key, "day": expires},
-                options={"environment": min(_environment(row) for row in rows if row["expirationDate"] == expires)},
+                options=CodeBatchOptions(
+                    environment=min(_environment(row) for row in rows if row["expirationDate"] == expires)
+                ),
             )
             for want, rows in await _survey(view, "oneTimeUseCodes")
             for expires in sorted({row["expirationDate"] for row in rows})
@@ -323,14 +331,14 @@ class Batch(Kind[AppleView]):
         batches = await _batches(view, want, (await _campaign(view, want, None)).row)
         values = {"count": _values(want, batches)["count"]}
         values |= {} if any(row["active"] for row in batches) else {"active": False}
-        return values | ({"environment": "sandbox"} if want.options["environment"] == "sandbox" else {})
+        return values | ({"environment": "sandbox"} if _wanted_environment(want) == "sandbox" else {})
 
 
 async def _mint(view: AppleView, job: Job, campaign: Row) -> None:
     want, rows = job.want, view.children(campaign, "oneTimeUseCodes")
     held = await _batches(view, want, campaign)
     have, type = _values(want, held)["count"] or 0, f"{campaign.type.removesuffix('s')}OneTimeUseCodes"
-    environment, ids = want.options["environment"], {row.id for row in held}
+    environment, ids = _wanted_environment(want), {row.id for row in held}
     attributes = {
         "numberOfCodes": next_batch_size(job.values["count"] - have, environment),
         "expirationDate": want.key["day"],

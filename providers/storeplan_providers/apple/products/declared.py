@@ -3,23 +3,22 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from storeplan.api import Declared, Json, Manifest, Origin, Want
+from storeplan.api import Declared, Manifest, Origin, Want, WantOptions
 from storeplan_providers.apple.products.declared_offers import offer_wants
-from storeplan_providers.apple.products.declared_terms import priced, sold, with_sales
+from storeplan_providers.apple.products.declared_terms import price_parts, territory_parts, with_implied, with_sales
+from storeplan_providers.apple.products.options import GroupTextOptions, ProductOptions, PromotedOptions
 from storeplan_providers.model.apps import App, targets
-from storeplan_providers.model.catalogue import Catalogue, Fields, Group, Product, Promoted, Wording
+from storeplan_providers.model.catalogue import Catalogue, Fields, Group, Pricing, Product, Promoted, Sale, Wording
 from storeplan_providers.model.products import catalogue
 from storeplan_providers.model.stores import APPLE
 
 
 def product_wants(app: App, selling: Catalogue) -> Iterator[Want]:
     if selling.territories:
-        fields, options = sold(selling.territories)
-        yield replace(app.want("availability", "availability", fields, {}), options=options)
+        fields, options = territory_parts(selling.territories)
+        yield app.want("availability", "availability", fields, {}).with_options(options)
     if selling.pricing:
-        fields, options = priced(selling.pricing, with_base=True)
-        price = replace(app.want("price", "price", fields, {}), options=options, source=selling.pricing)
-        yield with_sales(price, selling.sales, "schedule", "sales")
+        yield _one_time_price(app, "price", {}, selling.pricing, selling.sales)
     if selling.grace_period:
         yield app.want("grace_period", "grace-period", selling.grace_period, {})
     for group in selling.groups:
@@ -53,7 +52,7 @@ def _group(app: App, group: Group) -> Iterator[Want]:
     if group.defaults:
         code = group.defaults["locale"]
         want = app.want("group_text", f"{path}/locale/{code}", {}, key | {"locale": code}, group.origin)
-        yield replace(want, options={"name": group.defaults["name"]})
+        yield want.with_options(GroupTextOptions(name=group.defaults["name"]))
 
 
 def _product(app: App, product: Product) -> Iterator[Want]:
@@ -65,28 +64,44 @@ def _product(app: App, product: Product) -> Iterator[Want]:
         identity |= {"period": product.period, "group": product.group}
     key = {"product": product.key, **{name: declared.value for name, declared in identity.items()}}
 
-    def want(kind: str, below: str, fields: Fields, options: Mapping[str, Json]) -> Want:
+    def want(kind: str, below: str, fields: Fields, options: WantOptions) -> Want:
         origin = None if fields else product.origin
-        return replace(app.want(kind, path + below, fields, key, origin), options=options)
+        return app.want(kind, path + below, fields, key, origin).with_options(options)
 
     settings = {name: declared for name, declared in product.fields.items() if name != "on_sale"}
-    yield (own := want("product", "", {**identity, **settings}, product.defaults))
+    defaults = ProductOptions()
+    if "reference_name" in product.defaults:
+        defaults["reference_name"] = product.defaults["reference_name"]
+    own = want("product", "", {**identity, **settings}, defaults)
+    yield own
     yield from _locales(app, "product_text", path, key, product.locales)
     if product.screenshot and product.screenshot.value:
         yield want("review_screenshot", "/screenshot", {"files": product.screenshot}, {})
     if "on_sale" in product.fields:
-        fields, options = sold(product.territories)
+        fields, options = territory_parts(product.territories)
         where = want("availability", "/availability", {**fields, "on_sale": product.fields["on_sale"]}, options)
         yield replace(where, implied=() if product.is_retired else ("on_sale",), source=product)
     elif product.territories or product.pricing or product.offers:
-        yield want("availability", "/availability", *sold(product.territories))
+        yield want("availability", "/availability", *territory_parts(product.territories))
     if product.pricing and renews:
-        price = want("subscription_price", "/price", *priced(product.pricing))
-        yield with_sales(replace(price, source=product.pricing), (), "schedule")
+        yield _price(app, "subscription_price", f"{path}/price", key, product.pricing)
     elif product.pricing:
-        price = want("price", "/price", *priced(product.pricing, with_base=True))
-        yield with_sales(replace(price, source=product.pricing), product.sales, "schedule", "sales")
+        yield _one_time_price(app, f"{path}/price", key, product.pricing, product.sales)
     yield from offer_wants(app, product, own)
+
+
+def _price(app: App, kind: str, path: str, key: Mapping[str, str], pricing: Pricing) -> Want:
+    """`prices` holds the declared amounts. `schedule` differs only if a right amount is scheduled in a wrong way."""
+    fields, options = price_parts(pricing)
+    if kind == "price" and pricing.base_territory:  # Apple keeps a base territory only for what is paid once.
+        fields["base_territory"] = Declared(pricing.base_territory, pricing.origin)
+    want = app.want(kind, path, fields, key).with_options(options)
+    return with_implied(replace(want, source=pricing), "schedule")
+
+
+def _one_time_price(app: App, path: str, key: Mapping[str, str], pricing: Pricing, sales: Sequence[Sale]) -> Want:
+    """Of the app or a purchase, whose sales are part of the price. A subscription's sales are introductory offers."""
+    return with_sales(_price(app, "price", path, key, pricing), sales)
 
 
 def _promoted(app: App, promoted: tuple[Promoted, ...], origin: Origin) -> Want:
@@ -94,5 +109,5 @@ def _promoted(app: App, promoted: tuple[Promoted, ...], origin: Origin) -> Want:
     for name in ("enabled", "visible"):
         if said := {each.product.id: each.fields[name].value for each in promoted if name in each.fields}:
             fields[name] = Declared(said, origin)
-    options = {"keys": {each.product.id: each.product.key for each in promoted}}
-    return replace(app.want("promoted", "promoted", fields, {}), options=options)
+    options = PromotedOptions(keys={each.product.id: each.product.key for each in promoted})
+    return app.want("promoted", "promoted", fields, {}).with_options(options)

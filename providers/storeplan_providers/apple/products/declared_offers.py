@@ -1,22 +1,24 @@
 """The wants of a product's offers and codes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
-from storeplan.api import Declared, Json, Origin, Want
+from storeplan.api import Declared, Origin, Want, WantOptions
 from storeplan_providers.apple.products.code_limits import batch_problem, custom_code_problem
 from storeplan_providers.apple.products.declared_terms import (
     EVERYWHERE,
-    Parts,
     described,
     named_in,
-    priced,
-    sold,
+    price_parts,
+    territory_parts,
     with_sales,
 )
+from storeplan_providers.apple.products.options import CodeBatchOptions, OfferOptions
 from storeplan_providers.model.apps import App
-from storeplan_providers.model.catalogue import Fields, Offer, Product
+from storeplan_providers.model.catalogue import Fields, Offer, Pricing, Product
 
+_MOST_NAMED = 8
+# By sort of offer: its kind, and the word for it in an address.
 _KINDS = {
     "promotional": ("promotional_offer", "offer"),
     "win_back": ("win_back_offer", "offer"),
@@ -25,7 +27,7 @@ _KINDS = {
 
 
 def offer_wants(app: App, product: Product, parent: Want) -> Iterator[Want]:
-    def want(kind: str, path: str, origin: Origin, fields: Fields, options: Mapping[str, Json], **key: str) -> Want:
+    def want(kind: str, path: str, origin: Origin, fields: Fields, options: WantOptions, **key: str) -> Want:
         return Want(f"apple.{kind}", f"{parent.address}/{path}", origin, fields, {**parent.key, **key}, options)
 
     if introductory := _introductory(app, product, parent):
@@ -51,7 +53,7 @@ def offer_wants(app: App, product: Product, parent: Want) -> Iterator[Want]:
             batch = want(
                 "code_batch", f"{path}/batch/{each.key}", each.origin, fields, {}, offer=offer.id, day=each.key
             )
-            yield replace(batch, options={"environment": environment})
+            yield batch.with_options(CodeBatchOptions(environment=environment))
 
 
 def _introductory(app: App, product: Product, parent: Want) -> Want | None:
@@ -68,7 +70,7 @@ def _introductory(app: App, product: Product, parent: Want) -> Want | None:
         want = replace(want, origin=product.sales[0].origin)
     else:
         return None
-    return with_sales(want, product.sales, "sales")
+    return with_sales(want, product.sales)
 
 
 def _warn_of_count(app: App, problem: str | None, origin: Origin) -> None:
@@ -77,28 +79,45 @@ def _warn_of_count(app: App, problem: str | None, origin: Origin) -> None:
         app.found.warn("code-count", problem, origin, "Change `count`.")
 
 
-def _parts(app: App, product: Product, offer: Offer) -> Parts:
-    (phase,), territories = offer.phases, offer.territories or product.territories
-    fields, options = sold(offer.territories)
-    fields = {"terms": Declared(described(phase.mode, phase.duration, phase.count), offer.origin), **fields}
-    options |= {"mode": phase.mode, "duration": phase.duration, "count": phase.count, "defaults": dict(offer.defaults)}
-    within = named_in(territories) if territories else list(EVERYWHERE)
-    if phase.pricing and (territories is None or territories.everywhere):
-        newer = phase.pricing.prices.keys() - EVERYWHERE.keys()
-        within += territories.among(newer) if territories else newer
+def _parts(app: App, product: Product, offer: Offer) -> tuple[Fields, OfferOptions]:
+    (phase,) = offer.phases
+    fields = {"terms": Declared(described(phase.mode, phase.duration, phase.count), offer.origin)}
+    options = OfferOptions(mode=phase.mode, duration=phase.duration, count=phase.count, defaults=dict(offer.defaults))
+    territory_fields, territory_options = territory_parts(offer.territories)
+    fields |= territory_fields
+    options = {**territory_options, **options}
     if product.territories:
         options["sold_in"] = named_in(product.territories)
     if phase.discount is not None:
-        fields["prices"], options["discount"] = Declared({}, phase.origin), str(phase.discount)
-    if pricing := phase.pricing:
-        prices, pricing_options = priced(pricing, within=set(within))
-        fields, options = fields | prices, options | pricing_options
-        if pricing.base_territory not in (None, *within):
-            # The base price is what shows, with no state, that the converted ones are done.
-            message = f"The offer's price is for {pricing.base_territory}, where the offer is not made."
-            remedy = "Write it for one of the offer's territories, and name that in `base_territory`."
-            app.found.error("bad-offer", message, pricing.origin, remedy)
-        elif offer.territories and not pricing.base and (bare := sorted(set(within) - pricing.prices.keys())):
-            message = f"The offer has no price for {', '.join(bare[:8])}{' and more' * (len(bare) > 8)}."
-            app.found.error("bad-offer", message, pricing.origin, "Add a `price` for Apple to convert.")
+        fields["prices"] = Declared({}, phase.origin)
+        options["discount"] = str(phase.discount)
+    if phase.pricing:
+        within = _territories_of(product, offer, phase.pricing)
+        _check_pricing(app, offer, phase.pricing, within)
+        price_fields, pricing_options = price_parts(phase.pricing, within)
+        fields |= price_fields
+        options = {**options, **pricing_options}
     return {**fields, **offer.fields}, options
+
+
+def _territories_of(product: Product, offer: Offer, pricing: Pricing) -> set[str]:
+    """Where the offer is made. "Everywhere" includes the territories with a price that are newer than our table."""
+    territories = offer.territories or product.territories
+    newer = pricing.prices.keys() - EVERYWHERE.keys()
+    if territories is None:
+        return {*EVERYWHERE, *newer}
+    if territories.everywhere:
+        return {*named_in(territories), *territories.among(newer)}
+    return set(named_in(territories))
+
+
+def _check_pricing(app: App, offer: Offer, pricing: Pricing, within: set[str]) -> None:
+    if pricing.base_territory and pricing.base_territory not in within:
+        # With no state, only the base territory's live price shows that the converted prices were written too.
+        message = f"The offer's price is for {pricing.base_territory}, where the offer is not made."
+        remedy = "Write it for one of the offer's territories, and name that in `base_territory`."
+        app.found.error("bad-offer", message, pricing.origin, remedy)
+    elif offer.territories and not pricing.base and (unpriced := sorted(within - pricing.prices.keys())):
+        more = " and more" if len(unpriced) > _MOST_NAMED else ""
+        message = f"The offer has no price for {', '.join(unpriced[:_MOST_NAMED])}{more}."
+        app.found.error("bad-offer", message, pricing.origin, "Add a `price` for Apple to convert.")

@@ -1,71 +1,82 @@
-"""Prices and territories as the fields and options of a want."""
+"""Turns declared prices, territories and sales into the fields and options of a want."""
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
 
-from storeplan.api import Declared, Json, Want
+from storeplan.api import Declared, Want
+from storeplan_providers.apple.products.options import PriceOptions, SaleOption, TerritoryOptions, sale_options
 from storeplan_providers.model.catalogue import Pricing, Sale, Territories
 from storeplan_providers.model.territories import CURRENCIES
 
-Parts = tuple[dict[str, Declared], dict[str, Json]]
 EVERYWHERE = CURRENCIES["apple"]
 
 
-class _Sales(dict[str, Json]):
-    """The option `sales`, as plans and the journal keep it. It also has the sales themselves, with their lines."""
+class _Sales(dict[str, SaleOption]):
+    """The option `sales`. Plans and the journal keep only the mapping. Kinds also get the sales, with their lines."""
 
     declared: Sequence[Sale] = ()
 
 
 def named_in(territories: Territories) -> list[str]:
-    """A listed territory may be newer than our table. A plan asks the store about those."""
+    """The territories that are meant. One that is listed but newer than our table is kept, and a plan checks it."""
     return territories.among({*EVERYWHERE, *territories.listed})
 
 
-def with_sales(want: Want, sales: Sequence[Sale], *implied: str) -> Want:
-    """Adds fields that only the store's answers can fill in, such as the one for `sales`."""
-    fields = {name: Declared({}, sales[0].origin if sales and name == "sales" else want.origin) for name in implied}
+def with_implied(want: Want, name: str, sales: Sequence[Sale] = ()) -> Want:
+    """Adds a field that the manifest has no value for. The kind works the value out from the store's answers."""
+    field = Declared({}, sales[0].origin if sales else want.origin)
+    return replace(want, fields={**want.fields, name: field}, implied=(*want.implied, name))
+
+
+def with_sales(want: Want, sales: Sequence[Sale]) -> Want:
+    """Adds the field `sales` even if there are none, so that a sale whose line was removed can be taken back."""
+    want = with_implied(want, "sales", sales)
+    if not sales:
+        return want
     option = _Sales({sale.name: _as_option(sale) for sale in sales})
     option.declared = sales
-    options = {**want.options, "sales": option} if sales else want.options
-    return replace(want, fields={**want.fields, **fields}, options=options, implied=(*want.implied, *implied))
+    return replace(want, options={**want.options, "sales": option})
 
 
-def _as_option(sale: Sale) -> Json:
-    phase, places = sale.phase, sale.territories
-    return {
-        "start": sale.start,
-        "end": sale.end,
-        "active": sale.active,
-        "terms": described(phase.mode, phase.duration, phase.count),
-        "costs": phase.pricing.amounts if phase.pricing else str(phase.discount),
-        "territories": places and [places.everywhere, sorted(places.listed)],
-    }
+def _as_option(sale: Sale) -> SaleOption:
+    phase, territories = sale.phase, sale.territories
+    return SaleOption(
+        start=sale.start,
+        end=sale.end,
+        active=sale.active,
+        terms=described(phase.mode, phase.duration, phase.count),
+        costs=phase.pricing.amounts if phase.pricing else str(phase.discount),
+        territories=[territories.everywhere, sorted(territories.listed)] if territories else None,
+    )
 
 
 def sales_of(want: Want) -> Sequence[Sale]:
-    option = want.options.get("sales")
+    option = sale_options(want)
     return option.declared if isinstance(option, _Sales) else ()
 
 
-def sold(territories: Territories | None) -> Parts:
+def territory_parts(territories: Territories | None) -> tuple[dict[str, Declared], TerritoryOptions]:
+    """The fields and options that say where something is sold."""
     if territories is None:
         return {}, {}
     fields = {"territories": Declared(named_in(territories), territories.origin)}
-    return fields, {"except": sorted(territories.listed)} if territories.everywhere else {}
+    if territories.everywhere:
+        return fields, {"except": sorted(territories.listed)}
+    return fields, {}
 
 
-def priced(pricing: Pricing, with_base: bool = False, within: Container[str] | None = None) -> Parts:
-    fields = {"prices": pricing.table(within)}
-    if with_base and pricing.base_territory:
-        fields["base_territory"] = Declared(pricing.base_territory, pricing.origin)
-    options = {
-        "base": pricing.base_territory,
-        "by_policy": pricing.by_policy,
-        "start": pricing.start and pricing.start.value,
-        "existing_subscribers": pricing.existing_subscribers,
-    }
-    return fields, {name: value for name, value in options.items() if value}
+def price_parts(pricing: Pricing, within: Container[str] | None = None) -> tuple[dict[str, Declared], PriceOptions]:
+    """The fields and options that say what something costs. `within` limits the territories."""
+    options = PriceOptions()
+    if pricing.base_territory:
+        options["base"] = pricing.base_territory
+    if pricing.by_policy:
+        options["by_policy"] = pricing.by_policy
+    if pricing.start:
+        options["start"] = pricing.start.value
+    if pricing.existing_subscribers:
+        options["existing_subscribers"] = pricing.existing_subscribers
+    return {"prices": pricing.table(within)}, options
 
 
 def described(mode: str, duration: str | None, count: int) -> str:
@@ -73,6 +84,8 @@ def described(mode: str, duration: str | None, count: int) -> str:
     if duration is None:
         return "free" if mode == "free" else "a lower price"
     length = duration if count == 1 else f"{count} times {duration}"
-    return {"free": f"free for {length}", "up_front": f"{length}, paid up front"}.get(
-        mode, f"{length}, paid as it goes"
-    )
+    if mode == "free":
+        return f"free for {length}"
+    if mode == "up_front":
+        return f"{length}, paid up front"
+    return f"{length}, paid as it goes"

@@ -3,51 +3,51 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from storeplan_providers.apple.products.intro_timeline import Span, span_of
+from storeplan_providers.apple.products.intro_timeline import OfferSpan, span_of
 from storeplan_providers.apple.products.shop import day
-from storeplan_providers.apple.products.timelines import Entry
+from storeplan_providers.apple.products.timelines import PriceRow
 
 _NEVER = "never"  # As text it sorts after every day.
 
 
 @dataclass
-class Edits:
+class OfferEdits:
     """In the order in which they are sent. Rows never overlap, and an offer that is to come back never vanishes."""
 
     delete: list[str] = field(default_factory=list)
     shorten: dict[str, str] = field(default_factory=dict)
-    create: list[Span] = field(default_factory=list)
+    create: list[OfferSpan] = field(default_factory=list)
     delete_late: list[str] = field(default_factory=list)  # Rows that stay until their offer is scheduled again.
     extend: dict[str, str | None] = field(default_factory=dict)
-    create_late: list[Span] = field(default_factory=list)  # In the place of those.
+    create_late: list[OfferSpan] = field(default_factory=list)  # In the place of those.
 
     @property
     def touched(self) -> set[str]:
         return {*self.delete, *self.shorten, *self.delete_late, *self.extend}
 
     @property
-    def creates(self) -> list[Span]:
+    def creates(self) -> list[OfferSpan]:
         return [*self.create, *self.create_late]
 
     def __bool__(self) -> bool:
         return bool(self.touched or self.creates)
 
 
-def _first(span: Span) -> str:
+def _first(span: OfferSpan) -> str:
     return span.start or day()
 
 
-def _end(span: Span) -> str:
+def _end(span: OfferSpan) -> str:
     return span.end or _NEVER
 
 
-def _overlap(one: Span, other: Span) -> bool:
+def _overlap(one: OfferSpan, other: OfferSpan) -> bool:
     return _first(one) < _end(other) and _first(other) < _end(one)
 
 
-def edits_for(rows: Sequence[Entry], wanted: Sequence[Span]) -> Edits:
+def edits_for(rows: Sequence[PriceRow], wanted: Sequence[OfferSpan]) -> OfferEdits:
     """Both are in order of their days."""
-    edits = Edits()
+    edits = OfferEdits()
     left = {row.id: span_of(row) for row in rows}
     missing = [gap for span in wanted if (gap := _keep(span, left, edits))]
     in_the_way = []
@@ -68,7 +68,7 @@ def edits_for(rows: Sequence[Entry], wanted: Sequence[Span]) -> Edits:
     return edits
 
 
-def _keep(span: Span, left: dict[str, Span], edits: Edits) -> Span | None:
+def _keep(span: OfferSpan, left: dict[str, OfferSpan], edits: OfferEdits) -> OfferSpan | None:
     """Takes the rows that can serve the span out of `left`, and fits their ends. Returns the days that they lack."""
     kept = [
         id for id, row in left.items() if row.offering == span.offering and _first(span) <= _first(row) < _end(span)

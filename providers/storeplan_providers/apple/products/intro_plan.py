@@ -10,10 +10,17 @@ from storeplan_providers.apple.products import terms
 from storeplan_providers.apple.products.availability import check_named, coming_territories
 from storeplan_providers.apple.products.declared_terms import sales_of
 from storeplan_providers.apple.products.intro_edits import edits_for
-from storeplan_providers.apple.products.intro_timeline import Introductory, Offering, Span, read_introductory, span_of
+from storeplan_providers.apple.products.intro_timeline import (
+    IntroOffers,
+    OfferSpan,
+    TermsAndPrice,
+    read_introductory,
+    span_of,
+)
+from storeplan_providers.apple.products.options import sale_options
 from storeplan_providers.apple.products.regular import regular_of
 from storeplan_providers.apple.products.sale_days import (
-    Days,
+    SaleDays,
     between_sales,
     days_of,
     foreign_note,
@@ -22,8 +29,8 @@ from storeplan_providers.apple.products.sale_days import (
 )
 from storeplan_providers.apple.products.shares import Deal, shares
 from storeplan_providers.apple.products.shop import Owner, day, if_future
-from storeplan_providers.apple.products.terms import Offered, Spread
-from storeplan_providers.apple.products.timelines import Entry
+from storeplan_providers.apple.products.terms import PlannedOffer, Spread
+from storeplan_providers.apple.products.timelines import PriceRow
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.catalogue import Sale
 from storeplan_providers.model.paying.moves import Move
@@ -32,11 +39,11 @@ from storeplan_providers.model.paying.sales import open_sales
 _AROUND = "pauses for the sales, and comes back"
 
 
-def last_spread(now: Introductory) -> Spread:
+def last_spread(now: IntroOffers) -> Spread:
     return {territory: span.offering.amount for territory, span in now.held.items()}
 
 
-def variants(now: Introductory) -> dict[str, set[str | None]]:
+def variants(now: IntroOffers) -> dict[str, set[str | None]]:
     spans = now.held.values()
     return {
         "terms": {terms.in_words(each) for each in {span.offering.terms for span in spans}},
@@ -45,7 +52,7 @@ def variants(now: Introductory) -> dict[str, set[str | None]]:
     }
 
 
-def standing_values(now: Introductory, want: Want) -> dict[str, Json]:
+def standing_values(now: IntroOffers, want: Want) -> dict[str, Json]:
     """Where territories disagree, one that is not as declared speaks for all."""
     wanted = want.values | {"start": if_future(want.values.get("start"))}
     return {
@@ -56,12 +63,12 @@ def standing_values(now: Introductory, want: Want) -> dict[str, Json]:
 
 @dataclass
 class IntroPlan:
-    now: Introductory
-    offered: Offered = field(default_factory=Offered)  # The standing offer, where the manifest declares one.
+    now: IntroOffers
+    offered: PlannedOffer = field(default_factory=PlannedOffer)  # The standing offer, where the manifest declares one.
     anew: bool = False  # It is another offer, rather than the old one with some territories changed.
     start: str | None = None
     end: str | None = None
-    spans: dict[str, list[Span]] = field(default_factory=dict)  # All that each territory is to have, in order.
+    spans: dict[str, list[OfferSpan]] = field(default_factory=dict)  # All that each territory is to have, in order.
     live: dict[str, str] = field(default_factory=dict)  # For the field `sales`, as are the next two.
     wanted: dict[str, str] = field(default_factory=dict)
     is_ours: bool = True
@@ -81,17 +88,17 @@ class IntroPlan:
 async def plan_introductory(view: AppleView, owner: Owner, want: Want) -> IntroPlan:
     plan = IntroPlan(now := await read_introductory(view, owner, want))
     standing = await _standing(view, owner, want, plan) if "terms" in want.fields else dict(now.standing)
-    sales: dict[str, dict[Days, Span]] = defaultdict(dict)
+    sales: dict[str, dict[SaleDays, OfferSpan]] = defaultdict(dict)
     declared = sales_of(want)
     for sale in open_sales(declared, day()):
         for territory, span in (await _sale(view, owner, want, sale, plan)).items():
-            sales[territory][Days(sale.start, sale.end)] = span
+            sales[territory][SaleDays(sale.start, sale.end)] = span
     foreign = _compare_windows(plan, sales)
     for territory in {*standing, *sales, *now.rows}:
         others = {days_of(row): span_of(row) for row in foreign if row.territory == territory}
         own = {**sales[territory], **others}
         pieces = [
-            Span(span.offering, *days)
+            OfferSpan(span.offering, *days)
             for span in standing.get(territory, ())
             for days in between_sales(span.start, span.end, own)
         ]
@@ -102,7 +109,7 @@ async def plan_introductory(view: AppleView, owner: Owner, want: Want) -> IntroP
     return plan
 
 
-async def _standing(view: AppleView, owner: Owner, want: Want, plan: IntroPlan) -> dict[str, list[Span]]:
+async def _standing(view: AppleView, owner: Owner, want: Want, plan: IntroPlan) -> dict[str, list[OfferSpan]]:
     now, declared = plan.now, want.values
     if declared["terms"] is None or ("end" in declared and not if_future(declared["end"])):
         return {}
@@ -128,12 +135,12 @@ async def _standing(view: AppleView, owner: Owner, want: Want, plan: IntroPlan) 
     for territory in {*plan.offered.spread, *now.standing}:
         spans = [] if plan.postponed else _until(now.standing.get(territory, []), plan.start)
         if territory in plan.offered.spread:
-            spans.append(Span(Offering(terms.declared(want), plan.offered.spread[territory]), *days))
+            spans.append(OfferSpan(TermsAndPrice(terms.declared(want), plan.offered.spread[territory]), *days))
         found[territory] = spans
     return found
 
 
-def _until(spans: Sequence[Span], start: str | None) -> list[Span]:
+def _until(spans: Sequence[OfferSpan], start: str | None) -> list[OfferSpan]:
     """What new subscribers get before the declared offer starts: today's offer runs until then."""
     if start is None or not spans:
         return []
@@ -163,8 +170,8 @@ def cut_off(view: AppleView, want: Want) -> CutOff | None:
     return view.kept(("cut off", want.address), look)
 
 
-async def _sale(view: AppleView, owner: Owner, want: Want, sale: Sale, plan: IntroPlan) -> dict[str, Span]:
-    days, start = Days(sale.start, sale.end), if_future(sale.start)
+async def _sale(view: AppleView, owner: Owner, want: Want, sale: Sale, plan: IntroPlan) -> dict[str, OfferSpan]:
+    days, start = SaleDays(sale.start, sale.end), if_future(sale.start)
     await check_named(view, sale.territories)
     sale_terms = terms.of_phase(sale.phase)
     rows = [row for row in plan.now.windows if days.holds(row) and row.terms == sale_terms]
@@ -179,14 +186,16 @@ async def _sale(view: AppleView, owner: Owner, want: Want, sale: Sale, plan: Int
     if Table.DEFERRED in priced.table or owner.row is None:
         plan.wanted[Table.DEFERRED] = "worked out once the product is made"
     table = {territory: amount for territory, amount in priced.table.items() if territory != Table.DEFERRED}
-    return {territory: Span(Offering(sale_terms, amount), start, sale.end) for territory, amount in table.items()}
+    return {
+        territory: OfferSpan(TermsAndPrice(sale_terms, amount), start, sale.end) for territory, amount in table.items()
+    }
 
 
-def _in_words(span: Span) -> str:
+def _in_words(span: OfferSpan) -> str:
     return f"{span.offering.amount}, {terms.in_words(span.offering.terms)}"
 
 
-def _compare_windows(plan: IntroPlan, sales: dict[str, dict[Days, Span]]) -> list[Entry]:
+def _compare_windows(plan: IntroPlan, sales: dict[str, dict[SaleDays, OfferSpan]]) -> list[PriceRow]:
     """Fills in the sales that are live and wanted. Returns those of others, which stay."""
     plan.wanted |= {days.key(each): _in_words(span) for each, own in sales.items() for days, span in own.items()}
     foreign = []
@@ -210,8 +219,8 @@ def _compare_layout(
     view: AppleView,
     want: Want,
     plan: IntroPlan,
-    standing: Mapping[str, list[Span]],
-    sales: dict[str, dict[Days, Span]],
+    standing: Mapping[str, list[OfferSpan]],
+    sales: dict[str, dict[SaleDays, OfferSpan]],
 ) -> None:
     """Adds whether the standing offer pauses and comes back as it should.
 
@@ -244,8 +253,8 @@ def waiting_note(since: str, start: str) -> str:
 
 def _has_untried_sale(view: AppleView, want: Want) -> bool:
     """Whether the journal shows writes, none of which had one of today's sales."""
-    declared = [sale for sale in want.options.get("sales", {}).values() if sale["active"] and if_future(sale["start"])]
+    declared = [sale for sale in sale_options(want).values() if sale["active"] and if_future(sale["start"])]
     earlier = view.earlier(want.address) if declared else ()
-    writes = [each.options for each in earlier if each.sent is not None and each.options]
-    tried = [sale for options in writes for sale in options.get("sales", {}).values()]
+    writes = [each for each in earlier if each.sent is not None and each.options]
+    tried = [sale for each in writes for sale in sale_options(each).values()]
     return bool(writes) and any(sale not in tried for sale in declared)

@@ -12,49 +12,51 @@ from storeplan.api import Once, Want
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products.availability import coming_territories
 from storeplan_providers.apple.products.points import equalized
-from storeplan_providers.apple.products.sale_days import Days, KnownSale, days_of, known_sales, sale_of
+from storeplan_providers.apple.products.sale_days import KnownSale, SaleDays, days_of, known_sales, sale_of
 from storeplan_providers.apple.products.shop import Owner, day, if_future
 from storeplan_providers.apple.products.terms import Terms, places
-from storeplan_providers.apple.products.timelines import UPFRONT, Entry, entries, territory_of, timelines
+from storeplan_providers.apple.products.timelines import UPFRONT, PriceRow, entries, territory_of, timelines
 from storeplan_providers.apple.view import AppleView
 
 
-class Offering(NamedTuple):
+class TermsAndPrice(NamedTuple):
     """What new subscribers get."""
 
     terms: Terms
     amount: str | None  # None for a free trial.
 
 
-class Span(NamedTuple):
+class OfferSpan(NamedTuple):
     """An offering for some days, in one territory."""
 
-    offering: Offering
+    offering: TermsAndPrice
     start: str | None  # None if it has begun.
     end: str | None
 
 
-def span_of(entry: Entry) -> Span:
+def span_of(entry: PriceRow) -> OfferSpan:
     assert entry.terms
-    return Span(Offering(entry.terms, entry.point.amount if entry.point else None), if_future(entry.start), entry.end)
+    return OfferSpan(
+        TermsAndPrice(entry.terms, entry.point.amount if entry.point else None), if_future(entry.start), entry.end
+    )
 
 
-def listed_offers(view: AppleView, product: Row) -> Once[list[Entry]]:
+def listed_offers(view: AppleView, product: Row) -> Once[list[PriceRow]]:
     return entries(view, product, f"{product.path}/introductoryOffers")
 
 
 @dataclass(frozen=True)
-class Introductory:
-    rows: Mapping[str, list[Entry]]  # Those that have not ended, by territory and oldest first.
-    standing: Mapping[str, list[Span]]  # As if there were no sales.
-    windows: Sequence[Entry]  # The rows that are sales.
+class IntroOffers:
+    rows: Mapping[str, list[PriceRow]]  # Those that have not ended, by territory and oldest first.
+    standing: Mapping[str, list[OfferSpan]]  # As if there were no sales.
+    windows: Sequence[PriceRow]  # The rows that are sales.
     known: Sequence[KnownSale]
     worldwide: frozenset[str]  # The ids of rows that name no territory, and so stand in every territory's list.
     listed: int  # How many rows the store has, ended ones included.
     leaving: frozenset[str]  # Territories whose offer runs out when the declared one starts elsewhere.
 
     @property
-    def held(self) -> dict[str, Span]:
+    def held(self) -> dict[str, OfferSpan]:
         """The offer in each territory that is compared with the manifest's."""
         return {territory: spans[-1] for territory, spans in self.standing.items() if territory not in self.leaving}
 
@@ -64,8 +66,8 @@ class Introductory:
         return any(sum(bool(if_future(row.start)) for row in line) > 1 for line in self.rows.values())
 
 
-async def read_introductory(view: AppleView, owner: Owner, want: Want, fresh: bool = False) -> Introductory:
-    listed: list[Entry] = []
+async def read_introductory(view: AppleView, owner: Owner, want: Want, fresh: bool = False) -> IntroOffers:
+    listed: list[PriceRow] = []
     if owner.row:
         read = listed_offers(view, owner.row)
         listed = await (read.fresh() if fresh else read.get())
@@ -83,16 +85,18 @@ async def read_introductory(view: AppleView, owner: Owner, want: Want, fresh: bo
             standing[territory] = spans
     worldwide = frozenset(entry.id for entry in listed if not entry.territory)
     leaving = await _leaving(view, owner, want, standing)
-    return Introductory(rows, standing, windows, known, worldwide, len(listed), leaving)
+    return IntroOffers(rows, standing, windows, known, worldwide, len(listed), leaving)
 
 
-async def _leaving(view: AppleView, owner: Owner, want: Want, standing: Mapping[str, list[Span]]) -> frozenset[str]:
+async def _leaving(
+    view: AppleView, owner: Owner, want: Want, standing: Mapping[str, list[OfferSpan]]
+) -> frozenset[str]:
     start = if_future(want.values.get("start"))
     ending = {each for each, spans in standing.items() if start and spans[-1].end and spans[-1].end <= start}
     return frozenset(ending - await places(view, owner, want, {}) if ending else ())
 
 
-async def _by_territory(view: AppleView, owner: Owner, listed: Iterable[Entry]) -> list[Entry]:
+async def _by_territory(view: AppleView, owner: Owner, listed: Iterable[PriceRow]) -> list[PriceRow]:
     """An offer that names no territory holds wherever the product is sold, at Apple's conversion of its price."""
     found = []
     for entry in (each for each in listed if each.plan == UPFRONT):
@@ -108,18 +112,20 @@ async def _by_territory(view: AppleView, owner: Owner, listed: Iterable[Entry]) 
     return found
 
 
-def _interrupts(row: Entry, line: Sequence[Entry]) -> bool:
+def _interrupts(row: PriceRow, line: Sequence[PriceRow]) -> bool:
     """Whether the same other offer holds right before and right after it, as around a sale that someone else made."""
     before = [span_of(each).offering for each in line if each.end and each.end == row.start]
     after = [span_of(each).offering for each in line if row.end and each.start == row.end]
     return bool(before) and before == after and before[0] != span_of(row).offering
 
 
-def _has_ended(row: Entry | Span) -> bool:
+def _has_ended(row: PriceRow | OfferSpan) -> bool:
     return row.end is not None and row.end <= day()
 
 
-def _told_apart(line: Sequence[Entry], known: Sequence[KnownSale], want: Want) -> tuple[list[Entry], list[Span]]:
+def _told_apart(
+    line: Sequence[PriceRow], known: Sequence[KnownSale], want: Want
+) -> tuple[list[PriceRow], list[OfferSpan]]:
     """One territory's sales, and its standing offers."""
     paid = [row for row in line if row.point and not _has_ended(row)]
     foreign = [row for row in paid if not sale_of(row, known) and _interrupts(row, line)]
@@ -130,9 +136,9 @@ def _told_apart(line: Sequence[Entry], known: Sequence[KnownSale], want: Want) -
     return sales, _through_pauses(_joined(pieces, pauses, if_future(want.values.get("start"))), pauses, want)
 
 
-def _joined(pieces: Sequence[Span], pauses: Sequence[Days], declared_start: str | None) -> list[Span]:
+def _joined(pieces: Sequence[OfferSpan], pauses: Sequence[SaleDays], declared_start: str | None) -> list[OfferSpan]:
     """Pieces of one offer that only sales keep apart become one. The declared offer starts afresh on its day."""
-    spans: list[Span] = []
+    spans: list[OfferSpan] = []
     for span in pieces:
         starts_afresh = declared_start is not None and span.start == declared_start
         same = bool(spans) and spans[-1].offering == span.offering and not starts_afresh
@@ -143,7 +149,7 @@ def _joined(pieces: Sequence[Span], pauses: Sequence[Days], declared_start: str 
     return spans
 
 
-def _through_pauses(spans: list[Span], pauses: Sequence[Days], want: Want) -> list[Span]:
+def _through_pauses(spans: list[OfferSpan], pauses: Sequence[SaleDays], want: Want) -> list[OfferSpan]:
     """The last offer is taken to be only paused where it stops or starts at the edge of a sale."""
     start, end = if_future(want.values.get("start")), want.values.get("end")
     edges = {edge for pause in pauses for edge in pause}
@@ -159,7 +165,7 @@ def _through_pauses(spans: list[Span], pauses: Sequence[Days], want: Want) -> li
     return spans
 
 
-def _only_pauses(since: str | None, until: str | None, pauses: Sequence[Days]) -> bool:
+def _only_pauses(since: str | None, until: str | None, pauses: Sequence[SaleDays]) -> bool:
     """Whether sales fill all the days between the two."""
     if since is None:
         return False

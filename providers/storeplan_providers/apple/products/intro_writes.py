@@ -7,22 +7,22 @@ from storeplan.api import CREATE_UNIQUE, SET, Create, Job, Json, Refused, Reques
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop, terms
-from storeplan_providers.apple.products.intro_edits import Edits, edits_for
-from storeplan_providers.apple.products.intro_timeline import Introductory, Span, listed_offers, span_of
+from storeplan_providers.apple.products.intro_edits import OfferEdits, edits_for
+from storeplan_providers.apple.products.intro_timeline import IntroOffers, OfferSpan, listed_offers, span_of
 from storeplan_providers.apple.products.points import Point, points_of
-from storeplan_providers.apple.products.timelines import Entry, timelines
+from storeplan_providers.apple.products.timelines import PriceRow, timelines
 from storeplan_providers.apple.view import AppleView
 
 _TYPE = "subscriptionIntroductoryOffers"
 
-Spans = Mapping[str, Sequence[Span]]  # By territory, in order.
+Spans = Mapping[str, Sequence[OfferSpan]]  # By territory, in order.
 
 
-def _coming(spans: Sequence[Span]) -> list[Span]:
+def _coming(spans: Sequence[OfferSpan]) -> list[OfferSpan]:
     return [span for span in spans if span.start]
 
 
-def up_to_the_next(spans: Sequence[Span]) -> list[Span]:
+def up_to_the_next(spans: Sequence[OfferSpan]) -> list[OfferSpan]:
     """What a store can hold that takes one offer which has not begun."""
     return [span for span in spans if not span.start] + _coming(spans)[:1]
 
@@ -30,13 +30,13 @@ def up_to_the_next(spans: Sequence[Span]) -> list[Span]:
 class IntroWriter:
     """Apple refuses two offers whose dates overlap in a territory, which makes these creates unique."""
 
-    def __init__(self, view: AppleView, job: Job, product: Row, now: Introductory) -> None:
+    def __init__(self, view: AppleView, job: Job, product: Row, now: IntroOffers) -> None:
         self._view = view
         self._job = job
         self._product = product
         self._now = now
         self._listed = listed_offers(view, product)
-        self._rows: dict[str, list[Entry]] = {territory: list(line) for territory, line in now.rows.items()}
+        self._rows: dict[str, list[PriceRow]] = {territory: list(line) for territory, line in now.rows.items()}
         self._points: dict[tuple[str, str], Point] = {}
 
     async def send(self, spans: Spans, lead: str | None) -> Spans:
@@ -71,10 +71,10 @@ class IntroWriter:
             return spans
         return {territory: up_to_the_next(own) for territory, own in spans.items()}
 
-    def _edits_in(self, territory: str, spans: Spans) -> Edits:
+    def _edits_in(self, territory: str, spans: Spans) -> OfferEdits:
         return edits_for(self._rows.get(territory, ()), spans.get(territory, ()))
 
-    def _edits(self, spans: Spans) -> dict[str, Edits]:
+    def _edits(self, spans: Spans) -> dict[str, OfferEdits]:
         return {territory: self._edits_in(territory, spans) for territory in sorted({*spans, *self._rows})}
 
     async def _split_worldwide(self, spans: Spans) -> None:
@@ -83,7 +83,7 @@ class IntroWriter:
         await together(map(self._delete, touched))
         self._rows = {each: [row for row in line if row.id not in touched] for each, line in self._rows.items()}
 
-    async def _all_at_once(self, spans: Spans) -> dict[str, list[Entry]]:
+    async def _all_at_once(self, spans: Spans) -> dict[str, list[PriceRow]]:
         """One request, which by different reports adds to the other offers, replaces them, or is not taken.
 
         So it is used only where no other offer is left. Returns the rows that the store has afterwards.
@@ -99,7 +99,7 @@ class IntroWriter:
             )
         return {}
 
-    async def _takes_several(self, territory: str, spans: Sequence[Span]) -> bool:
+    async def _takes_several(self, territory: str, spans: Sequence[OfferSpan]) -> bool:
         """Finds out in one territory. The next offer is made last, so that a stop in between leaves a difference."""
         following, *later = _coming(spans)
         await self._settle(territory, [span for span in spans if span != following and span not in later[1:]])
@@ -109,10 +109,10 @@ class IntroWriter:
             return False
         return True
 
-    async def _settle(self, territory: str, spans: Sequence[Span]) -> None:
+    async def _settle(self, territory: str, spans: Sequence[OfferSpan]) -> None:
         await self._edit(territory, edits_for(self._rows.get(territory, ()), spans))
 
-    async def _edit(self, territory: str, edits: Edits) -> None:
+    async def _edit(self, territory: str, edits: OfferEdits) -> None:
         """Keeps `_rows` up to date as it goes."""
         rows = self._rows.setdefault(territory, [])
 
@@ -126,11 +126,11 @@ class IntroWriter:
                 await self._job.steps.send(Step(jsonapi.patch(Row(_TYPE, id), {"endDate": day}), SET))
                 rows[:] = [row._replace(end=day) if row.id == id else row for row in rows]
 
-        async def create(spans: Sequence[Span]) -> None:
+        async def create(spans: Sequence[OfferSpan]) -> None:
             for span in spans:
                 made = await self._create(jsonapi.post(_TYPE, *self._parts(territory, span)), territory, span)
                 point = self._points.get((territory, span.offering.amount or ""))
-                rows.append(Entry(made.id, territory, point, span.start, span.end, terms=span.offering.terms))
+                rows.append(PriceRow(made.id, territory, point, span.start, span.end, terms=span.offering.terms))
                 rows.sort(key=lambda row: row.start or "")
 
         await delete(edits.delete)
@@ -143,13 +143,13 @@ class IntroWriter:
     async def _delete(self, id: str) -> None:
         await self._job.steps.send(Step(Request("DELETE", Row(_TYPE, id).path), SET, removes=id))
 
-    def _parts(self, territory: str, span: Span) -> tuple[Json, Json]:
+    def _parts(self, territory: str, span: OfferSpan) -> tuple[Json, Json]:
         dates = {name: day for name, day in (("startDate", span.start), ("endDate", span.end)) if day}
         point = self._points.get((territory, span.offering.amount or ""))
         links = {"subscription": self._product.link, **terms.price_links(self._product, territory, point)}
         return terms.attributes(span.offering.terms) | dates, links
 
-    async def _create(self, request: Request, territory: str, span: Span) -> Row:
+    async def _create(self, request: Request, territory: str, span: OfferSpan) -> Row:
         async def find() -> Row | None:
             own = timelines(await self._listed.fresh()).get(territory, ())
             return next((Row(_TYPE, each.id) for each in own if span_of(each) == span), None)

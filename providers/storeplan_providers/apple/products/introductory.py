@@ -21,7 +21,7 @@ from storeplan.api import (
     Want,
 )
 from storeplan_providers.apple.products import shop, terms
-from storeplan_providers.apple.products.availability import awaited, is_retired
+from storeplan_providers.apple.products.availability import availability_to_await, is_retired
 from storeplan_providers.apple.products.declared_terms import EVERYWHERE, sales_of
 from storeplan_providers.apple.products.intro_edits import edits_for
 from storeplan_providers.apple.products.intro_plan import (
@@ -33,13 +33,13 @@ from storeplan_providers.apple.products.intro_plan import (
     variants,
     waiting_note,
 )
-from storeplan_providers.apple.products.intro_timeline import Introductory, read_introductory, span_of
+from storeplan_providers.apple.products.intro_timeline import IntroOffers, read_introductory, span_of
 from storeplan_providers.apple.products.intro_writes import IntroWriter, Spans
 from storeplan_providers.apple.products.price_kind import SALES, refuse
-from storeplan_providers.apple.products.sale_days import Days, days_of, has_running_sale, standings
+from storeplan_providers.apple.products.sale_days import SaleDays, days_of, has_running_sale, standings
 from storeplan_providers.apple.products.shop import Owner, if_future
-from storeplan_providers.apple.products.terms import TERMS, Part, Start
-from storeplan_providers.apple.products.timelines import Entry, amount_of
+from storeplan_providers.apple.products.terms import TERMS, OfferField, OfferStart
+from storeplan_providers.apple.products.timelines import PriceRow, amount_of
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.paying.moves import approvals, detail
 from storeplan_providers.model.paying.repricing import territories
@@ -54,7 +54,7 @@ class IntroductoryOffer(Kind[AppleView]):
     address_form = "product/KEY/offer/introductory"
     contracts = (CREATE_UNIQUE, SET)
     asks = (Approval.PUBLISH,)
-    fields = (*TERMS, Start("start", title="offer's start"), Part("end", title="offer's end"), SALES)
+    fields = (*TERMS, OfferStart("start", title="offer's start"), OfferField("end", title="offer's end"), SALES)
     remembers = remembers_creating = True
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
@@ -80,7 +80,7 @@ class IntroductoryOffer(Kind[AppleView]):
                 ours=[*(["sales"] if plan.is_ours else ()), *_displaced(want, now)],
             ),
             order=Ordering(
-                depends_on=await awaited(view, owner) if any(plan.spans.values()) or plan.wanted else (),
+                depends_on=await availability_to_await(view, owner) if any(plan.spans.values()) or plan.wanted else (),
                 follows=(f"{owner.address}/availability", f"{owner.address}/price"),
             ),
         )
@@ -102,7 +102,7 @@ class IntroductoryOffer(Kind[AppleView]):
         if taken != plan.spans:
             _report_waiting(job, plan.spans)
 
-        def is_done(now: Introductory) -> bool:
+        def is_done(now: IntroOffers) -> bool:
             return not any(edits_for(now.rows.get(each, ()), taken.get(each, ())) for each in {*taken, *now.rows})
 
         after = await shop.read_back(job.steps, lambda: read_introductory(view, owner, want, fresh=True), is_done)
@@ -142,15 +142,15 @@ class IntroductoryOffer(Kind[AppleView]):
         return values | ({"sales": sales} if sales else {})
 
 
-def _return_is_missing(want: Want, now: Introductory) -> bool:
+def _return_is_missing(want: Want, now: IntroOffers) -> bool:
     """Whether a standing offer should follow the running sale, and nothing is scheduled."""
     has_standing = bool(want.values.get("terms") or now.standing) and "end" not in want.fields
     scheduled = any(if_future(row.start) for line in now.rows.values() for row in line)
     return has_standing and bool(now.windows) and not scheduled
 
 
-async def _pulled_sales(view: AppleView, owner: Owner, now: Introductory) -> dict[str, Json]:
-    by_days: dict[Days, list[Entry]] = defaultdict(list)
+async def _pulled_sales(view: AppleView, owner: Owner, now: IntroOffers) -> dict[str, Json]:
+    by_days: dict[SaleDays, list[PriceRow]] = defaultdict(list)
     for row in now.windows:
         by_days[days_of(row)].append(row)
     found: dict[str, Json] = {}
@@ -162,7 +162,7 @@ async def _pulled_sales(view: AppleView, owner: Owner, now: Introductory) -> dic
     return found
 
 
-def _displaced(want: Want, now: Introductory) -> list[str]:
+def _displaced(want: Want, now: IntroOffers) -> list[str]:
     """A standing offer that a running sale has pushed out was not removed by anyone, so it can come back unasked."""
     pushed_out = not now.standing and any(not if_future(row.start) for row in now.windows)
     return [name for name in want.fields if name != "sales"] if pushed_out else []

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from storeplan.api import Earlier, Want
 from storeplan_providers.apple.products.availability import coming_territories, live_territories
+from storeplan_providers.apple.products.options import price_options
 from storeplan_providers.apple.products.points import amounts, converted
 from storeplan_providers.apple.products.shop import Owner, if_future
-from storeplan_providers.apple.products.timelines import Entry, Lines, amount_of, last
+from storeplan_providers.apple.products.timelines import PriceRow, Timelines, amount_of, last
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.paying.repricing import territories
 
@@ -34,11 +35,13 @@ async def opening(view: AppleView, owner: Owner) -> set[str]:
 
 def _writes(view: AppleView, want: Want, base: str) -> list[Earlier]:
     """Our writes with this base territory, oldest first."""
-    return [each for each in view.earlier(want.address) if each.sent is not None and each.options.get("base") == base]
+    return [
+        each for each in view.earlier(want.address) if each.sent is not None and price_options(each).get("base") == base
+    ]
 
 
 async def left_behind(
-    view: AppleView, owner: Owner, want: Want, base: str, lines: Lines, managed: Collection[str]
+    view: AppleView, owner: Owner, want: Want, base: str, lines: Timelines, managed: Collection[str]
 ) -> Laggards:
     """Territories that are on sale and got no new price when the base last did.
 
@@ -62,7 +65,9 @@ async def left_behind(
     return Laggards(due, (note,))
 
 
-async def _idle(view: AppleView, owner: Owner, lines: Lines, since: str, managed: Collection[str]) -> dict[str, Entry]:
+async def _idle(
+    view: AppleView, owner: Owner, lines: Timelines, since: str, managed: Collection[str]
+) -> dict[str, PriceRow]:
     """The last price of each territory that is on sale, and has had no change from `since` on."""
     idle = {
         territory: line[-1]
@@ -73,7 +78,7 @@ async def _idle(view: AppleView, owner: Owner, lines: Lines, since: str, managed
     return {territory: entry for territory, entry in idle.items() if territory in sold}
 
 
-async def _followed_an_older_base(view: AppleView, owner: Owner, base_line: list[Entry], entry: Entry) -> bool:
+async def _followed_an_older_base(view: AppleView, owner: Owner, base_line: list[PriceRow], entry: PriceRow) -> bool:
     """Where exchange rates have moved, a price that rightly stayed differs from today's conversion too.
 
     One that was left behind is still the conversion of the base price of its own time.
@@ -85,7 +90,7 @@ async def _followed_an_older_base(view: AppleView, owner: Owner, base_line: list
 
 def _another_base_was_begun(view: AppleView, want: Want, base: str) -> bool:
     price = want.values["prices"][base]
-    earlier = [each for each in view.earlier(want.address) if each.options.get("base") == base]
+    earlier = [each for each in view.earlier(want.address) if price_options(each).get("base") == base]
     tries = [each for each in earlier if each.sent and base in each.sent.get("prices", {})]
     return any(each.values["prices"][base] != price for each in tries[-1:] or earlier)
 
@@ -96,7 +101,7 @@ def _territories_were_changed(view: AppleView, owner: Owner) -> bool:
     return any(each.sent is not None or each.values != declared for each in view.earlier(address))
 
 
-def behind_closed_base(view: AppleView, want: Want, base: str, lines: Lines) -> set[str] | None:
+def behind_closed_base(view: AppleView, want: Want, base: str, lines: Timelines) -> set[str] | None:
     """For a base territory that is not on sale. Apple takes no price there, so it cannot show that all is done.
 
     The journal shows instead what is left of our last write. None means that it tells nothing of this base price.
@@ -108,11 +113,11 @@ def behind_closed_base(view: AppleView, want: Want, base: str, lines: Lines) -> 
     return {territory for territory, amount in sent.items() if live.get(territory) != amount}
 
 
-def had_another_base(view: AppleView, want: Want, base: str, lines: Lines) -> bool:
+def had_another_base(view: AppleView, want: Want, base: str, lines: Timelines) -> bool:
     """Whether the other territories may have followed a base price that the base territory itself never got."""
     newest = max((line[-1].start or "" for line in lines.values()), default="")
     if base not in lines or (lines[base][-1].start or "") >= newest:
         return False
-    earlier = [each for each in view.earlier(want.address) if each.options.get("base") == base]
+    earlier = [each for each in view.earlier(want.address) if price_options(each).get("base") == base]
     price = want.values["prices"][base]
     return any(each.values["prices"][base] != price for each in _writes(view, want, base)[-1:] or earlier)

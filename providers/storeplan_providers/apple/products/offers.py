@@ -25,13 +25,14 @@ from storeplan.api import (
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop, terms
-from storeplan_providers.apple.products.availability import awaited, is_retired
+from storeplan_providers.apple.products.availability import availability_to_await, is_retired
 from storeplan_providers.apple.products.declared_terms import described
+from storeplan_providers.apple.products.options import offer_options
 from storeplan_providers.apple.products.points import points_for
 from storeplan_providers.apple.products.price_kind import refuse
 from storeplan_providers.apple.products.shares import Shares
 from storeplan_providers.apple.products.shop import Owner, day, if_future
-from storeplan_providers.apple.products.terms import TERMS, Offered, Part, Spread, Start, Terms
+from storeplan_providers.apple.products.terms import TERMS, OfferField, OfferStart, PlannedOffer, Spread, Terms
 from storeplan_providers.apple.products.timelines import entries
 from storeplan_providers.apple.records import Coded, Home, Place, Record
 from storeplan_providers.apple.view import AppleView
@@ -61,7 +62,7 @@ def customers(kinds: Iterable[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Active(Field):
+class ActiveField(Field):
     asks = (Approval.PUBLISH, Approval.DELETE)
 
     def approvals(self, live: Json, wanted: Json) -> set[Approval]:
@@ -119,13 +120,13 @@ class _Offer(Record):
         home = self.home(view, owner.row, want.key["offer"]) if owner.row else None
         row = await home.find() if home else None
         fixed = {name: self._fixed(name) for name in self.fixed if row}
-        defaults = self._wire(want.options.get("defaults", {}), lambda spec, value: True)
+        defaults = self._wire(offer_options(want).get("defaults", {}), lambda spec, value: True)
         return Place(
             row,
             terms.RETIRED if not row and is_retired(view, owner) else owner.gate,
             home,
             fixed,
-            depends_on=() if row else await awaited(view, owner),
+            depends_on=() if row else await availability_to_await(view, owner),
             follows=(f"{owner.address}/availability", f"{owner.address}/price"),
             unset=frozenset(
                 name for name, value in (self.values(row) if row else {}).items() if (name, value) in _UNSAID
@@ -141,7 +142,7 @@ class _Offer(Record):
         seen, owner = await super().observe(view, want), await shop.owner_of(view, want)
         row = (await self.locate(view, want)).row
         seen = replace(
-            seen, cautions=(self.audience({**want.options.get("defaults", {}), **seen.values, **want.values}),)
+            seen, cautions=(self.audience({**offer_options(want).get("defaults", {}), **seen.values, **want.values}),)
         )
         if row and "group" in want.key and want.fields.keys().isdisjoint(("territories", "prices")):
             return seen
@@ -152,18 +153,18 @@ class _Offer(Record):
             seen = replace(seen, faults=[fault])
         return await (await self._offered(view, owner, want, live)).shown(view, seen, want, live, owner)
 
-    async def _offered(self, view: AppleView, owner: Owner, want: Want, live: Spread) -> Offered:
+    async def _offered(self, view: AppleView, owner: Owner, want: Want, live: Spread) -> PlannedOffer:
         days = if_future(want.values.get("start")), want.values.get("end")
         permanent = bool(live) and "prices" in self.fixed
         offered = await terms.offered(view, owner, want, live, days, can_change=not permanent)
         if not permanent or "discount" not in want.options or offered.prices.table == terms.paid(live):
             return offered
-        earlier = [each.options.get("discount") for each in view.earlier(want.address) if each.options]
-        if any(each != want.options["discount"] for each in earlier):
+        earlier = [offer_options(each).get("discount") for each in view.earlier(want.address) if each.options]
+        if any(each != offer_options(want)["discount"] for each in earlier):
             return offered  # The manifest has changed, and the plan says that the store cannot follow.
         note = f"The App Store cannot change this {self.label}'s prices, which are no longer the declared share off."
         spread = {territory: live.get(territory, amount) for territory, amount in offered.spread.items()}
-        return Offered(spread, Shares(terms.paid(spread), notes=(note,)))
+        return PlannedOffer(spread, Shares(terms.paid(spread), notes=(note,)))
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         owner, old = await shop.owner_of(view, job.want), (await self.locate(view, job.want)).row
@@ -244,11 +245,11 @@ class WinBackOffer(_Offer):
     fields = (
         *TERMS,
         Field("reference_name", "referenceName"),
-        Start("start", "startDate", "offer's start"),
-        Part("end", "endDate", "offer's end"),
-        Part("paid_months", "customerEligibilityPaidSubscriptionDurationInMonths"),
+        OfferStart("start", "startDate", "offer's start"),
+        OfferField("end", "endDate", "offer's end"),
+        OfferField("paid_months", "customerEligibilityPaidSubscriptionDurationInMonths"),
         _Months("lapsed_months", _LAPSE, needs=Approval.PRICE),
-        Part("wait_months", "customerEligibilityWaitBetweenOffersInMonths"),
+        OfferField("wait_months", "customerEligibilityWaitBetweenOffersInMonths"),
         Coded("priority", "priority", codes={"normal": "NORMAL", "high": "HIGH"}),
         Coded("promoted", "promotionIntent", codes={True: "USE_AUTO_GENERATED_ASSETS", False: "NOT_PROMOTED"}),
     )
@@ -276,7 +277,7 @@ class WinBackOffer(_Offer):
         return await super().apply(view, replace(job, values={**job.values, **begun}))
 
 
-class Campaign(_Offer):
+class OfferCodeCampaign(_Offer):
     name, label, word = "apple.offer_code", "offer-code campaign", "campaign"
     address_form = "product/KEY/campaign/NAME"
     contracts = (CREATE_PERMANENT, SET)
@@ -295,7 +296,7 @@ class Campaign(_Offer):
             codes={True: "STACK_WITH_INTRO_OFFERS", False: "REPLACE_INTRO_OFFERS"},
         ),
         Field("auto_renew", "autoRenewEnabled"),
-        Active("active", "active"),
+        ActiveField("active", "active"),
     )
 
     def types(self, product: Row) -> tuple[str, str]:

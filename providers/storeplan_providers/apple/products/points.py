@@ -11,7 +11,7 @@ from typing import NamedTuple
 from storeplan.api import Json, Once, Request, Want, bad_input, together
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import PAGE, Row
-from storeplan_providers.apple.products.availability import long, short
+from storeplan_providers.apple.products.availability import from_apple_code, to_apple_code
 from storeplan_providers.apple.products.shop import Owner
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.catalogue import Pricing
@@ -31,7 +31,7 @@ class Point(NamedTuple):
     amount: str  # Such as "39.99 USD".
 
 
-class Choice(NamedTuple):
+class NearestPoint(NamedTuple):
     """A price point, with the lowest and the highest amount of its ladder."""
 
     point: Point
@@ -51,14 +51,14 @@ def amounts(points: Mapping[str, Point]) -> dict[str, str]:
     return {territory: point.amount for territory, point in points.items()}
 
 
-def placed(row: Row, point: Row) -> Point:
+def point_in_territory(row: Row, point: Row) -> Point:
     """A point in the currency of the territory that `row` has included."""
     currency = next((each["currency"] for each in row.included("territory") or ()), None)
-    currency = currency or CURRENCIES["apple"][short(row.linked_id("territory"))]
+    currency = currency or CURRENCIES["apple"][from_apple_code(row.linked_id("territory"))]
     return Point(point.id, str(Money(Decimal(point["customerPrice"]), currency)))
 
 
-async def _rungs(
+async def _listed_points(
     view: AppleView, type: str, path: str, fields: str = "customerPrice", **filters: str
 ) -> AsyncIterator[tuple[str, str, Json]]:
     """Each point's territory and currency, and the point as it came. Of thousands, few are worth making a row of."""
@@ -69,11 +69,11 @@ async def _rungs(
         currencies = {each["id"]: each["attributes"]["currency"] for each in page.get("included") or ()}
         for point in page["data"]:
             code = point["relationships"]["territory"]["data"]["id"]
-            territory = short(code)
+            territory = from_apple_code(code)
             yield territory, currencies.get(code) or CURRENCIES["apple"][territory], point
 
 
-def _rung(point: Json) -> tuple[Decimal, str]:
+def _amount_and_id(point: Json) -> tuple[Decimal, str]:
     return Decimal(point["attributes"]["customerPrice"]), point["id"]
 
 
@@ -82,7 +82,7 @@ class _Ladder:
         self._currency = currency
         self._amounts, self._ids = zip(*sorted(rungs), strict=True)
 
-    def nearest(self, amount: str, may_be_free: bool, below: str | None = None) -> Choice:
+    def nearest(self, amount: str, may_be_free: bool, below: str | None = None) -> NearestPoint:
         """Of two that are equally near, the lower. With `below`, one that is less than that, if there is any."""
         wanted = Money.of(amount).amount
         first = 0 if self._amounts[0] or (may_be_free and not wanted) else 1
@@ -92,27 +92,27 @@ class _Ladder:
         above = min(bisect_left(self._amounts, wanted, first), last)
         best = min(max(first, above - 1), above, key=lambda at: abs(self._amounts[at] - wanted))
         point = Point(self._ids[best], str(Money(self._amounts[best], self._currency)))
-        return Choice(point, self._amounts[first], self._amounts[-1])
+        return NearestPoint(point, self._amounts[first], self._amounts[-1])
 
 
 async def _ladders(view: AppleView, owner: Row, territories: Sequence[str]) -> dict[str, _Ladder]:
     path = f"{owner.path}/{'appPricePoints' if owner.type == 'apps' else 'pricePoints'}"
-    found, codes = defaultdict(list), ",".join(map(long, territories))
-    async for territory, currency, point in _rungs(view, point_type(owner), path, territory=codes):
-        found[territory, currency].append(_rung(point))
+    found, codes = defaultdict(list), ",".join(map(to_apple_code, territories))
+    async for territory, currency, point in _listed_points(view, point_type(owner), path, territory=codes):
+        found[territory, currency].append(_amount_and_id(point))
     ladders = {territory: _Ladder(currency, rungs) for (territory, currency), rungs in found.items()}
     if missing := [each for each in territories if each not in ladders]:
         raise bad_input("unknown-territory", f"The App Store has no prices for {', '.join(missing)}.")
     return ladders
 
 
-def _known(view: AppleView, owner: Row) -> dict[tuple[str, str], Choice]:
+def _points_chosen(view: AppleView, owner: Row) -> dict[tuple[str, str], NearestPoint]:
     """By territory and amount. Only the chosen points are kept, since all of a product's come to some 140,000."""
     return view.kept(("points", owner.id), dict)
 
 
-async def _choices(view: AppleView, owner: Row, asked: Amounts) -> dict[str, Choice]:
-    known = _known(view, owner)
+async def _choices(view: AppleView, owner: Row, asked: Amounts) -> dict[str, NearestPoint]:
+    known = _points_chosen(view, owner)
     missing = [territory for territory, amount in asked.items() if (territory, amount) not in known]
 
     async def look_up(territories: Sequence[str]) -> None:
@@ -125,18 +125,18 @@ async def _choices(view: AppleView, owner: Row, asked: Amounts) -> dict[str, Cho
     return {territory: known[territory, amount] for territory, amount in asked.items()}
 
 
-def _met(view: AppleView, owner: Row) -> dict[tuple[str, str], Point]:
+def _points_seen(view: AppleView, owner: Row) -> dict[tuple[str, str], Point]:
     """The points that lists of prices and conversions have shown, by territory and amount."""
     return view.kept(("points met", owner.id), dict)
 
 
 def remember(view: AppleView, owner: Row, points: Iterable[tuple[str, Point]]) -> None:
     """Spares `points_for` a look at these territories' ladders."""
-    _met(view, owner).update(((territory, point.amount), point) for territory, point in points)
+    _points_seen(view, owner).update(((territory, point.amount), point) for territory, point in points)
 
 
 async def points_for(view: AppleView, owner: Row, asked: Amounts) -> dict[str, Point]:
-    met = _met(view, owner)
+    met = _points_seen(view, owner)
     choices = await _choices(view, owner, {each: amount for each, amount in asked.items() if (each, amount) not in met})
     return {each: choices[each].point if each in choices else met[each, amount] for each, amount in asked.items()}
 
@@ -152,15 +152,17 @@ async def points_of(view: AppleView, owner: Row, prices: Iterable[tuple[str, str
     return found
 
 
-async def likely(view: AppleView, owner: Owner, territory: str, amount: str, below: str | None = None) -> Choice:
+async def nearest_point(
+    view: AppleView, owner: Owner, territory: str, amount: str, below: str | None = None
+) -> NearestPoint:
     """From one ladder for each currency. A product that is yet to be made has none, so the app lends its own."""
     lender = owner.row or await view.app()
     key = "ladder", lender.type, Money.of(amount).currency
     whose, read = view.kept(key, lambda: (lender.id, Once(lambda: _ladders(view, lender, [territory]))))
     ((where, ladder),) = (await read.get()).items()
-    choice: Choice = ladder.nearest(amount, owner.is_app, below)
+    choice: NearestPoint = ladder.nearest(amount, owner.is_app, below)
     if owner.row and (whose, where) == (owner.row.id, territory):
-        known = _known(view, owner.row)
+        known = _points_chosen(view, owner.row)
         known[territory, choice.point.amount] = choice
         if below is None:
             known[territory, amount] = choice
@@ -168,7 +170,7 @@ async def likely(view: AppleView, owner: Owner, territory: str, amount: str, bel
 
 
 async def nearest(view: AppleView, owner: Owner, territory: str, amount: str) -> str:
-    return (await likely(view, owner, territory, amount)).point.amount
+    return (await nearest_point(view, owner, territory, amount)).point.amount
 
 
 def in_same_currency(written: Amounts, live: Amounts) -> dict[str, str]:
@@ -198,7 +200,7 @@ async def snapped(
     asked = {territory: amount for territory, amount in declared.items() if live.get(territory) != amount}
     guessed = [territory for territory in asked if territory in live or not owner.row]
     choices = dict(
-        zip(guessed, await together(likely(view, owner, each, asked[each]) for each in guessed), strict=True)
+        zip(guessed, await together(nearest_point(view, owner, each, asked[each]) for each in guessed), strict=True)
     )
     if owner.row:
         settled = {territory for territory, choice in choices.items() if choice.point.amount == live[territory]}
@@ -213,7 +215,9 @@ async def snapped(
 
 
 def _conversions(view: AppleView, owner: Row, base: Point, fields: str) -> AsyncIterator[tuple[str, str, Json]]:
-    return _rungs(view, point_type(owner), f"{jsonapi.collection(point_type(owner))}/{base.id}/equalizations", fields)
+    return _listed_points(
+        view, point_type(owner), f"{jsonapi.collection(point_type(owner))}/{base.id}/equalizations", fields
+    )
 
 
 async def equalized(view: AppleView, owner: Row, base: Point) -> dict[str, Point]:
@@ -221,7 +225,7 @@ async def equalized(view: AppleView, owner: Row, base: Point) -> dict[str, Point
 
     async def load() -> dict[str, Point]:
         points = {
-            territory: Point(point["id"], str(Money(_rung(point)[0], currency)))
+            territory: Point(point["id"], str(Money(_amount_and_id(point)[0], currency)))
             async for territory, currency, point in _conversions(view, owner, base, "customerPrice")
         }
         remember(view, owner, points.items())

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from storeplan.api import Contract, Effect, Idempotency, Json, Once, Refused, Retry, Unclear
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
-from storeplan_providers.apple.products.availability import long, short
-from storeplan_providers.apple.products.subscription_writes import Write
+from storeplan_providers.apple.products.availability import from_apple_code, to_apple_code
+from storeplan_providers.apple.products.subscription_writes import PriceWrite
 from storeplan_providers.apple.products.timelines import TIERS
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.paying.repricing import territories
@@ -23,7 +23,7 @@ _WORDS = {
 }
 
 
-async def preview(view: AppleView, product: Row, writes: Sequence[Write]) -> dict[str, str]:
+async def preview(view: AppleView, product: Row, writes: Sequence[PriceWrite]) -> dict[str, str]:
     """Apple's type of change by territory, or nothing if it does not answer."""
     proposed = [_proposal(each) for each in writes if each.move.old not in (None, each.move.new)]
 
@@ -34,14 +34,14 @@ async def preview(view: AppleView, product: Row, writes: Sequence[Write]) -> dic
             results = jsonapi.row_of(await view.reader.read(request, _ASKED_ONCE))["changeResults"]
         except (Refused, Unclear):
             return {}
-        return {short(each["territoryId"]): each["changeType"] for each in results or ()}
+        return {from_apple_code(each["territoryId"]): each["changeType"] for each in results or ()}
 
     return await view.kept(("preview", product.id, repr(proposed)), lambda: Once(ask)).get() if proposed else {}
 
 
-def _proposal(write: Write) -> Json:
+def _proposal(write: PriceWrite) -> Json:
     tiers = [{"minQuantity": seats, "subscriptionPricePointId": point.id} for seats, point in write.tiers or ()]
-    proposal = {"territoryId": long(write.move.territory), "startDate": write.move.start}
+    proposal = {"territoryId": to_apple_code(write.move.territory), "startDate": write.move.start}
     return proposal | {"basePricePointId": write.point.id} | ({TIERS: tiers} if tiers else {})
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from storeplan.api import Approval, Diagnostic, Fault, FieldShape, Json, Kind, Table, Want
 from storeplan_providers.apple.products import points, shop
 from storeplan_providers.apple.products.availability import store_currencies
+from storeplan_providers.apple.products.options import PriceOptions, price_options
 from storeplan_providers.apple.products.shop import Owner, day
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.catalogue import Pricing
@@ -28,7 +29,7 @@ class RegularPrices(Prices):
 
 
 @dataclass(frozen=True)
-class Dated(Table):
+class DatedPrices(Table):
     """Prices together with their days. A manifest implies such a field, and the store's answers fill it in."""
 
     essential: bool = True
@@ -43,8 +44,8 @@ class Dated(Table):
 
 PRICES = RegularPrices("prices", title="price")
 # It has only the territories whose scheduled amount is right, and whose day or people are not.
-SCHEDULE = Dated("schedule", title="scheduled price")
-SALES = Dated("sales", title="sale")
+SCHEDULE = DatedPrices("schedule", title="scheduled price")
+SALES = DatedPrices("sales", title="sale")
 
 
 async def settled(view: AppleView, pricing: Pricing, live: Amounts, within: Container[str] | None = None) -> Settled:
@@ -90,14 +91,14 @@ def scheduled_by_us(view: AppleView, want: Want, scheduled: Mapping[str, Stretch
     """Whether the journal or git shows a manifest that leads to these days, and to what becomes of subscribers."""
     today = day()
 
-    def explains(options: Mapping[str, Json], territory: str, stretch: Stretch) -> bool:
+    def explains(options: PriceOptions, territory: str, stretch: Stretch) -> bool:
         start = options.get("start")
         # A price with no day, or one that is too near, gets the earliest that the store takes.
         same_day = start == stretch.start or ((start or today) < day(2) and (stretch.start or today) <= day(3))
         was_chosen = stretch.existing is not None and is_rise(paid.get(territory), stretch.amount)
         return same_day and (not was_chosen or stretch.existing == options.get("existing_subscribers"))
 
-    earlier = [each.options for each in view.earlier(want.address) if each.options] if scheduled else []
+    earlier = [price_options(each) for each in view.earlier(want.address) if each.options] if scheduled else []
     return all(any(explains(options, *each) for options in earlier) for each in scheduled.items())
 
 

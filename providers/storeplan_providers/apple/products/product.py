@@ -20,11 +20,13 @@ from storeplan.api import (
     Text,
     Want,
 )
+from storeplan_providers.apple import states
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop
-from storeplan_providers.apple.products.readiness import INCOMPLETE, parts, report_state, undeclared
+from storeplan_providers.apple.products.options import ProductOptions
+from storeplan_providers.apple.products.readiness import parts, report_state, undeclared
 from storeplan_providers.apple.products.shop import PERIOD, TYPE
-from storeplan_providers.apple.products.texts import editions
+from storeplan_providers.apple.products.texts import text_versions
 from storeplan_providers.apple.records import Home, Place, Record
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model import catalogue
@@ -43,7 +45,7 @@ def _members(view: AppleView, want: Want) -> dict[str, tuple[str, ...]]:
     return {REVIEWABLE: tuple(each.address for own in parts(view, want.address).values() for each in own)}
 
 
-class Group(Record):
+class SubscriptionGroup(Record):
     name, label, type = "apple.group", "subscription group", "subscriptionGroups"
     address_form = "group/NAME"
     contracts = (CREATE_PERMANENT,)
@@ -56,13 +58,13 @@ class Group(Record):
         return Place((await shop.owner_of(view, want)).row, Landing.DRAFT, home)
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
-        named = (await editions(view, await shop.owner_of(view, want))).texts
+        named = (await text_versions(view, await shop.owner_of(view, want))).texts
         return replace(
             await super().observe(view, want),
             faults=await self._typos(view, want),
             roles=Roles(
-                held=frozenset([REVIEWABLE] * bool(named)),
-                coming=frozenset([REVIEWABLE] * bool(parts(view, want.address))),
+                held=frozenset([REVIEWABLE] if named else []),
+                coming=frozenset([REVIEWABLE] if parts(view, want.address) else []),
                 members=_members(view, want),
             ),
         )
@@ -97,7 +99,7 @@ class Product(Record):
 
     async def locate(self, view: AppleView, want: Want) -> Place:
         row, group = await shop.find(view, want)
-        default = want.options.get("reference_name")
+        default = want.options_as(ProductOptions).get("reference_name")
         name = want.values.get("reference_name") or (None if row else default)
         taken = await _name_taken(view, name) if name and not (row and row["name"] == name) else None
         if row:
@@ -110,7 +112,7 @@ class Product(Record):
                 row,
                 (await shop.owner_of(view, want)).gate,
                 gates={name: gate for name, gate in gates.items() if gate},
-                unset=frozenset(["family_sharing"] * (not row["familySharable"])),
+                unset=frozenset([] if row["familySharable"] else ["family_sharing"]),
             )
         place, key = Place(None, taken or Landing.DRAFT, required={"name": default}), {"productId": want.key["id"]}
         if "group" not in want.key:
@@ -120,20 +122,16 @@ class Product(Record):
         return replace(place, home=home, depends_on=owner.depends_on)
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
-        seen, (row, group) = await super().observe(view, want), await shop.find(view, want)
-        state = row["state"] if row else INCOMPLETE
-        sharing = want.values.get("family_sharing") and not seen.values.get("family_sharing")
-        there = row is not None and not (await shop.owner_of(view, want)).block
-        held = {IN_STORE: there, ON_SALE: there and state == "APPROVED", REVIEWABLE: state != INCOMPLETE}
+        seen = await super().observe(view, want)
+        row, group = await shop.find(view, want)
+        cautions = [] if row else [_SPENT]
+        if want.values.get("family_sharing") and not seen.values.get("family_sharing"):
+            cautions.append(_SHARED)
         return replace(
             seen,
             values={**seen.values, **shop.identity(row, group)} if row else {},
-            cautions=(*[_SPENT] * (row is None), *[_SHARED] * bool(sharing)),
-            roles=Roles(
-                held=frozenset(role for role in held if held[role]),
-                coming=frozenset([IN_STORE] + [REVIEWABLE] * (not undeclared(view, want.address))),
-                members=_members(view, want),
-            ),
+            cautions=tuple(cautions),
+            roles=await _product_roles(view, want, row),
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
@@ -158,6 +156,19 @@ class Product(Record):
     async def pull(self, view: AppleView, want: Want, folder: Path) -> dict[str, Json]:
         values = await super().pull(view, want, folder)
         return {name: value for name, value in values.items() if name != "id" and value is not False}
+
+
+async def _product_roles(view: AppleView, want: Want, row: Row | None) -> Roles:
+    """The states of a product that a submission, or RevenueCat, may wait for."""
+    held = set()
+    if row and not (await shop.owner_of(view, want)).block:
+        held.add(IN_STORE)
+        if row["state"] == states.APPROVED:
+            held.add(ON_SALE)
+    if row and row["state"] != states.PRODUCT_INCOMPLETE:
+        held.add(REVIEWABLE)
+    coming = {IN_STORE} if undeclared(view, want.address) else {IN_STORE, REVIEWABLE}
+    return Roles(held=frozenset(held), coming=frozenset(coming), members=_members(view, want))
 
 
 async def _name_taken(view: AppleView, name: str) -> Block | None:

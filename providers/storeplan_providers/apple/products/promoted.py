@@ -27,6 +27,7 @@ from storeplan.api import (
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row, Rows
 from storeplan_providers.apple.products import shop
+from storeplan_providers.apple.products.options import PromotedOptions
 from storeplan_providers.apple.products.shop import Owner
 from storeplan_providers.apple.view import AppleView
 
@@ -69,7 +70,7 @@ async def _live(view: AppleView, fresh: bool = False) -> dict[str, Row]:
 
 
 async def _owners(view: AppleView, want: Want) -> dict[str, Owner]:
-    keys = want.options["keys"]
+    keys = want.options_as(PromotedOptions)["keys"]
     owners = await together(shop.owner_of(view, view.wants[view.address(f"product/{key}")]) for key in keys.values())
     return dict(zip(keys, owners, strict=True))
 

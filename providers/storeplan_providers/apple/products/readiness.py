@@ -3,11 +3,10 @@
 from collections import defaultdict
 
 from storeplan.api import Job, Want
-from storeplan_providers.apple import jsonapi
+from storeplan_providers.apple import jsonapi, states
 from storeplan_providers.apple.products.shop import Owner
 from storeplan_providers.apple.view import AppleView
 
-INCOMPLETE = "MISSING_METADATA"
 _NEEDED = {"locale": "`locales`", "price": "`price`", "screenshot": "`review.screenshot`"}
 _PARTS = (*_NEEDED, "availability")
 
@@ -36,7 +35,7 @@ def report_state(view: AppleView, job: Job, owner: Owner) -> None:
         row = await jsonapi.fetch(view.reader, owner.made.path)
         state = str((row and row["state"]) or "unknown")
         text = f"Its state on the App Store is now “{state.replace('_', ' ').capitalize()}”."
-        lacking = undeclared(view, owner.address) if state == INCOMPLETE else []
+        lacking = undeclared(view, owner.address) if state == states.PRODUCT_INCOMPLETE else []
         return f"{text} A review also needs {' and '.join(lacking)}." if lacking else text
 
     if "product" in job.want.key:

@@ -4,24 +4,25 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from storeplan.api import Earlier, Json, Standing, Want
+from storeplan.api import Earlier, Standing, Want
+from storeplan_providers.apple.products.options import SaleOption, sale_options
 from storeplan_providers.apple.products.shop import day, if_future
-from storeplan_providers.apple.products.timelines import Entry
+from storeplan_providers.apple.products.timelines import PriceRow
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.catalogue import Sale
 from storeplan_providers.model.paying.repricing import territories
 from storeplan_providers.model.paying.sales import overdue, running, stage
 
 
-class Days(NamedTuple):
+class SaleDays(NamedTuple):
     start: str
     end: str
 
-    def holds(self, entry: Entry) -> bool:
+    def holds(self, entry: PriceRow) -> bool:
         """Apple forgets, or moves, the start of a price that has begun."""
         return entry.end == self.end and if_future(entry.start) == if_future(self.start)
 
-    def overlaps(self, other: "Days") -> bool:
+    def overlaps(self, other: "SaleDays") -> bool:
         return self.start < other.end and other.start < self.end
 
     def name(self, taken: Container[str]) -> str:
@@ -34,7 +35,9 @@ class Days(NamedTuple):
         return f"{territory} from {self.start} until {self.end}"
 
 
-def between_sales(start: str | None, end: str | None, sales: Iterable[Days]) -> Iterator[tuple[str | None, str | None]]:
+def between_sales(
+    start: str | None, end: str | None, sales: Iterable[SaleDays]
+) -> Iterator[tuple[str | None, str | None]]:
     """The parts of a time, from today on, in which there is no sale. None is an open end, or a start that has come."""
     since = max(start or day(), day())
     for sale in sorted(sales):
@@ -46,26 +49,26 @@ def between_sales(start: str | None, end: str | None, sales: Iterable[Days]) -> 
         yield if_future(since), end
 
 
-def days_of(entry: Entry) -> Days:
+def days_of(entry: PriceRow) -> SaleDays:
     assert entry.end
-    return Days(entry.start or day(), entry.end)
+    return SaleDays(entry.start or day(), entry.end)
 
 
 @dataclass(frozen=True)
 class KnownSale:
     name: str
-    days: Days
+    days: SaleDays
     status: Literal["declared", "called off", "removed"]
     is_ours: bool  # What the store has of it may be replaced unasked, since it is the manifest that has changed.
 
 
 def known_sales(view: AppleView, want: Want, store_has_dates: bool) -> list[KnownSale]:
     """Those that have not ended. The journal and git are asked only if the store has some price with an end."""
-    declared: dict[str, Json] = want.options.get("sales", {})
+    declared = sale_options(want)
     earlier = view.earlier(want.address) if store_has_dates else ()
     found = {}
     for each in earlier:
-        for name, sale in each.options.get("sales", {}).items():
+        for name, sale in sale_options(each).items():
             if sale["active"]:
                 found[_days(sale)] = KnownSale(name, _days(sale), "removed", is_ours=True)
     for name, sale in sorted(declared.items(), key=lambda item: item[1]["active"]):
@@ -76,18 +79,18 @@ def known_sales(view: AppleView, want: Want, store_has_dates: bool) -> list[Know
     return [each for each in found.values() if each.days.end > day()]
 
 
-def _has_changed(view: AppleView, want: Want, sale: Json, earlier: Sequence[Earlier]) -> bool:
+def _has_changed(view: AppleView, want: Want, sale: SaleOption, earlier: Sequence[Earlier]) -> bool:
     """Whether our last write, or a commit, had other prices for these days."""
     written = [each for each in earlier if each.sent is not None and "sales" in each.options]
     in_git = [each for each in earlier if each.sent is None and "sales" in each.options]
-    before = [other for each in (*written[-1:], *in_git) for other in each.options["sales"].values()]
+    before = [other for each in (*written[-1:], *in_git) for other in sale_options(each).values()]
     if any(_days(other) == _days(sale) and other != sale for other in before):
         return True
     return bool(in_git) and was_repriced(view, want)
 
 
-def _days(sale: Json) -> Days:
-    return Days(sale["start"], sale["end"])
+def _days(sale: SaleOption) -> SaleDays:
+    return SaleDays(sale["start"], sale["end"])
 
 
 def was_repriced(view: AppleView, want: Want) -> bool:
@@ -97,12 +100,12 @@ def was_repriced(view: AppleView, want: Want) -> bool:
     return any(each.sent is None and each.values.get("prices") != now for each in view.earlier(address))
 
 
-def sale_of(entry: Entry, known: Iterable[KnownSale]) -> KnownSale | None:
+def sale_of(entry: PriceRow, known: Iterable[KnownSale]) -> KnownSale | None:
     holding = [each for each in known if each.days.holds(entry)]
     return min(holding, key=lambda each: each.status != "declared", default=None)
 
 
-def foreign_note(windows: Sequence[Entry]) -> tuple[str, ...]:
+def foreign_note(windows: Sequence[PriceRow]) -> tuple[str, ...]:
     """For sales that someone else has made."""
     notes = []
     for days in sorted({days_of(each) for each in windows}):
@@ -112,21 +115,21 @@ def foreign_note(windows: Sequence[Entry]) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def overdue_sale(sales: Sequence[Sale], windows: Sequence[Entry]) -> tuple[str, ...]:
+def overdue_sale(sales: Sequence[Sale], windows: Sequence[PriceRow]) -> tuple[str, ...]:
     """Apple starts and ends a sale by itself, so one is overdue only if it was never sent, or someone changed it."""
     found = (overdue(sale, _is_live(sale, windows), day()) for sale in sales if stage(sale, day()) == "running")
     return tuple(filter(None, found))
 
 
-def _is_live(sale: Sale, windows: Sequence[Entry]) -> bool:
-    return any(Days(sale.start, sale.end).holds(each) for each in windows)
+def _is_live(sale: Sale, windows: Sequence[PriceRow]) -> bool:
+    return any(SaleDays(sale.start, sale.end).holds(each) for each in windows)
 
 
 def has_running_sale(sales: Sequence[Sale]) -> bool:
     return running(sales, day()) is not None
 
 
-def standings(want: Want, sales: Sequence[Sale], windows: Sequence[Entry]) -> Iterator[Standing]:
+def standings(want: Want, sales: Sequence[Sale], windows: Sequence[PriceRow]) -> Iterator[Standing]:
     """For `status`."""
     what = want.key.get("product", "The app")
     for sale in (each for each in sales if stage(each, day()) == "running"):

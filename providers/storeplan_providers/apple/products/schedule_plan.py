@@ -6,13 +6,13 @@ from storeplan.api import Want
 from storeplan_providers.apple.products.points import amounts, converted, snapped
 from storeplan_providers.apple.products.price_kind import all_others, as_asked, converted_from, settled
 from storeplan_providers.apple.products.schedule_timeline import (
-    Schedule,
+    PriceSchedule,
     all_calendars,
     as_calendars,
     check_listed,
     read_schedule,
 )
-from storeplan_providers.apple.products.shares import Regular
+from storeplan_providers.apple.products.shares import RegularPricing
 from storeplan_providers.apple.products.shop import Owner, day, if_future
 from storeplan_providers.apple.products.strays import strays
 from storeplan_providers.apple.products.timelines import in_effect
@@ -26,7 +26,7 @@ from storeplan_providers.model.paying.repricing import misscheduled, move_to, pr
 @dataclass(frozen=True)
 class SchedulePlan:
     pricing: Pricing
-    now: Schedule
+    now: PriceSchedule
     base: str | None
     table: dict[str, str]  # Where the territories that are set by hand end up.
     start: str | None = None  # Of what changes. None for at once.
@@ -75,7 +75,7 @@ async def plan_schedule(view: AppleView, owner: Owner, want: Want) -> SchedulePl
     return SchedulePlan(pricing, now, base or now.base, table, if_future(start), wrong, notes + more)
 
 
-async def regular_prices(view: AppleView, owner: Owner, plan: SchedulePlan, everywhere: bool) -> Regular:
+async def regular_prices(view: AppleView, owner: Owner, plan: SchedulePlan, everywhere: bool) -> RegularPricing:
     """Once the plan is applied. `everywhere` adds the territories that Apple derives, which costs requests."""
     lines = plan.regular()
     calendars = {territory: Calendar(tuple(line)) for territory, line in lines.items()}
@@ -91,7 +91,7 @@ async def regular_prices(view: AppleView, owner: Owner, plan: SchedulePlan, ever
             if not _whole(lines.get(each))
         }
     by_hand = [each for each, price in plan.pricing.prices.items() if price.source != "policy"]
-    return Regular(calendars, amounts(in_effect(plan.now.lines)), plan.base, by_hand)
+    return RegularPricing(calendars, amounts(in_effect(plan.now.lines)), plan.base, by_hand)
 
 
 def _whole(line: list[Stretch] | None) -> bool:

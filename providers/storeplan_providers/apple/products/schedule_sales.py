@@ -13,7 +13,7 @@ from storeplan_providers.apple.products.availability import check_named
 from storeplan_providers.apple.products.points import converted
 from storeplan_providers.apple.products.price_kind import all_others, converted_from
 from storeplan_providers.apple.products.sale_days import (
-    Days,
+    SaleDays,
     between_sales,
     days_of,
     foreign_note,
@@ -21,10 +21,10 @@ from storeplan_providers.apple.products.sale_days import (
     sale_of,
 )
 from storeplan_providers.apple.products.schedule_plan import SchedulePlan, regular_prices
-from storeplan_providers.apple.products.schedule_timeline import Schedule, all_calendars
-from storeplan_providers.apple.products.shares import Deal, Regular, shares
+from storeplan_providers.apple.products.schedule_timeline import PriceSchedule, all_calendars
+from storeplan_providers.apple.products.shares import Deal, RegularPricing, shares
 from storeplan_providers.apple.products.shop import Owner, day, if_future
-from storeplan_providers.apple.products.timelines import Entry, amount_of, as_declared
+from storeplan_providers.apple.products.timelines import PriceRow, amount_of, as_declared
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.catalogue import Sale
 from storeplan_providers.model.paying.calendar import Calendar, Stretch, prices_on
@@ -33,9 +33,9 @@ from storeplan_providers.model.paying.offers import not_cheaper
 from storeplan_providers.model.paying.sales import open_sales
 
 
-class Window(NamedTuple):
+class SaleWindow(NamedTuple):
     territory: str
-    days: Days
+    days: SaleDays
     amount: str
 
     @property
@@ -45,7 +45,9 @@ class Window(NamedTuple):
 
 @dataclass
 class SalesPlan:
-    windows: list[Window] = field(default_factory=list)  # All that the schedule is to have, those of others included.
+    windows: list[SaleWindow] = field(
+        default_factory=list
+    )  # All that the schedule is to have, those of others included.
     live: dict[str, str] = field(default_factory=dict)  # For the field `sales`, as is the next.
     wanted: dict[str, str] = field(default_factory=dict)
     is_ours: bool = True
@@ -56,9 +58,9 @@ class SalesPlan:
     block: Block | None = None
 
 
-def _window(entry: Entry, now: Schedule) -> Window:
+def _window(entry: PriceRow, now: PriceSchedule) -> SaleWindow:
     known = sale_of(entry, now.known)
-    return Window(entry.territory, known.days if known else days_of(entry), amount_of(entry))
+    return SaleWindow(entry.territory, known.days if known else days_of(entry), amount_of(entry))
 
 
 async def plan_sales(view: AppleView, owner: Owner, plan: SchedulePlan, sales: Sequence[Sale]) -> SalesPlan:
@@ -88,9 +90,11 @@ async def plan_sales(view: AppleView, owner: Owner, plan: SchedulePlan, sales: S
     return found
 
 
-def _undercut(plan: SchedulePlan, foreign: Sequence[Entry]) -> Block | None:
+def _undercut(plan: SchedulePlan, foreign: Sequence[PriceRow]) -> Block | None:
     """Someone else's sale stays, so a new regular price must not turn it into a rise."""
-    regular = Regular({each: Calendar(tuple(line)) for each, line in plan.regular().items() if each in plan.moving})
+    regular = RegularPricing(
+        {each: Calendar(tuple(line)) for each, line in plan.regular().items() if each in plan.moving}
+    )
     for entry in foreign:
         days = days_of(entry)
         if not_cheaper({entry.territory: amount_of(entry)}, regular.lowest(max(days.start, day()), days.end)):
@@ -102,7 +106,7 @@ def _undercut(plan: SchedulePlan, foreign: Sequence[Entry]) -> Block | None:
 class _Reach(NamedTuple):
     """Where a sale needs a price of its own."""
 
-    regular: Regular
+    regular: RegularPricing
     places: list[str]  # At the sale's price.
     outside: dict[str, str]  # These would follow the base into the sale, so they are held at their regular price.
 
@@ -124,13 +128,13 @@ async def _reach(view: AppleView, owner: Owner, plan: SchedulePlan, sale: Sale) 
 
 
 async def _add_sale(view: AppleView, owner: Owner, plan: SchedulePlan, sale: Sale, found: SalesPlan) -> None:
-    days = Days(sale.start, sale.end)
+    days = SaleDays(sale.start, sale.end)
     await check_named(view, sale.territories)
     live = {each.territory: amount_of(each) for each in plan.now.windows if days.holds(each)}
     table = live
     if not (live and _outlasts_its_price(plan, sale)):
         table = await _priced(view, owner, plan, sale, live, found)
-    found.windows += [Window(territory, days, amount) for territory, amount in table.items()]
+    found.windows += [SaleWindow(territory, days, amount) for territory, amount in table.items()]
     found.wanted |= {days.key(territory): amount for territory, amount in table.items()}
     if owner.row is None:
         found.wanted[Table.DEFERRED] = "worked out once the product is made"
@@ -181,7 +185,7 @@ async def _derived_moves(
     ]
 
 
-def around_sales(regular: Sequence[Stretch], windows: Sequence[Window]) -> Iterator[Stretch]:
+def around_sales(regular: Sequence[Stretch], windows: Sequence[SaleWindow]) -> Iterator[Stretch]:
     """One territory's rows: its sales, and its regular prices on all other days."""
     for stretch in regular:
         for start, end in between_sales(stretch.start, stretch.end, (each.days for each in windows)):
@@ -190,7 +194,7 @@ def around_sales(regular: Sequence[Stretch], windows: Sequence[Window]) -> Itera
         yield Stretch(amount, if_future(days.start), days.end)
 
 
-async def pulled_sales(view: AppleView, owner: Row, now: Schedule) -> dict[str, Json]:
+async def pulled_sales(view: AppleView, owner: Row, now: PriceSchedule) -> dict[str, Json]:
     """The store's sales as a manifest would declare them."""
     calendars = await all_calendars(view, owner, now) if now.windows else {}
     found: dict[str, Json] = {}

@@ -6,12 +6,13 @@ from datetime import date
 
 from storeplan.api import Later, Want
 from storeplan_providers.apple.jsonapi import Row, Rows
-from storeplan_providers.apple.products.availability import short
+from storeplan_providers.apple.products.availability import from_apple_code
+from storeplan_providers.apple.products.options import price_options
 from storeplan_providers.apple.products.placeholders import unless_placeholder
 from storeplan_providers.apple.products.points import amounts
 from storeplan_providers.apple.products.sale_days import KnownSale, known_sales, sale_of
 from storeplan_providers.apple.products.shop import if_future
-from storeplan_providers.apple.products.timelines import Entry, Lines, amount_of, entries, last, timelines
+from storeplan_providers.apple.products.timelines import PriceRow, Timelines, amount_of, entries, last, timelines
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.paying.calendar import Calendar, Stretch
 from storeplan_providers.model.paying.moves import is_cut
@@ -21,13 +22,13 @@ _LONGEST_SALE_DAYS = 92
 
 
 @dataclass(frozen=True)
-class Schedule:
+class PriceSchedule:
     """Only the prices that were set. Apple derives those of the other territories from the base's, sales included."""
 
     row: Row | None = None
     base: str | None = None
-    lines: Lines = field(default_factory=dict)  # The regular prices, as if there were no sale.
-    windows: Sequence[Entry] = ()  # Prices that hold for some days only.
+    lines: Timelines = field(default_factory=dict)  # The regular prices, as if there were no sale.
+    windows: Sequence[PriceRow] = ()  # Prices that hold for some days only.
     known: Sequence[KnownSale] = ()
     price_start: str | None = None  # The manifest's. The store cannot show a change that falls within a sale.
 
@@ -41,7 +42,7 @@ def _held(view: AppleView, owner: Row) -> Rows:
     return view.children(owner, name, {"include": "baseTerritory"}, single=True)
 
 
-async def manual_prices(view: AppleView, owner: Row, fresh: bool = False) -> tuple[Row | None, Lines]:
+async def manual_prices(view: AppleView, owner: Row, fresh: bool = False) -> tuple[Row | None, Timelines]:
     """The schedule and its rows, or None if the owner has never had a price."""
     row = await _held(view, owner).first(bool, fresh)
     if row is None:
@@ -51,28 +52,34 @@ async def manual_prices(view: AppleView, owner: Row, fresh: bool = False) -> tup
     return (None, {}) if listed is None else (row, timelines(listed))
 
 
-async def read_schedule(view: AppleView, owner: Row | None, want: Want, fresh: bool = False) -> Schedule:
+async def read_schedule(view: AppleView, owner: Row | None, want: Want, fresh: bool = False) -> PriceSchedule:
     row, lines = await manual_prices(view, owner, fresh) if owner else (None, {})
     if owner is None or row is None:
-        return Schedule(known=known_sales(view, want, store_has_dates=False))
+        return PriceSchedule(known=known_sales(view, want, store_has_dates=False))
     if len(lines) > 1 and not row.linked_id("baseTerritory"):
         # The list of purchases cannot include it, so it costs a request where the prices do not give it away.
         row = await _held(view, owner).first(bool, fresh=True) or row
     has_dates = any(entry.end for line in lines.values() for entry in line)
-    known, price_start = known_sales(view, want, has_dates), want.options.get("start")
-    rises = {price_start, *(each.options.get("start") for each in view.earlier(want.address))} if has_dates else set()
+    known, price_start = known_sales(view, want, has_dates), price_options(want).get("start")
+    rises = (
+        {price_start, *(price_options(each).get("start") for each in view.earlier(want.address))}
+        if has_dates
+        else set()
+    )
     windows = [entry for line in lines.values() for entry in line if _is_window(entry, line, known, rises)]
-    base = short(row.linked_id("baseTerritory")) or next(iter(lines), None)
-    return Schedule(row, base, _without(lines, windows, price_start), windows, known, price_start)
+    base = from_apple_code(row.linked_id("baseTerritory")) or next(iter(lines), None)
+    return PriceSchedule(row, base, _without(lines, windows, price_start), windows, known, price_start)
 
 
-def check_listed(schedule: Schedule, want: Want) -> None:
+def check_listed(schedule: PriceSchedule, want: Want) -> None:
     """A schedule is never empty, and writing from one that looks so would drop the prices that are not listed yet."""
     if schedule.row and not schedule.lines:
         raise Later(f"The store does not list the prices of {want.address} yet. Run this again.")
 
 
-def _is_window(entry: Entry, line: list[Entry], known: Sequence[KnownSale], rises: Collection[str | None]) -> bool:
+def _is_window(
+    entry: PriceRow, line: list[PriceRow], known: Sequence[KnownSale], rises: Collection[str | None]
+) -> bool:
     if entry.end is None:
         return False
     if sale_of(entry, known) and (if_future(entry.start) or entry.end not in rises):
@@ -86,7 +93,7 @@ def _is_window(entry: Entry, line: list[Entry], known: Sequence[KnownSale], rise
     return _is_dip(entry, entry.end, line, rises)
 
 
-def _is_dip(entry: Entry, end: str, line: list[Entry], rises: Collection[str | None]) -> bool:
+def _is_dip(entry: PriceRow, end: str, line: list[PriceRow], rises: Collection[str | None]) -> bool:
     """Whether it looks like a sale that someone else has made: a lower price between higher ones."""
     later = [each for each in line if (each.start or "") >= end]
     if not any(is_cut(amount_of(each), amount_of(entry)) for each in later):
@@ -99,15 +106,15 @@ def _is_dip(entry: Entry, end: str, line: list[Entry], rises: Collection[str | N
     return (date.fromisoformat(end) - date.fromisoformat(entry.start)).days <= _LONGEST_SALE_DAYS
 
 
-def _without(lines: Lines, windows: Collection[Entry], price_start: str | None) -> dict[str, list[Entry]]:
+def _without(lines: Timelines, windows: Collection[PriceRow], price_start: str | None) -> dict[str, list[PriceRow]]:
     taken = set(windows)
     regular = {territory: _closed_up(line, taken, price_start) for territory, line in lines.items()}
     return {territory: line for territory, line in regular.items() if line}
 
 
-def _closed_up(line: list[Entry], windows: Collection[Entry], price_start: str | None) -> list[Entry]:
+def _closed_up(line: list[PriceRow], windows: Collection[PriceRow], price_start: str | None) -> list[PriceRow]:
     """One territory's regular prices, which go on underneath its sales."""
-    found: list[Entry] = []
+    found: list[PriceRow] = []
     sale_from: str | None = None  # Where the sales began that run right up to this entry. Empty if one is running.
     for before, entry in zip([None, *line], line, strict=False):
         if before not in windows or (before and before.end != entry.start):
@@ -127,7 +134,7 @@ def _closed_up(line: list[Entry], windows: Collection[Entry], price_start: str |
     return found
 
 
-async def all_calendars(view: AppleView, owner: Row, schedule: Schedule) -> dict[str, Calendar]:
+async def all_calendars(view: AppleView, owner: Row, schedule: PriceSchedule) -> dict[str, Calendar]:
     """With the territories that Apple derives."""
     if schedule.row is None:
         return {}
@@ -139,13 +146,13 @@ async def all_calendars(view: AppleView, owner: Row, schedule: Schedule) -> dict
     return as_calendars(_without(lines, windows, schedule.price_start), windows)
 
 
-def _within(entry: Entry, window: Entry) -> bool:
+def _within(entry: PriceRow, window: PriceRow) -> bool:
     starts_within = (if_future(entry.start) or "") >= (if_future(window.start) or "")
     return starts_within and entry.end is not None and entry.end <= str(window.end)
 
 
-def as_calendars(lines: Mapping[str, list[Entry]], windows: Sequence[Entry] = ()) -> dict[str, Calendar]:
-    def stretch(entry: Entry) -> Stretch:
+def as_calendars(lines: Mapping[str, list[PriceRow]], windows: Sequence[PriceRow] = ()) -> dict[str, Calendar]:
+    def stretch(entry: PriceRow) -> Stretch:
         return Stretch(amount_of(entry), entry.start, entry.end, proceeds=entry.proceeds)
 
     def calendar(territory: str) -> Calendar:

@@ -66,7 +66,7 @@ class _ManualPrices(RegularPrices):
     only_people_add = True
 
 
-class Price(PriceKind):
+class OneTimePrice(PriceKind):
     name = "apple.price"
     address_form = "price or product/KEY/price"
     remembers_creating = True

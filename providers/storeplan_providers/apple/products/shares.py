@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from storeplan.api import Diagnostic, Table, together
-from storeplan_providers.apple.products.points import converted, likely, snapped
+from storeplan_providers.apple.products.points import converted, nearest_point, snapped
 from storeplan_providers.apple.products.price_kind import all_others, as_asked, converted_from, settled, stale_rates
 from storeplan_providers.apple.products.shop import Owner, day
 from storeplan_providers.apple.view import AppleView
@@ -26,7 +26,7 @@ from storeplan_providers.model.stores import APPLE
 
 
 @dataclass(frozen=True)
-class Regular:
+class RegularPricing:
     """A product's regular prices."""
 
     calendars: Calendars = field(default_factory=dict)  # Once the manifest is applied.
@@ -69,7 +69,7 @@ async def shares(
     view: AppleView,
     owner: Owner,
     deal: Deal,
-    regular: Regular,
+    regular: RegularPricing,
     places: Collection[str],
     live: Amounts,
     reconvert: bool = False,
@@ -82,16 +82,16 @@ async def shares(
         pricing, notes = await settled(view, deal.phase.pricing, {**regular.today, **live}, places)
         deal = replace(deal, phase=replace(deal.phase, pricing=pricing))
         fixed = await snapped(view, owner, pricing, live, places)
-    found = await _Sharing(view, owner, deal, regular, places, live, fixed, reconvert).work_out()
+    found = await _SharePlanner(view, owner, deal, regular, places, live, fixed, reconvert).work_out()
     return replace(found, notes=notes + found.notes)
 
 
 @dataclass
-class _Sharing:
+class _SharePlanner:
     view: AppleView
     owner: Owner
     deal: Deal
-    regular: Regular
+    regular: RegularPricing
     places: Collection[str]
     live: Amounts
     fixed: Amounts
@@ -179,7 +179,7 @@ class _Sharing:
             target, usual = self.targets[territory], self.usual.get(territory)
             if self.live.get(territory) == target and is_cut(usual, target):
                 return target
-            choice = await likely(self.view, self.owner, territory, target, below=usual)
+            choice = await nearest_point(self.view, self.owner, territory, target, below=usual)
             self.floors[territory] = Money(choice.least, Money.of(target).currency).text
             return choice.point.amount
 

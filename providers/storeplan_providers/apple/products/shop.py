@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from storeplan.api import Block, Landing, Later, Steps, Unknown, Want, together
+from storeplan_providers.apple import states
 from storeplan_providers.apple.jsonapi import INCLUDED, Row, Rows
 from storeplan_providers.apple.records import Coded
 from storeplan_providers.apple.view import AppleView
@@ -25,13 +26,6 @@ DURATIONS = {
 _TYPES = {"consumable": "CONSUMABLE", "non_consumable": "NON_CONSUMABLE", "non_renewing": "NON_RENEWING_SUBSCRIPTION"}
 TYPE = Coded("type", "inAppPurchaseType", essential=True, codes=_TYPES)
 PERIOD = Coded("period", "subscriptionPeriod", essential=True, codes=DURATIONS)
-REMOVED = ("DEVELOPER_REMOVED_FROM_SALE", "REMOVED_FROM_SALE")
-APPROVED = ("APPROVED", *REMOVED)
-IN_REVIEW = ("WAITING_FOR_REVIEW", "IN_REVIEW", "PENDING_BINARY_APPROVAL")
-_UNSENT = (
-    *("MISSING_METADATA", "WAITING_FOR_UPLOAD", "PROCESSING_CONTENT", "READY_TO_SUBMIT"),
-    *("DEVELOPER_ACTION_NEEDED", "REJECTED"),
-)
 NEW_PRODUCT = "Put the old value back, or declare a new product under another id."
 
 
@@ -69,17 +63,17 @@ class Owner:
 
     @property
     def approved(self) -> bool:
-        return self.is_app or (self.row is not None and self.row["state"] in APPROVED)
+        return self.is_app or (self.row is not None and self.row["state"] in states.PRODUCT_APPROVED)
 
     @property
     def gate(self) -> Landing | Block:
         state = self.row["state"] if self.row and self.row.type in ("inAppPurchases", "subscriptions") else None
-        if not self.block and state not in (None, *APPROVED, *IN_REVIEW, *_UNSENT):
+        if not self.block and state not in (None, *states.PRODUCT_STATES):
             return Unknown("the product's state", state).block
         return self.block or (Landing.LIVE if self.approved else Landing.DRAFT)
 
     def gate_outside_review(self, what: str) -> Landing | Block:
-        if self.row and self.row["state"] in IN_REVIEW and not self.block:
+        if self.row and self.row["state"] in states.PRODUCT_IN_REVIEW and not self.block:
             return Block(f"The product is in review, so its {what} cannot change.", "Wait for the review to end.", True)
         return self.gate
 
@@ -115,7 +109,7 @@ async def group_named(view: AppleView, name: str) -> Owner:
     return Owner(await (await groups(view)).having("referenceName", name), view.address(f"group/{name}"))
 
 
-async def _shelves(view: AppleView) -> list[tuple[Row | None, Rows]]:
+async def _product_lists(view: AppleView) -> list[tuple[Row | None, Rows]]:
     """Purchases and subscriptions are listed apart, but share their ids and reference names."""
     named = await (await groups(view)).all()
     return [(None, await purchases(view)), *((group, subscriptions(view, group)) for group in named)]
@@ -123,9 +117,9 @@ async def _shelves(view: AppleView) -> list[tuple[Row | None, Rows]]:
 
 async def search(view: AppleView, attribute: str, value: str) -> tuple[Row | None, Row | None]:
     """A product of any type, and its group."""
-    shelves = await _shelves(view)
-    found = await together(rows.having(attribute, value) for _, rows in shelves)
-    return next(((row, group) for row, (group, _) in zip(found, shelves, strict=True) if row), (None, None))
+    lists = await _product_lists(view)
+    found = await together(rows.having(attribute, value) for _, rows in lists)
+    return next(((row, group) for row, (group, _) in zip(found, lists, strict=True) if row), (None, None))
 
 
 async def find(view: AppleView, want: Want) -> tuple[Row | None, Row | None]:
@@ -167,10 +161,10 @@ async def owner_of(view: AppleView, want: Want) -> Owner:
 
 async def survey_products(view: AppleView, kind: str, path: str = "") -> list[tuple[Want, Row]]:
     """Every product in the store, each with a want at `path` below it."""
-    shelves = await _shelves(view)
-    found = await together(rows.all() for _, rows in shelves)
+    lists = await _product_lists(view)
+    found = await together(rows.all() for _, rows in lists)
     return [
         (view.want(kind, f"product/{row['productId']}{path}", product=row["productId"], **identity(row, group)), row)
-        for (group, _), rows in zip(shelves, found, strict=True)
+        for (group, _), rows in zip(lists, found, strict=True)
         for row in rows
     ]

@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from storeplan.api import Earlier, Want
+from storeplan_providers.apple.products.options import price_options
 from storeplan_providers.apple.products.points import converted, in_same_currency, nearest
 from storeplan_providers.apple.products.shop import Owner, if_future
-from storeplan_providers.apple.products.timelines import Entry
+from storeplan_providers.apple.products.timelines import PriceRow
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.catalogue import Pricing
 from storeplan_providers.model.price_table import Amounts
@@ -24,7 +25,7 @@ async def strays(
     owner: Owner,
     want: Want,
     pricing: Pricing,
-    lines: Mapping[str, list[Entry]],
+    lines: Mapping[str, list[PriceRow]],
     managed: Collection[str],
 ) -> Strays:
     """`managed` are the territories that get their price from this run in any case."""
@@ -49,7 +50,7 @@ async def strays(
 
 
 async def _left_by(view: AppleView, owner: Owner, want: Want, earlier: Earlier, scheduled: Amounts) -> set[str]:
-    table, base = earlier.values.get("prices", {}), earlier.options.get("base")
+    table, base = earlier.values.get("prices", {}), price_options(earlier).get("base")
     if base and "base" not in want.options:
         return set()  # The price was handed over to the console, not reverted.
     rebased = base is not None and want.values["prices"].get(base) != table[base]

@@ -11,7 +11,7 @@ from storeplan_providers.apple.products.price_kind import all_others, as_asked, 
 from storeplan_providers.apple.products.shop import Owner, day, if_future
 from storeplan_providers.apple.products.strays import strays
 from storeplan_providers.apple.products.subscription_timeline import calendars_of, listed_prices
-from storeplan_providers.apple.products.timelines import Lines, in_effect, last, timelines
+from storeplan_providers.apple.products.timelines import Timelines, in_effect, last, timelines
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.catalogue import Pricing
 from storeplan_providers.model.paying.calendar import Calendar, Calendars, Stretch
@@ -34,7 +34,7 @@ _DAYS_AHEAD = 2
 @dataclass(frozen=True)
 class Repricing:
     pricing: Pricing
-    lines: Lines
+    lines: Timelines
     calendars: Calendars
     table: dict[str, str]  # Where every territory ends up.
     moves: list[Move]  # The territories that get another amount.
@@ -76,7 +76,7 @@ class _Planner:
     owner: Owner
     want: Want
     pricing: Pricing
-    lines: Lines
+    lines: Timelines
     fixed: Amounts  # What the manifest sets, at its price points.
     notes: list[str]
 

@@ -20,7 +20,7 @@ from storeplan.api import (
     Want,
 )
 from storeplan_providers.apple.products import laggards, previews, shop
-from storeplan_providers.apple.products.availability import all_territories, awaited, coming_territories
+from storeplan_providers.apple.products.availability import all_territories, availability_to_await, coming_territories
 from storeplan_providers.apple.products.points import amounts, recalled
 from storeplan_providers.apple.products.price_kind import (
     PRICES,
@@ -34,7 +34,12 @@ from storeplan_providers.apple.products.readiness import report_state
 from storeplan_providers.apple.products.shop import Owner, day
 from storeplan_providers.apple.products.subscription_plan import Repricing, repricing
 from storeplan_providers.apple.products.subscription_timeline import calendars_of, listed_prices
-from storeplan_providers.apple.products.subscription_writes import DatedChanges, Write, send_whole_table, writes_for
+from storeplan_providers.apple.products.subscription_writes import (
+    DatedChanges,
+    PriceWrite,
+    send_whole_table,
+    writes_for,
+)
 from storeplan_providers.apple.products.timelines import last, timelines, written
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.paying.calendar import Calendars, prices_on
@@ -84,7 +89,7 @@ class SubscriptionPrice(PriceKind):
             notes=plan.notes,
             faults=await price_faults(view, owner, plan.pricing, plan.all_moves),
             order=Ordering(
-                depends_on=(f"{owner.address}/availability",) if opened else await awaited(view, owner),
+                depends_on=(f"{owner.address}/availability",) if opened else await availability_to_await(view, owner),
                 follows=(f"{owner.address}/availability",),
             ),
             per_field=PerField(
@@ -182,7 +187,7 @@ def _by_verdict(moves: Sequence[Move], verdicts: Mapping[str, str]) -> list[Move
     ]
 
 
-def _gate(owner: Owner, plan: Repricing, writes: Sequence[Write]) -> Gate:
+def _gate(owner: Owner, plan: Repricing, writes: Sequence[PriceWrite]) -> Gate:
     rising = any(is_rise(move.old, move.new) for move in plan.all_moves)
     if rising and not plan.pricing.existing_subscribers and not owner.block:
         return NO_CHOICE
@@ -192,7 +197,7 @@ def _gate(owner: Owner, plan: Repricing, writes: Sequence[Write]) -> Gate:
     return owner.gate_outside_review("prices")
 
 
-def _about_tiers(plan: Repricing, writes: Sequence[Write]) -> Iterator[str]:
+def _about_tiers(plan: Repricing, writes: Sequence[PriceWrite]) -> Iterator[str]:
     tiered = [write for write in writes if write.tiers and write.move.old != write.move.new]
     if tiered:
         move, _, tiers = min(tiered, key=lambda write: write.move.territory != plan.pricing.base_territory)

@@ -2,21 +2,21 @@
 
 from storeplan.api import Once
 from storeplan_providers.apple.jsonapi import Row
-from storeplan_providers.apple.products.timelines import Entry, Lines, amount_of, entries
+from storeplan_providers.apple.products.timelines import PriceRow, Timelines, amount_of, entries
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.paying.calendar import Calendar, Existing, Stretch
 from storeplan_providers.model.paying.moves import is_cut, is_rise
 
 
-def listed_prices(view: AppleView, product: Row) -> Once[list[Entry]]:
+def listed_prices(view: AppleView, product: Row) -> Once[list[PriceRow]]:
     return entries(view, product, f"{product.path}/prices", tiers=True)
 
 
-def calendars_of(lines: Lines, today: str) -> dict[str, Calendar]:
+def calendars_of(lines: Timelines, today: str) -> dict[str, Calendar]:
     return {territory: _calendar([each for each in line if each.point], today) for territory, line in lines.items()}
 
 
-def _calendar(line: list[Entry], today: str) -> Calendar:
+def _calendar(line: list[PriceRow], today: str) -> Calendar:
     begun = [entry for entry in line if (entry.start or "") <= today]
     first = max(len(begun) - 1, 0)
     regular = []
@@ -27,7 +27,7 @@ def _calendar(line: list[Entry], today: str) -> Calendar:
     return Calendar(tuple(regular), older=_older(begun))
 
 
-def _existing(before: Entry, entry: Entry) -> Existing | None:
+def _existing(before: PriceRow, entry: PriceRow) -> Existing | None:
     """A row does not say whom it reaches. The row before it says whether its subscribers keep it."""
     if is_cut(amount_of(before), amount_of(entry)):
         return "migrate"
@@ -36,7 +36,7 @@ def _existing(before: Entry, entry: Entry) -> Existing | None:
     return None
 
 
-def _older(begun: list[Entry]) -> tuple[str, ...]:
+def _older(begun: list[PriceRow]) -> tuple[str, ...]:
     """The preserved prices, less those that a later cut has brought down."""
     kept = (
         amount_of(entry)

@@ -12,7 +12,7 @@ from storeplan_providers.apple.products.points import Point, point_link, points_
 from storeplan_providers.apple.products.shop import Owner, day, if_future
 from storeplan_providers.apple.products.subscription_timeline import listed_prices
 from storeplan_providers.apple.products.tiers import Tier, carried, tier_links, tiers_of
-from storeplan_providers.apple.products.timelines import UPFRONT, Entry, Lines, amount_of
+from storeplan_providers.apple.products.timelines import UPFRONT, PriceRow, Timelines, amount_of
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.paying.moves import Move, is_rise
 
@@ -20,7 +20,7 @@ _TYPE = "subscriptionPrices"
 _EARLIEST = re.compile(r"on or after (\d{4}-\d\d-\d\d)")
 
 
-class Write(NamedTuple):
+class PriceWrite(NamedTuple):
     """A move with all that the store needs for it."""
 
     move: Move
@@ -28,12 +28,12 @@ class Write(NamedTuple):
     tiers: tuple[Tier, ...] | None  # None if the volume tiers have no room below the new price.
 
 
-async def writes_for(view: AppleView, owner: Owner, lines: Lines, moves: Sequence[Move]) -> list[Write]:
+async def writes_for(view: AppleView, owner: Owner, lines: Timelines, moves: Sequence[Move]) -> list[PriceWrite]:
     points = await points_for(view, owner.made, {move.territory: move.new for move in moves if move.new})
 
-    async def write(move: Move) -> Write:
+    async def write(move: Move) -> PriceWrite:
         point, line = points[move.territory], lines.get(move.territory)
-        return Write(move, point, await carried(view, owner, line[-1], point.amount) if line else ())
+        return PriceWrite(move, point, await carried(view, owner, line[-1], point.amount) if line else ())
 
     return await together(map(write, moves))
 
@@ -47,7 +47,7 @@ def _links(product: Row, territory: str, point: Point, tiers: Sequence[Tier], la
     }
 
 
-async def send_whole_table(view: AppleView, job: Job, product: Row, writes: Sequence[Write]) -> None:
+async def send_whole_table(view: AppleView, job: Job, product: Row, writes: Sequence[PriceWrite]) -> None:
     """The call for a price change can fail for good on a first price. This one replaces every row, of every plan."""
     replaced = {write.move.territory for write in writes}
     newest_last = sorted(await listed_prices(view, product).get(), key=lambda entry: entry.start or "")
@@ -64,20 +64,20 @@ async def send_whole_table(view: AppleView, job: Job, product: Row, writes: Sequ
 
 
 class DatedChanges:
-    def __init__(self, view: AppleView, job: Job, product: Row, lines: Lines) -> None:
+    def __init__(self, view: AppleView, job: Job, product: Row, lines: Timelines) -> None:
         self._listed = listed_prices(view, product)
         self._job = job
         self._product = product
         self._lines = lines
         self._earliest = ""  # The first day that the store takes, once it has refused an earlier one.
 
-    async def send(self, writes: Sequence[Write], base: str | None) -> None:
+    async def send(self, writes: Sequence[PriceWrite], base: str | None) -> None:
         """The base goes last, since it is what says that all is done. One goes first, to try the start date."""
         others = [each for each in writes if each.move.territory != base]
         for turn in (others[:1], others[1:], [each for each in writes if each.move.territory == base]):
             await together(map(self._move, turn))
 
-    async def _move(self, write: Write) -> None:
+    async def _move(self, write: PriceWrite) -> None:
         move, paid = write.move, write.move.old
         # A territory has room for one scheduled change.
         for entry in self._lines.get(move.territory, ()):
@@ -99,7 +99,7 @@ class DatedChanges:
     async def _postponed(self) -> str:
         return f"The new prices start on {self._earliest}, which is the earliest day that the App Store took."
 
-    async def _take_back(self, entry: Entry) -> bool:
+    async def _take_back(self, entry: PriceRow) -> bool:
         """False if the store's day has turned, and the price is in effect."""
         request = Request("DELETE", f"{jsonapi.collection(_TYPE)}/{entry.id}")
         try:
@@ -110,7 +110,7 @@ class DatedChanges:
             return False
         return True
 
-    async def _schedule(self, write: Write, preserve: bool) -> None:
+    async def _schedule(self, write: PriceWrite, preserve: bool) -> None:
         territory, point = write.move.territory, write.point
         start = max(write.move.start or day(2), self._earliest)
         begun = {entry.id for entry in self._lines.get(territory, ()) if not if_future(entry.start)}

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from storeplan.api import Approval, Field, Json, Seen, Skip, Want, known
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import availability, timelines
-from storeplan_providers.apple.products.availability import Places, territory_link
+from storeplan_providers.apple.products.availability import TerritorySet, territory_link
 from storeplan_providers.apple.products.declared_terms import described
+from storeplan_providers.apple.products.options import offer_options, price_options
 from storeplan_providers.apple.products.points import Point, point_link, recalled
 from storeplan_providers.apple.products.regular import regular_of
 from storeplan_providers.apple.products.sale_days import was_repriced
-from storeplan_providers.apple.products.shares import Deal, Regular, Shares, shares
+from storeplan_providers.apple.products.shares import Deal, RegularPricing, Shares, shares
 from storeplan_providers.apple.products.shop import DURATIONS, PERIOD, Owner, if_future
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.catalogue import Phase
@@ -30,7 +31,7 @@ Spread = Mapping[str, str | None]  # An offer's territories, with the price in e
 
 
 @dataclass(frozen=True)
-class Part(Field):
+class OfferField(Field):
     """Something about an offer, which is gone for a moment where Apple can only delete and make it again."""
 
     essential: bool = True
@@ -46,7 +47,7 @@ class Part(Field):
 
 
 @dataclass(frozen=True)
-class Start(Part):
+class OfferStart(OfferField):
     """Apple reads a start back as the day on which the offer was made, so all days that have come are alike."""
 
     def canon(self, value: Json) -> Json:
@@ -54,14 +55,14 @@ class Start(Part):
 
 
 @dataclass(frozen=True)
-class _OfferPlaces(Places):
+class _OfferTerritories(TerritorySet):
     def between(self, before: Json, live: Json, after: Json) -> bool:
         return set(live or ()) <= {*(before or ()), *(after or ())}
 
 
 TERMS = (
-    Part("terms", title="offer"),
-    _OfferPlaces("territories", title="offer's territories", essential=True),
+    OfferField("terms", title="offer"),
+    _OfferTerritories("territories", title="offer's territories", essential=True),
     Prices("prices", title="offer's price"),
 )
 
@@ -107,7 +108,7 @@ def open_to(whom: str, end: str | None) -> str:
 
 
 @dataclass(frozen=True)
-class Offered:
+class PlannedOffer:
     """An offer as it is to be. Where its product is yet to be made, its prices may defer."""
 
     spread: Spread = field(default_factory=dict)
@@ -140,8 +141,8 @@ class Offered:
 def _in_git(view: AppleView, want: Want, live: Amounts, table: Amounts) -> dict[str, list[Json]]:
     """Git holds no amounts for a `discount`. Its prices are ours if git shows why they have to change."""
     in_git = [each for each in view.earlier(want.address) if each.sent is None] if live != table else []
-    discounts = [each.options["discount"] for each in in_git if "discount" in each.options]
-    edited = any(each != want.options.get("discount") for each in discounts)
+    discounts = [offer_options(each)["discount"] for each in in_git if "discount" in each.options]
+    edited = any(each != offer_options(want).get("discount") for each in discounts)
     return {"prices": [live]} if edited or (discounts and was_repriced(view, want)) else {}
 
 
@@ -150,8 +151,8 @@ async def places(view: AppleView, owner: Owner, want: Want, live: Spread) -> set
     named = want.values.get("prices", {})
     if "territories" in want.fields:
         await availability.check_territories(view, want, live)
-        return set(await availability.meant(view, want))
-    if live or (named and not want.options.get("base")):
+        return set(await availability.declared_territories(view, want))
+    if live or (named and not price_options(want).get("base")):
         return {*(paid(live) if "prices" in want.fields else live), *named}
     return {*await availability.coming_territories(view, owner), *named}
 
@@ -164,24 +165,24 @@ async def offered(
     days: tuple[str | None, str | None] = (None, None),
     can_change: bool = True,
     also_in: Collection[str] = (),
-) -> Offered:
+) -> PlannedOffer:
     """`days` are its start, if that is yet to come, and its end. Unless it `can_change`, live prices stay."""
     where = await places(view, owner, want, live)
     if "territories" not in want.fields:
         where.update(also_in)
     if "prices" not in want.fields:
-        return Offered(dict.fromkeys(sorted(where)))
+        return PlannedOffer(dict.fromkeys(sorted(where)))
     offer, before = offer_of(want), paid(live)
     what = "The introductory offer" if offer.kind == "introductory" else f"The offer `{offer.id}`"
     deal = Deal(what, offer.phases[0], want.key.get("period"), *days)
     # A purchase's regular prices cost requests, and a live offer with a `price` needs none of them.
     unneeded = bool(before) and "discount" not in want.options and "group" not in want.key
-    regular = Regular() if unneeded else await regular_of(view, owner, want)
+    regular = RegularPricing() if unneeded else await regular_of(view, owner, want)
     if not can_change:
         regular = replace(regular, today={})  # So a cut of the regular price does not move it.
     prices = await shares(view, owner, deal, regular, where, before, want.reconvert and can_change)
     spread = {each: prices.table.get(each) for each in sorted(where) if each in prices.table or not owner.row}
-    return Offered(spread, prices)
+    return PlannedOffer(spread, prices)
 
 
 async def written(view: AppleView, owner: Owner, terms: Terms | None, spread: Spread) -> dict[str, Json]:

@@ -22,16 +22,16 @@ from storeplan.api import (
     Want,
     together,
 )
-from storeplan_providers.apple import jsonapi
+from storeplan_providers.apple import jsonapi, states
 from storeplan_providers.apple.jsonapi import INCLUDED, Row, Rows
 from storeplan_providers.apple.products import shop
+from storeplan_providers.apple.products.options import GroupTextOptions
 from storeplan_providers.apple.products.readiness import report_state
 from storeplan_providers.apple.products.shop import Owner
 from storeplan_providers.apple.records import Home, Place, Record, as_declared
 from storeplan_providers.apple.view import AppleView
 
-_EDITABLE = ("PREPARE_FOR_SUBMISSION", "REJECTED", "DEVELOPER_REJECTED")
-_SETTLED = ("APPROVED", "REPLACED_WITH_NEW_VERSION")
+_SETTLED = (states.APPROVED, states.REPLACED)
 _IN_FLIGHT = re.compile(r"inflight version with id '([\w-]+)'")
 _WORDING = ("name", "description", "customAppName")
 _NEW_VERSION = (
@@ -41,7 +41,7 @@ _NEW_VERSION = (
 
 
 @dataclass(frozen=True)
-class Editions:
+class TextVersions:
     """The version that is under way, and by locale its text and the approved one's."""
 
     pending: Row | None
@@ -133,7 +133,7 @@ async def _unlisted_version(view: AppleView, owner: Row) -> Row | None:
         texts = await view.children(owner, type).all()
     except Refused:
         return None  # The list is deprecated, and may go.
-    for drafted in (row for row in texts if row["state"] != "APPROVED"):
+    for drafted in (row for row in texts if row["state"] != states.APPROVED):
         text = await jsonapi.fetch(view.reader, Row(type, drafted.id).path, {"include": "version"})
         return next(iter(text.included("version") or ()), None) if text else None
     return None
@@ -144,23 +144,23 @@ async def reviewable_version(view: AppleView, owner: Row) -> Row | None:
     return _newest(await _all_versions(view, owner), settled=False)
 
 
-async def editions(view: AppleView, owner: Owner) -> Editions:
+async def text_versions(view: AppleView, owner: Owner) -> TextVersions:
     versions = await _all_versions(view, owner.row) if owner.row else []
     pending, approved = _newest(versions, settled=False), _newest(versions, settled=True)
-    return Editions(pending, await _texts(view, pending), await _texts(view, approved), len(versions))
+    return TextVersions(pending, await _texts(view, pending), await _texts(view, approved), len(versions))
 
 
 async def _open_draft(view: AppleView, steps: Steps, owner: Owner) -> None:
     """The first locale to come makes the version and fills it, and the others find that done."""
     async with view.kept(("draft", owner.address), asyncio.Lock):
-        now = await editions(view, owner)
+        now = await text_versions(view, owner)
         draft = now.pending or await _new_version(view, steps, owner.made, now.count + 1)
 
         async def copy(row: Row) -> None:
             home = _home(view, draft, row["locale"])
             home.rows.put((await home.create(view, steps, row.type, _wording(row))).thing)
 
-        await together(map(copy, (await editions(view, owner)).to_copy))
+        await together(map(copy, (await text_versions(view, owner)).to_copy))
 
 
 async def _new_version(view: AppleView, steps: Steps, owner: Row, number: int) -> Row:
@@ -168,7 +168,7 @@ async def _new_version(view: AppleView, steps: Steps, owner: Row, number: int) -
     request = jsonapi.post(type, {}, {_stem(owner): owner.link})
 
     async def find() -> Row | None:
-        return await rows.first(lambda row: row["state"] in _EDITABLE, fresh=True)
+        return await rows.first(lambda row: row["state"] in states.PRODUCT_VERSION_EDITABLE, fresh=True)
 
     # Apple refuses a second version while one is under way.
     try:
@@ -186,8 +186,8 @@ async def _new_version(view: AppleView, steps: Steps, owner: Row, number: int) -
 class _Texts(Record):
     async def locate(self, view: AppleView, want: Want) -> Place:
         owner, locale = await shop.owner_of(view, want), want.key["locale"]
-        now = await editions(view, owner)
-        row, name = now.texts.get(locale), want.values.get("name") or want.options.get("name")
+        now = await text_versions(view, owner)
+        row, name = now.texts.get(locale), want.values.get("name") or want.options_as(GroupTextOptions).get("name")
         gate = owner.block or _block(now.pending, row is not None or bool(name), locale) or Landing.DRAFT
         if "name" in want.options:
             row = next(iter(now.texts.values()), None)  # Any name is better than the default.
@@ -195,9 +195,9 @@ class _Texts(Record):
         return Place(row, gate, home, depends_on=owner.depends_on, required={"name": name})
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
-        now = await editions(view, await shop.owner_of(view, want))
+        now = await text_versions(view, await shop.owner_of(view, want))
         renewed = now.to_copy or (now.approved and not now.pending)
-        return replace(await super().observe(view, want), cautions=(_NEW_VERSION,) * bool(renewed))
+        return replace(await super().observe(view, want), cautions=(_NEW_VERSION,) if renewed else ())
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         owner = await shop.owner_of(view, job.want)
@@ -212,16 +212,16 @@ class _Texts(Record):
         async def below(want: Want) -> list[Want]:
             return [
                 replace(want, address=f"{want.address}/locale/{code}", key={**want.key, "locale": code})
-                for code in (await editions(view, await shop.owner_of(view, want))).texts
+                for code in (await text_versions(view, await shop.owner_of(view, want))).texts
             ]
 
         return [want for own in await together(map(below, owners)) for want in own]
 
 
 def _block(pending: Row | None, named: bool, locale: str) -> Block | None:
-    if pending and pending["state"] == "READY_FOR_REVIEW":
+    if pending and pending["state"] == states.IN_DRAFT_SUBMISSION:
         return Block("This text is in a draft submission.", "Send it, or take it out of the submission.")
-    if pending and pending["state"] not in _EDITABLE:
+    if pending and pending["state"] not in states.PRODUCT_VERSION_EDITABLE:
         return Block("This text is in review, and cannot be changed.", "Wait for the review to end.", True)
     return None if named else Block(f"{locale} is new here, and has no `name`.", "Give it one.")
 

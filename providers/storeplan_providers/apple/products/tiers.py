@@ -8,9 +8,9 @@ from typing import NamedTuple
 from storeplan.api import Json, Later, Request
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import PAGE, Row
-from storeplan_providers.apple.products.points import Point, likely, point_link, points_for
+from storeplan_providers.apple.products.points import Point, nearest_point, point_link, points_for
 from storeplan_providers.apple.products.shop import Owner
-from storeplan_providers.apple.products.timelines import TIERS, Entry, amount_of
+from storeplan_providers.apple.products.timelines import TIERS, PriceRow, amount_of
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.money import Money
 from storeplan_providers.model.paying.moves import is_cut
@@ -24,7 +24,7 @@ class Tier(NamedTuple):
     point: Point
 
 
-async def tiers_of(view: AppleView, product: Row, price: Entry) -> tuple[Tier, ...]:
+async def tiers_of(view: AppleView, product: Row, price: PriceRow) -> tuple[Tier, ...]:
     """The list of prices names a price's tiers, but not what they cost. One more list has that for all of them."""
 
     async def load() -> dict[str, Row]:
@@ -49,7 +49,7 @@ async def tiers_of(view: AppleView, product: Row, price: Entry) -> tuple[Tier, .
     return tuple(sorted(tiers))
 
 
-async def carried(view: AppleView, owner: Owner, old: Entry, amount: str) -> tuple[Tier, ...] | None:
+async def carried(view: AppleView, owner: Owner, old: PriceRow, amount: str) -> tuple[Tier, ...] | None:
     """The tiers for a new price in place of `old`, or None if there is no room for them below it.
 
     They keep their prices. Each must cost less than a single seat, so after a cut to the first tier's price or below,
@@ -61,7 +61,7 @@ async def carried(view: AppleView, owner: Owner, old: Entry, amount: str) -> tup
     factor = Money.of(amount).amount / Money.of(amount_of(old)).amount
     prices = [amount]
     for tier in tiers:
-        choice = await likely(view, owner, old.territory, scaled(tier.point.amount, factor), below=prices[-1])
+        choice = await nearest_point(view, owner, old.territory, scaled(tier.point.amount, factor), below=prices[-1])
         prices.append(choice.point.amount)
     if not all(is_cut(dearer, cheaper) for dearer, cheaper in pairwise(prices)):
         return None

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from storeplan.api import Json, Once, Request
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import PAGE, Row
-from storeplan_providers.apple.products.availability import short
-from storeplan_providers.apple.products.points import Point, converted, placed, point_type, remember
+from storeplan_providers.apple.products.availability import from_apple_code
+from storeplan_providers.apple.products.points import Point, converted, point_in_territory, point_type, remember
 from storeplan_providers.apple.products.shop import day
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.money import Money
@@ -19,7 +19,7 @@ UPFRONT = "UPFRONT"
 TIERS = "additionalPriceTiers"
 
 
-class Entry(NamedTuple):
+class PriceRow(NamedTuple):
     """One territory's row of a price list or an offer. The day on which it ends is not part of it."""
 
     id: str
@@ -34,29 +34,31 @@ class Entry(NamedTuple):
     tiers: tuple[tuple[str, int], ...] = ()  # The id of each volume tier, and the number of seats from which it holds.
 
 
-Lines = Mapping[str, list[Entry]]  # By territory, oldest first.
+Timelines = Mapping[str, list[PriceRow]]  # By territory, oldest first.
 
 
-def amount_of(entry: Entry) -> str:
+def amount_of(entry: PriceRow) -> str:
     assert entry.point
     return entry.point.amount
 
 
-def entries(view: AppleView, owner: Row, path: str, link: str = "", tiers: bool = False) -> Once[list[Entry]]:
+def entries(view: AppleView, owner: Row, path: str, link: str = "", tiers: bool = False) -> Once[list[PriceRow]]:
     """`link` names the rows' price point, where that is not its type."""
     link = link or point_type(owner).removesuffix("s")
     include = [link, "territory", TIERS] if tiers else [link, "territory"]
     params = {"include": ",".join(include), f"fields[{point_type(owner)}]": "customerPrice,proceeds"}
 
-    async def entry(row: Row) -> Entry:
+    async def entry(row: Row) -> PriceRow:
         point = proceeds = None
         for included in row.included(link) or ():
-            point = placed(row if row.linked_id("territory") else await _with_territory(view, included), included)
+            point = point_in_territory(
+                row if row.linked_id("territory") else await _with_territory(view, included), included
+            )
             if included["proceeds"]:
                 proceeds = Money(Decimal(included["proceeds"]), Money.of(point.amount).currency).text
-        return Entry(
+        return PriceRow(
             row.id,
-            short(row.linked_id("territory")),
+            from_apple_code(row.linked_id("territory")),
             point,
             row["startDate"],
             row["endDate"],
@@ -67,8 +69,8 @@ def entries(view: AppleView, owner: Row, path: str, link: str = "", tiers: bool 
             tuple((tier.id, tier["minQuantity"]) for tier in row.included(TIERS) or ()),
         )
 
-    async def load() -> list[Entry]:
-        found: list[Entry] = []
+    async def load() -> list[PriceRow]:
+        found: list[PriceRow] = []
         async for page in view.reader.pages(Request("GET", path, {**params, "limit": PAGE})):
             view.saw(listed := jsonapi.rows_of(page))
             found += [await entry(row) for row in listed]
@@ -84,10 +86,10 @@ async def _with_territory(view: AppleView, point: Row) -> Row:
 
 
 async def territory_of(view: AppleView, owner: Row, point: Point) -> str:
-    return short((await _with_territory(view, Row(point_type(owner), point.id))).linked_id("territory"))
+    return from_apple_code((await _with_territory(view, Row(point_type(owner), point.id))).linked_id("territory"))
 
 
-def timelines(listed: Iterable[Entry]) -> dict[str, list[Entry]]:
+def timelines(listed: Iterable[PriceRow]) -> dict[str, list[PriceRow]]:
     """The ordinary plan's rows that have not ended, by territory and oldest first."""
     found, today = defaultdict(list), day()
     for entry in sorted(listed, key=lambda entry: entry.start or ""):
@@ -96,12 +98,12 @@ def timelines(listed: Iterable[Entry]) -> dict[str, list[Entry]]:
     return dict(found)
 
 
-def last(lines: Mapping[str, list[Entry]]) -> dict[str, Point]:
+def last(lines: Mapping[str, list[PriceRow]]) -> dict[str, Point]:
     """Where each territory ends up. A price that has an end gives way to one that Apple derives."""
     return {territory: point for territory, line in lines.items() if (point := line[-1].point) and not line[-1].end}
 
 
-def in_effect(lines: Mapping[str, list[Entry]]) -> dict[str, Point]:
+def in_effect(lines: Mapping[str, list[PriceRow]]) -> dict[str, Point]:
     today = day()
     begun = (entry for line in lines.values() for entry in line if (entry.start or "") <= today)
     return {entry.territory: entry.point for entry in begun if entry.point}

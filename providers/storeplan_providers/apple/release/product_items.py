@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from storeplan.api import Want, together
 from storeplan_providers.apple.products import shop
-from storeplan_providers.apple.products.product import Group, Product
+from storeplan_providers.apple.products.product import Product, SubscriptionGroup
 from storeplan_providers.apple.products.readiness import parts, undeclared
 from storeplan_providers.apple.products.texts import GroupText, ProductText, reviewable_version
 from storeplan_providers.apple.records import as_declared
@@ -40,7 +40,7 @@ async def _due(view: AppleView, want: Want) -> ReviewItem | None:
     version = await reviewable_version(view, owner.row) if owner.row else None
     if version and version["state"] not in UNSENT:
         return None
-    seen = await (Product() if is_product else Group()).observe(view, want)
+    seen = await (Product() if is_product else SubscriptionGroup()).observe(view, want)
     ready = REVIEWABLE in seen.roles.held | seen.roles.coming
     if not version and owner.row and ready and not await _reworded(view, want):
         return None

@@ -60,12 +60,3 @@ def overdue(sale: Sale, is_live: bool, today: str) -> str | None:
     if is_live and today >= sale.end:
         return f"The sale `{sale.name}` is overdue: it was to end on {sale.end}, and is still on."
     return None
-
-
-def later_run(sale: Sale, store: str, today: str) -> str | None:
-    """For a store that cannot schedule this sale: which runs are still needed."""
-    days = {
-        "coming": f"on {sale.start} starts it, and one on {sale.end} ends it",
-        "running": f"on {sale.end} ends it",
-    }.get(stage(sale, today))
-    return days and f"{store} cannot schedule the sale `{sale.name}`. A `storeplan finish` or `apply` {days}."

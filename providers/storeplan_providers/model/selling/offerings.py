@@ -1,14 +1,14 @@
 """RevenueCat's side of an app: its products, what they unlock, and the paywalls that show them."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from storeplan.api import Declared, Diagnostics, Manifest, Map, Origin, did_you_mean, tidy
-from storeplan_providers.model.products import catalogue
+from storeplan_providers.model.catalogue import Catalogue
 from storeplan_providers.model.selling.app import no_such_product
 from storeplan_providers.model.selling.typos import entitlement_typo
 from storeplan_providers.model.storefront import Entitlement, Item, Offering, Package, StoreApp, Storefront
-from storeplan_providers.model.stores import PLAY, STORES
+from storeplan_providers.model.stores import PLAY, STORES, Store
 
 _MAX_KEY, _MAX_NAME, _MAX_METADATA = 200, 1000, 4000
 _STORE_NAMES = {"apple": "App Store", "play": "Play Store"}
@@ -23,13 +23,16 @@ _STANDARD_PACKAGES = {
 }
 
 
-def read_storefront(manifest: Manifest, name: str) -> Storefront:
-    return _Reader(manifest, name).storefront()
+def read_storefront(manifest: Manifest, name: str, sold_on: Callable[[Store], Catalogue | None]) -> Storefront:
+    """`sold_on` gives what the app sells on a store."""
+    return _Reader(manifest, name, sold_on).storefront()
 
 
 class _Reader:
-    def __init__(self, manifest: Manifest, name: str) -> None:
-        self._manifest, self._name, self._found = manifest, name, manifest.found
+    def __init__(self, manifest: Manifest, name: str, sold_on: Callable[[Store], Catalogue | None]) -> None:
+        self._name = name
+        self._found = manifest.found
+        self._sold_on = sold_on
         self._tree: Map = manifest.tree["apps"][name]
         self._block, self._products = self._tree.child("revenuecat"), self._tree.child("products")
         self._stores = [
@@ -67,7 +70,7 @@ class _Reader:
 
     def _read_items(self) -> Iterator[Item]:
         for store in self._stores:
-            sold = catalogue(self._manifest, self._name, store)
+            sold = self._sold_on(store)
             for product in sold.products if sold else ():
                 block = self._products[product.key]
                 if block.get("revenuecat") is not False:

@@ -36,7 +36,8 @@ def read_phase(layers: Layers, product: Product, is_sale: bool = False) -> Phase
         layers.refuse(["free"], "is for one-time products; a subscription has a `trial`")
     else:
         layers.refuse(["trial", "duration", "periods"], "is for subscriptions")
-    if (free in layers) + ("price" in layers or "prices" in layers) + ("discount" in layers) != 1:
+    ways_to_pay = [free in layers, "price" in layers or "prices" in layers, "discount" in layers]
+    if ways_to_pay.count(True) != 1:
         choices = ["`price`", "`discount`"]
         if not is_sale and (renews or layers.store is APPLE):
             choices.insert(0, f"`{free}`")
