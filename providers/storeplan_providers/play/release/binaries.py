@@ -1,4 +1,7 @@
-"""The files of a release. A runner may lack them, and a later build may have taken their place."""
+"""The bundle or APKs of a release.
+
+Once Play has the build, the file is no longer needed. So it may be missing here, or a newer build may be at its path.
+"""
 
 import asyncio
 import hashlib
@@ -9,13 +12,16 @@ from pathlib import Path
 from storeplan.api import BadInput, Origin, Want, bad_input, shown
 from storeplan_providers.formats import android
 from storeplan_providers.formats.archives import located, stamp
+from storeplan_providers.play.release.options import (
+    release_options,
+)
 
 
 @dataclass(frozen=True, slots=True)
 class AndroidBinary:
     path: Path
-    sort: str
-    code: str
+    sort: str  # `bundle` or `apk`.
+    code: str  # Its version code.
     origin: Origin | None
 
     def __str__(self) -> str:
@@ -39,7 +45,7 @@ def read_binary(path: Path, sort: str, package: str, version: str | None, origin
 
 def binaries_of(want: Want, package: str) -> list[AndroidBinary]:
     """All of the release's binaries, or none if one of them is not here."""
-    options, origin = want.options, want.origin
+    options, origin = release_options(want), want.origin
     paths = [located(name, origin) for name in options["files"]]
     if not all(path.exists() for path in paths):
         return []
@@ -48,11 +54,11 @@ def binaries_of(want: Want, package: str) -> list[AndroidBinary]:
     except BadInput:
         if options["latest"]:
             raise
-        return []
+        return []  # The path of an older entry usually holds a newer build by now.
 
 
 def missing_files(want: Want) -> list[str]:
-    names = (*want.options["files"], *want.options["symbols"])
+    names = (*release_options(want)["files"], *release_options(want)["symbols"])
     return [shown(path) for name in names if not (path := located(name, want.origin)).exists()]
 
 
@@ -60,6 +66,7 @@ async def sha256(path: Path) -> str:
     return await asyncio.to_thread(_sha256, path, stamp(path))
 
 
+# Here and below, `stamp` is only part of the cache's key, so that a file is read again after it has changed.
 @lru_cache
 def _sha256(path: Path, stamp: tuple[int, int]) -> str:
     with path.open("rb") as file:

@@ -1,4 +1,12 @@
-"""Whether a staged release may widen now, and to which share."""
+"""Whether a staged release may widen now, and to which share.
+
+With `rollout: [5%, 20%, 100%]` and `soak: 1d`, a release at 5% goes to 20% when all of this holds:
+
+- Play shows it as published, and a day has passed since a run first saw that.
+- Its builds, share and countries have not changed in that day, and no run has seen it halted.
+- Its crash and ANR rates are within `halt_if`, and no rule that could halt it has failed to run.
+- The ladder was approved for this very build. Otherwise the step needs `publish` like any other.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,6 +15,9 @@ from storeplan.api import Block, Halts, Json, Soak, Want, duration, moment_in_wo
 from storeplan_providers.play.release import tracks
 from storeplan_providers.play.release.finding import ReleaseMatch
 from storeplan_providers.play.release.names import DRAFT, rollout_of, share
+from storeplan_providers.play.release.options import (
+    release_options,
+)
 from storeplan_providers.play.release.policy import RolloutPolicy, policy_of
 from storeplan_providers.play.release.tracks import codes_of, highest_code, version
 from storeplan_providers.play.release.vitals import Health, vitals_of
@@ -19,17 +30,17 @@ class LadderProgress:
 
     text: str
     next_rung: str | None = None
-    served_at: datetime | None = None  # None while its time is not running.
-    due: bool = False
+    served_at: datetime | None = None  # When the soak ends. None if it has not begun.
+    due: bool = False  # Whether the next rung may be taken now.
 
 
 @dataclass(frozen=True)
 class Widening:
-    """What this run is to make of a release's share."""
+    """The share that a release is to have after this run."""
 
     rollout: str
-    block: Block | None = None
-    preapproved: bool = False
+    block: Block | None = None  # Why a guard does not let it go there.
+    preapproved: bool = False  # Whether the ladder's approval covers the step.
     note: str = ""
 
 
@@ -37,7 +48,7 @@ async def widening(view: PlayView, want: Want, found: ReleaseMatch) -> Widening:
     declared, policy, release = want.values["rollout"], policy_of(want), found.release
     if release is None or release["status"] == "draft" or declared == DRAFT:
         return Widening(declared)
-    live = rollout_of(release | {"status": "inProgress"})
+    live = rollout_of(release | {"status": "inProgress"})  # The bare share, also of a halted release.
     halts_of(view, want.key["track"], release).saw(release["status"] == "halted")
     if share(declared) > share(live):
         running = release["status"] == "inProgress"
@@ -53,14 +64,14 @@ async def widening(view: PlayView, want: Want, found: ReleaseMatch) -> Widening:
 
 
 async def progress_of(view: PlayView, want: Want, policy: RolloutPolicy, release: Json) -> LadderProgress:
-    """Records this look, which starts the time if users have the release."""
+    """Also starts the soak, the first time that users are seen to have the release at this share."""
     track, live = want.key["track"], rollout_of(release)
     stands = f"{version(release)} is at {live} on {track}"
     if not (rung := policy.rung_above(live)):
         return LadderProgress(f"{stands}, the top of its ladder.")
     soak = Soak(view.memory, track)
     subject = [codes_of(release), live, release.get("countryTargeting"), list(halts_of(view, track, release).record)]
-    # Review states have a tiny quota, so they are read only to start a rung's time.
+    # Play allows very few reads of review states, so they are read only until the soak has begun.
     if soak.since(subject) is None:
         if (states := await tracks.lifecycle(view, track)) is None:
             return LadderProgress(
@@ -97,12 +108,13 @@ async def _guard_block(view: PlayView, policy: RolloutPolicy | None, release: Js
 
 
 def halts_of(view: PlayView, track: str, release: Json) -> Halts:
+    """The record of this build's halts. Each halt and each resume starts the soak again."""
     return Halts(view.memory, track, str(highest_code(codes_of(release))))
 
 
 def own_codes(want: Want, release: Json) -> list[str]:
-    """Without the older builds that the release retains."""
-    return [code for code in codes_of(release) if code not in want.options["retain"]] or codes_of(release)
+    """The release's version codes, without those of the older builds that it retains."""
+    return [code for code in codes_of(release) if code not in release_options(want)["retain"]] or codes_of(release)
 
 
 def build_name(codes: list[str], checksums: dict[str, str]) -> str:
@@ -116,12 +128,12 @@ def approved_ladder(view: PlayView, want: Want, build: str) -> Json:
 
 
 def approve(view: PlayView, want: Want, build: str) -> None:
-    view.memory.remember(_approval_key(want, build), want.options["policy"])
+    view.memory.remember(_approval_key(want, build), release_options(want)["policy"])
 
 
 async def is_approved(view: PlayView, want: Want, release: Json) -> bool:
     build = build_name(codes_of(release), await tracks.checksums(view))
-    return bool(approved_ladder(view, want, build) == want.options["policy"])
+    return bool(approved_ladder(view, want, build) == release_options(want)["policy"])
 
 
 def _approval_key(want: Want, build: str) -> str:

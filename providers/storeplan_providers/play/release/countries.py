@@ -1,4 +1,8 @@
-"""The countries of a halted rollout. Play takes them only on a release that is in progress, so a halt loses them."""
+"""The countries of a halted rollout.
+
+Play accepts a list of countries only on a release that is in progress, so halting one loses the list. We save it in a
+local file at the halt, so that `resume` does not send the release to the whole world.
+"""
 
 import json
 from collections.abc import Sequence
@@ -17,10 +21,10 @@ def can_be_limited(track: str, release: Json) -> bool:
 
 
 async def remember(view: PlayView, steps: Steps, track: str, release: Json) -> None:
-    """Also that it had no limit, which nothing else can tell afterwards."""
+    """Saves the countries before a halt. "No limit" is saved too, since a missing file means "not known"."""
     if can_be_limited(track, release):
         name, limit = _name(view, track, release), release.get("countryTargeting", {})
-        view.common[name] = limit  # So that the halt names the countries, also where they cannot be saved.
+        view.common[name] = limit  # The halt's message names the countries even if the file cannot be written.
         with suppress(OSError, Forbidden):
             await steps.save(name, json.dumps(limit).encode())
 
@@ -30,7 +34,7 @@ def forget(view: PlayView, track: str, release: Json) -> None:
 
 
 def before_halt(view: PlayView, track: str, release: Json) -> Json:
-    """Play's `countryTargeting`, which is empty for everywhere. None if that is not known."""
+    """The release's `countryTargeting` before it was halted: empty for all countries, and None if not known."""
     if limit := release.get("countryTargeting"):
         return limit
     if (name := _name(view, track, release)) in view.common:
@@ -42,7 +46,11 @@ def before_halt(view: PlayView, track: str, release: Json) -> Json:
 
 
 def to_resume_in(view: PlayView, track: str, release: Json, asked: Sequence[str] | None) -> Json:
-    """In the same form. `asked` is empty for everywhere. Unasked, any known limit wins over none."""
+    """The `countryTargeting` to resume with, which is empty for all countries.
+
+    `asked` comes from `--countries` and decides. Without it, the saved countries and the manifest's are both looked
+    at. If only one of the two has a limit, that limit is used.
+    """
     if asked is not None:
         return _limit(asked)
     key = {"version": version(release), "track": track}
@@ -66,7 +74,7 @@ def _limit(countries: Sequence[str] | None) -> Json:
 
 
 def _name(view: PlayView, track: str, release: Json) -> str:
-    # A rollout that has moved since was resumed by someone else, perhaps in other countries.
+    # The share is part of the name. If it has changed, someone else resumed the rollout, perhaps in other countries.
     rollout = f"{quote(track, safe='')}-{highest_code(codes_of(release))}-{release.get('userFraction')}"
     return f"halts/{view.target.identifier}/{rollout}.json"
 

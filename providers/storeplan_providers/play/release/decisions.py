@@ -42,15 +42,15 @@ async def halt(
 async def resume(
     view: PlayView, track: str | None = None, cancel_review: bool = False, countries: Sequence[str] | None = None
 ) -> list[Proposal]:
-    """`countries` is empty for all of them."""
+    """`countries` is what `--countries` says: empty for all countries, and None if it was not given."""
     moves = []
     for name, each in await _releases(view, track, "halted"):
         halts_of(view, name, each).saw(halted=True)
-        out = with_status((await tracks.all_tracks(view))[name], "inProgress", "completed")
-        if all(highest_code(codes_of(other)) < highest_code(codes_of(each)) for other in out):
-            new = _without(each, "countryTargeting") | {
-                "status": "inProgress" if "userFraction" in each else "completed"
-            }
+        with_users = with_status((await tracks.all_tracks(view))[name], "inProgress", "completed")
+        # A halted build that a newer one has overtaken stays halted.
+        if all(highest_code(codes_of(other)) < highest_code(codes_of(each)) for other in with_users):
+            new = _without(each, "countryTargeting")
+            new["status"] = "inProgress" if "userFraction" in each else "completed"
             if limits.can_be_limited(name, each) and (limit := limits.to_resume_in(view, name, each, countries)):
                 new["countryTargeting"] = limit
             moves.append((name, each, new))
@@ -80,7 +80,7 @@ async def _releases(view: PlayView, track: str | None, status: str) -> list[tupl
 
 
 def _halted(view: PlayView, track: str, release: Json) -> str:
-    """It names the countries, for whoever resumes it from another machine."""
+    """Says that the release is halted. It names the countries, for whoever resumes it from another machine."""
     limit = limits.before_halt(view, track, release)
     was = f" It was limited to {', '.join(limit['countries'])}." if limit else ""
     return f"{version(release)} on {track} is {rollout_of(release)}.{was}"
@@ -111,8 +111,9 @@ def _proposal(view: PlayView, verb: str, moves: list[_Move], cancel_review: bool
             raise Forbidden(Block(reason, way_out)) from None
         if left_to_do:
             raise Forbidden(Block(f"The decision to {verb} may not have taken effect.", left_to_do))
-        for track, old, _ in moves if verb == "resume" else ():
-            limits.forget(view, track, old)
+        if verb == "resume":
+            for track, old, _ in moves:
+                limits.forget(view, track, old)
 
     parts = (f"{version(old)} on {track} at {_reach(old if verb == 'halt' else new)}" for track, old, new in moves)
     builds = tuple(f"{version(old)} (version code {highest_code(codes_of(old))}) on {track}" for track, old, _ in moves)

@@ -1,4 +1,4 @@
-"""From `releases`, `play.tracks` and `play.data_safety` to wants, with all that can be checked offline."""
+"""Turns `releases`, `play.tracks` and `play.data_safety` into wants, and checks all that can be checked offline."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,15 +12,23 @@ from storeplan_providers.model.versions import rank
 from storeplan_providers.play.notes import ReleaseNotes
 from storeplan_providers.play.release.binaries import binaries_of
 from storeplan_providers.play.release.names import DRAFT, EVERYONE, stage
+from storeplan_providers.play.release.options import (
+    BesideRelease,
+    DataSafetyOptions,
+    PlayReleaseOptions,
+    release_options,
+)
 from storeplan_providers.play.release.policy import policy_of, read_policy, read_rungs
 
 _SYMBOLS = ("mapping", "symbols")
 
 
 class _Entry(NamedTuple):
+    """One version on one track, as `releases` has it."""
+
     version: str
     block: Map
-    rollout: Declared  # Of a ladder, its first rung.
+    rollout: Declared  # For a ladder, this is its first rung.
     policy: Json
 
     @property
@@ -40,21 +48,20 @@ def release_wants(files: Files, app: App, notes: ReleaseNotes) -> Iterator[Want]
     entries = list(_entries(app))
     for entry, before in _current(entries):
         want = _release(app, entry, before, latest=entry.version == entries[-1].version)
-        codes = want.options["codes"]
+        codes = release_options(want)["codes"]
         if _admitted(files, entry.block, app.found) and isinstance(package := own.get("package"), str):
             codes = _checked_codes(want, package, app.found) or codes
         if offered := notes.offered(entry.version, entry.block, codes, want.address):
             want = replace(want, fields={**want.fields, "notes": Declared(offered, offered.origin)})
         if (policy := policy_of(want)) and policy.rungs:
             fields = {name: Declared(text, entry.rollout.origin) for name, text in policy.terms.items()}
-            yield replace(
-                app.want("ladder", f"{entry.path}/ladder", fields, want.key), options={"release": want.address}
-            )
+            ladder = app.want("ladder", f"{entry.path}/ladder", fields, want.key)
+            yield ladder.with_options(BesideRelease(release=want.address))
         yield want
         symbols = {key: Declared(entry.block[key], entry.block.at[key]) for key in _SYMBOLS if key in entry.block}
         if symbols:
             made = app.want("symbols", f"{entry.path}/symbols", symbols, want.key)
-            yield replace(made, options={"release": want.address})
+            yield made.with_options(BesideRelease(release=want.address))
 
 
 def watched_wants(app: App) -> Iterator[Want]:
@@ -99,7 +106,10 @@ def _rungs(block: Map, found: Diagnostics) -> list[str]:
 
 
 def _current(entries: list[_Entry]) -> Iterator[tuple[_Entry, _Entry | None]]:
-    """For each track its newest release, and a draft that is newer still, which comes with that release."""
+    """The entries that are still managed: for each track, the newest that is no draft, and the newest draft after it.
+
+    Each comes with the entry that has to be written before it, if there is one.
+    """
     for track in dict.fromkeys(entry.track for entry in entries):
         own = [entry for entry in entries if entry.track == track]
         started = next((entry for entry in reversed(own) if entry.rollout.value != DRAFT), None)
@@ -113,13 +123,13 @@ def _release(app: App, entry: _Entry, before: _Entry | None, latest: bool) -> Wa
     block = entry.block
     sort = "apk" if "apk" in block else "bundle"
     sources = [key for key in ("bundle", "apk", "version_code") if key in block]
-    if sources[1:]:
+    if len(sources) > 1:
         message = f"`{sources[0]}` and `{sources[1]}` both name the release's build."
         app.found.error("set-twice", message, block.at[sources[1]], "Keep one. `retain` keeps older builds in it.")
     origin = block.at[sources[0] if sources else "track"]
     fields = {"build": Declared(None, origin), "rollout": entry.rollout, **_countries(entry, app.found)}
     fields |= app.values([block], ["update_priority"])
-    options: dict[str, Json] = {
+    options: PlayReleaseOptions = {
         "sort": sort,
         "files": [name for name, _ in block.listed(sort)],
         "symbols": [block[key] for key in _SYMBOLS if key in block],
@@ -127,12 +137,12 @@ def _release(app: App, entry: _Entry, before: _Entry | None, latest: bool) -> Wa
         "retain": [str(code) for code, _ in block.listed("retain")],
         "version_name": str(block.get("version_name", entry.version)),
         "latest": latest,
-        "after": before and before.version,
+        "after": before.version if before else None,
     }
     if entry.policy:
         options["policy"] = entry.policy
     key = {"version": entry.version, "track": entry.track}
-    return replace(app.want("release", entry.path, fields, key, origin), options=options)
+    return app.want("release", entry.path, fields, key, origin).with_options(options)
 
 
 def _countries(entry: _Entry, found: Diagnostics) -> dict[str, Declared]:
@@ -149,7 +159,7 @@ def _countries(entry: _Entry, found: Diagnostics) -> dict[str, Declared]:
 
 
 def _admitted(files: Files, block: Map, found: Diagnostics) -> bool:
-    """A file that is not here is no fault, since the store may have it already."""
+    """Whether the entry's files may be read. A missing file is no fault, since Play may have the build already."""
     faults = []
     for name, origin in (each for key in ("bundle", "apk", *_SYMBOLS) for each in block.listed(key)):
         try:
@@ -189,4 +199,4 @@ def _data_safety(files: Files, app: App, name: str, origin: Origin) -> Iterator[
         app.found.extend(fault.diagnostics)
         return
     want = app.want("data_safety", "data-safety", {"answers": Declared(data_safety.summary(replies), origin)}, {})
-    yield replace(want, options={"csv": data_safety.as_csv(replies)})
+    yield want.with_options(DataSafetyOptions(csv=data_safety.as_csv(replies)))

@@ -6,20 +6,25 @@ from storeplan.api import Block, Build, Json, Skip, Want, bad_input, did_you_mea
 from storeplan_providers.play.release import tracks
 from storeplan_providers.play.release.binaries import AndroidBinary, binaries_of, missing_files, sha256
 from storeplan_providers.play.release.names import DRAFT, form_factor, is_later
+from storeplan_providers.play.release.options import (
+    release_options,
+)
 from storeplan_providers.play.release.tracks import codes_of, highest_code, version
 from storeplan_providers.play.view import PlayView
 
 
 @dataclass(slots=True)
 class ReleaseMatch:
-    releases: list[Json]  # All that the track has.
-    binaries: list[AndroidBinary]
-    checksums: dict[str, str]  # By version code: the store's, and those of the uploads.
-    codes: list[str] = field(default_factory=list)  # Without the retained ones.
-    uploads: list[AndroidBinary] = field(default_factory=list)
-    release: Json = None
-    source: tuple[str, Json] | None = None  # Another track that has it, and its release there.
-    stop: Block | Skip | None = None
+    """A release of the manifest, and what Play has of it."""
+
+    releases: list[Json]  # All releases on its track.
+    binaries: list[AndroidBinary]  # Its local files. Empty if they are not here.
+    checksums: dict[str, str]  # By version code: of the builds that Play has, and of `uploads`.
+    codes: list[str] = field(default_factory=list)  # Its version codes, without the retained ones. Empty if unknown.
+    uploads: list[AndroidBinary] = field(default_factory=list)  # The local files that Play lacks.
+    release: Json = None  # The release on its track that has these builds.
+    source: tuple[str, Json] | None = None  # Another track that has these builds, and the release there.
+    stop: Block | Skip | None = None  # Why nothing is to be written for it.
 
     @property
     def awaits_file(self) -> bool:
@@ -35,24 +40,32 @@ async def find(view: PlayView, want: Want) -> ReleaseMatch:
         found.stop = _superseded(want, newer)
         return found
     await _match_binaries(want, found)
-    # The same version on a watch is another build.
-    others = [
-        (name, each)
-        for name, releases in every.items()
-        for each in releases
-        if name != track and form_factor(name) == form_factor(track)
-    ]
-    found.codes = [each.code for each in found.binaries] or want.options["codes"]
-    if not found.codes:
-        own = [codes_of(each) for each in found.releases if is_named(want, each)]
-        builds = {tuple(codes_of(each)) for _, each in others if is_named(want, each)}
-        found.codes = max(own, key=highest_code) if own else list(builds.pop()) if len(builds) == 1 else []
+    others = _on_other_tracks(every, track)
+    found.codes = _codes_meant(want, found, [release for _, release in others])
     found.release = next((each for each in found.releases if holds(each, found.codes)), None)
     found.source = next(((name, each) for name, each in others if holds(each, found.codes)), None)
-    found.stop = _overtaken(want, found) or (None if found.release else await _obstacle(view, want, found))
-    if isinstance(found.stop, Block) and not want.options["latest"]:
+    found.stop = _overtaken(want, found)
+    if not found.stop and not found.release:
+        found.stop = await _obstacle(view, want, found)
+    if isinstance(found.stop, Block) and not release_options(want)["latest"]:
         found.stop = Skip(f"This is left alone, since a later version is declared. {found.stop.reason}")
     return found
+
+
+def _on_other_tracks(every: dict[str, list[Json]], track: str) -> list[tuple[str, Json]]:
+    """Only tracks of the same form factor count, since the same version on a watch is another build."""
+    names = (name for name in every if name != track and form_factor(name) == form_factor(track))
+    return [(name, release) for name in names for release in every[name]]
+
+
+def _codes_meant(want: Want, found: ReleaseMatch, on_other_tracks: list[Json]) -> list[str]:
+    """The local files decide, then `version_code`, then a release on Play that has the version's name."""
+    if codes := [each.code for each in found.binaries] or release_options(want)["codes"]:
+        return codes
+    if on_this_track := [codes_of(each) for each in found.releases if is_named(want, each)]:
+        return max(on_this_track, key=highest_code)
+    builds = {tuple(codes_of(each)) for each in on_other_tracks if is_named(want, each)}
+    return list(builds.pop()) if len(builds) == 1 else []
 
 
 async def build_of(view: PlayView, want: Want) -> Build:
@@ -64,17 +77,18 @@ async def build_of(view: PlayView, want: Want) -> Build:
 
 
 def holds(release: Json, codes: list[str]) -> bool:
-    """A later release may retain these builds, so they must be its newest."""
+    """Whether this is the release of these builds. A later release that only retains them is not."""
     return (
         bool(codes) and set(codes) <= set(codes_of(release)) and highest_code(codes) == highest_code(codes_of(release))
     )
 
 
 def is_named(want: Want, release: Json) -> bool:
-    return bool(codes_of(release)) and version(release) in (want.key["version"], want.options["version_name"])
+    return bool(codes_of(release)) and version(release) in (want.key["version"], release_options(want)["version_name"])
 
 
 def _rivals(want: Want, found: ReleaseMatch) -> list[Json]:
+    """The releases on the track that can supersede this one. A draft can supersede only a draft."""
     return [each for each in found.releases if each["status"] != "draft" or want.values["rollout"] == DRAFT]
 
 
@@ -85,6 +99,7 @@ def _superseded(want: Want, newer: Json) -> Skip:
 
 
 async def _match_binaries(want: Want, found: ReleaseMatch) -> None:
+    """Fills `found.uploads`, and checks the other local files against Play's builds of their version codes."""
     for binary in found.binaries:
         checksum = await sha256(binary.path)
         if binary.code not in found.checksums:
@@ -92,7 +107,7 @@ async def _match_binaries(want: Want, found: ReleaseMatch) -> None:
             found.checksums[binary.code] = checksum
             found.uploads.append(binary)
         elif found.checksums[binary.code] != checksum:
-            if not want.options["latest"]:  # An old entry is never an error. It goes on as if it had no files.
+            if not release_options(want)["latest"]:  # An old entry is never an error. It goes on as if it had no files.
                 found.binaries, found.uploads = [], []
                 return
             message = f"Google Play has version code {binary.code} already, and `{shown(binary.path)}` has other bytes."
@@ -101,6 +116,7 @@ async def _match_binaries(want: Want, found: ReleaseMatch) -> None:
 
 
 def _overtaken(want: Want, found: ReleaseMatch) -> Block | Skip | None:
+    """Stops the release if its track has a higher version code already."""
     ahead: Json = max(_rivals(want, found), key=lambda each: highest_code(codes_of(each)), default={})
     if not found.codes or highest_code(codes_of(ahead)) <= highest_code(found.codes):
         return None
@@ -112,17 +128,37 @@ def _overtaken(want: Want, found: ReleaseMatch) -> Block | Skip | None:
 
 
 async def _obstacle(view: PlayView, want: Want, found: ReleaseMatch) -> Block | Skip | None:
-    """For a release that the track does not show."""
+    """What keeps a release from being put on a track that does not show it yet."""
     name, track = want.key["version"], want.key["track"]
     exists = await tracks.track_exists(view, track)
     if not exists and not any(each.address == view.address(f"tracks/{track}") for each in view.target.wants):
         near = did_you_mean(track, await tracks.all_tracks(view))
         return Block(f"Google Play has no track `{track}`.", f"{near} To make it, name it under `play.tracks`.".strip())
-    # Nothing promises that an edit shows a release which is still on its way.
-    is_new = found.uploads or view.uploaded.intersection(found.codes)
-    for each in await tracks.waiting(view, track) if exists and not is_new and want.options["latest"] else ():
-        if holds(each, found.codes) or (not found.binaries and not want.options["codes"] and is_named(want, each)):
-            return Skip(f"{name} is on {track} already: {tracks.WAITING[each['state']]}.")
+    if exists and (waiting := await _sent_already(view, want, found)):
+        return Skip(f"{name} is on {track} already: {tracks.WAITING[waiting['state']]}.")
+    if block := _build_block(want, found):
+        return block
+    # A pipeline that builds on every merge must not get round a halt.
+    if any(is_named(want, each) for each in tracks.with_status(found.releases, "halted")):
+        return Block(f"Another build of {name} is halted.", "Ship the fix as a new version, or run `storeplan resume`.")
+    return None
+
+
+async def _sent_already(view: PlayView, want: Want, found: ReleaseMatch) -> Json:
+    """An edit may not show a release that is still in review. This finds it in the list of review states."""
+    is_new_build = found.uploads or view.uploaded.intersection(found.codes)
+    if is_new_build or not release_options(want)["latest"]:
+        return None
+    known_by_name_only = not found.binaries and not release_options(want)["codes"]
+    for each in await tracks.waiting(view, want.key["track"]):
+        if holds(each, found.codes) or (known_by_name_only and is_named(want, each)):
+            return each
+    return None
+
+
+def _build_block(want: Want, found: ReleaseMatch) -> Block | None:
+    """For a build that is neither on Play nor ready to be uploaded from here."""
+    name = want.key["version"]
     missing = " and ".join(f"`{each}`" for each in missing_files(want))
     if not found.codes:
         here = f", and {missing} is not here" if missing else ""
@@ -132,9 +168,6 @@ async def _obstacle(view: PlayView, want: Want, found: ReleaseMatch) -> Block | 
     if missing and found.uploads:
         reason = f"The build goes up together with {missing}, which is not here."
         return Block(reason, "Run this where it is.", lacks_file=True)
-    if unknown := [code for code in (*found.codes, *want.options["retain"]) if code not in found.checksums]:
+    if unknown := [code for code in (*found.codes, *release_options(want)["retain"]) if code not in found.checksums]:
         return Block(f"Google Play has no build with version code {unknown[0]}.", "Upload it, or correct the number.")
-    # A pipeline that builds on every merge must not get round a halt.
-    if any(is_named(want, each) for each in tracks.with_status(found.releases, "halted")):
-        return Block(f"Another build of {name} is halted.", "Ship the fix as a new version, or run `storeplan resume`.")
     return None

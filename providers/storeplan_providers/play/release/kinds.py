@@ -38,6 +38,11 @@ from storeplan_providers.play.release.binaries import sha256
 from storeplan_providers.play.release.finding import ReleaseMatch, find
 from storeplan_providers.play.release.ladder import Ladder
 from storeplan_providers.play.release.names import form_factor, stage
+from storeplan_providers.play.release.options import (
+    DataSafetyOptions,
+    release_beside,
+    release_options,
+)
 from storeplan_providers.play.release.release import Release
 from storeplan_providers.play.release.upload import upload
 from storeplan_providers.play.tester_groups import NO_GROUPS, STAGES_WITHOUT_GROUPS, USES_EMAIL_LISTS, refuses_groups
@@ -48,7 +53,7 @@ _BY_HAND = Block("Google Play's API makes tracks for phones, Wear OS and cars on
 
 
 class Symbols(Kind[PlayView]):
-    """They go up with the binary. Play never shows them, so afterwards only a change or `--resend` sends them."""
+    """They are uploaded with the binary. Play never shows them, so only a change or `--resend` sends them again."""
 
     name, label, staged = "play.symbols", "symbol files", True
     address_form = "releases/VERSION/TRACK/symbols"
@@ -60,7 +65,7 @@ class Symbols(Kind[PlayView]):
         if found.stop and found.awaits_file:
             return Seen({}, found.stop, exists=False, per_field=PerField(resolved=dict.fromkeys(want.fields, UNKNOWN)))
         # Without the build beside them, nothing says which build the files belong to.
-        ours = found.binaries or (release.options["latest"] and not release.options["files"])
+        ours = found.binaries or (release_options(release)["latest"] and not release_options(release)["files"])
         if found.stop or not ours:
             return Seen({}, Skip("Symbol files are sent only together with their build."))
         gates: dict[str, Gate] = {}
@@ -81,7 +86,7 @@ class Symbols(Kind[PlayView]):
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
         release, found = await _release_of(view, job.want)
-        for code in (each for each in found.codes if each not in release.options["retain"]):
+        for code in (each for each in found.codes if each not in release_options(release)["retain"]):
             for name in job.values:
                 path = await view.in_edit("apks", code, "deobfuscationFiles", self.field[name].wire)
                 if path not in view.uploaded:  # Two tracks may take one build.
@@ -91,7 +96,7 @@ class Symbols(Kind[PlayView]):
 
 
 async def _release_of(view: PlayView, want: Want) -> tuple[Want, ReleaseMatch]:
-    release = next(each for each in view.target.wants if each.address == want.options["release"])
+    release = release_beside(want, view.target)
     return release, await find(view, release)
 
 
@@ -106,8 +111,13 @@ class _Testers(Field):
         return set(live or ()) <= set(wanted or ())
 
     def approvals(self, live: Json, wanted: Json) -> set[Approval]:
-        needed = {Approval.PUBLISH: not self.fills(wanted, live), Approval.DELETE: not self.fills(live, wanted)}
-        return {approval for approval, asked in needed.items() if asked}
+        before, after = set(live or ()), set(wanted or ())
+        needed = set()
+        if after - before:
+            needed.add(Approval.PUBLISH)
+        if before - after:
+            needed.add(Approval.DELETE)
+        return needed
 
 
 class Track(Kind[PlayView]):
@@ -123,7 +133,7 @@ class Track(Kind[PlayView]):
             gate: Gate = Landing.REVIEW if form_factor(track) in _FORM_FACTORS else _BY_HAND
             return Seen({}, gate, exists=False, cautions=(f"This makes the closed track `{track}`, for good.",))
         groups = await _groups(view, track) if want.fields else None
-        # A track that shows groups is from before the rule, and may still take them.
+        # Some tracks take no groups. If one of those shows groups anyway, it is older than that rule and may take them.
         takes_groups = groups or stage(track) not in STAGES_WITHOUT_GROUPS
         return Seen(
             {"testers": groups},
@@ -178,7 +188,7 @@ async def _create_track(view: PlayView, job: Job, track: str) -> None:
         try:
             await job.steps.create(create)
         except Refused:
-            # Play has no status of its own for "it exists", so any refusal earns a look.
+            # Play has no special status for "it exists already", so look for the track after any refusal.
             if not await find():
                 raise
         await tracks.remember(view, {"track": track})
@@ -193,7 +203,7 @@ class DataSafety(Kind[PlayView]):
         return Seen({}, Landing.LIVE)
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
-        body = {"safetyLabels": job.want.options["csv"]}
+        body = {"safetyLabels": job.want.options_as(DataSafetyOptions)["csv"]}
         await job.steps.send(Step(Request("POST", f"{view.path}/dataSafety", json=body), SET))
         return {}
 

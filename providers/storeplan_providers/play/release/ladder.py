@@ -1,7 +1,7 @@
 """The approval of a ladder, and what `status` tells of ladders and limits.
 
-Google Play holds nothing of a ladder. Applying one records that it was approved, for one build, and the release's own
-kind then climbs it.
+Google Play knows nothing of ladders. Applying a ladder sends no request: it records in the state that the ladder was
+approved for one build. The release's kind then climbs it (see `climbing`).
 """
 
 from collections.abc import Mapping
@@ -29,6 +29,10 @@ from storeplan_providers.play.release import climbing, tracks
 from storeplan_providers.play.release.binaries import binaries_of
 from storeplan_providers.play.release.finding import find, holds, is_named
 from storeplan_providers.play.release.names import EVERYONE
+from storeplan_providers.play.release.options import (
+    release_beside,
+    release_options,
+)
 from storeplan_providers.play.release.policy import Limits, RolloutPolicy, policy_of
 from storeplan_providers.play.release.status import facts_of
 from storeplan_providers.play.release.tracks import version, with_status
@@ -39,7 +43,7 @@ from storeplan_providers.play.view import PlayView
 @dataclass(frozen=True)
 class _Terms(Field):
     def fills(self, live: Json, wanted: Json) -> bool:
-        """Nobody else can have set it."""
+        """Only storeplan records an approval, so changing one never needs `overwrite`."""
         return True
 
 
@@ -54,20 +58,22 @@ class Ladder(Kind[PlayView]):
     )
 
     async def observe(self, view: PlayView, want: Want) -> Seen:
-        release = _release_of(view, want)
+        release = release_beside(want, view.target)
         found = await find(view, release)
         status = found.release["status"] if found.release else None
         if isinstance(found.stop, Skip) or status in ("completed", "halted"):
             return Seen(want.values, Landing.LIVE)  # There is nothing to climb, and the release says why.
-        if not found.codes or found.awaits_file:
-            build = UNKNOWN if found.awaits_file else ""
+        if found.awaits_file:
+            build = UNKNOWN
+        elif not found.codes:
+            build = ""
         else:
             build = climbing.build_name(found.codes, found.checksums)
         approved = climbing.approved_ladder(view, release, build)
         cautions = [f"`publish` approves every rung for this build: {want.values['ladder']}. Later applies climb them."]
         if status == "inProgress" and not approved:
             cautions.append("The rollout is under way, and this state has no approval of its ladder.")
-        if release.values.get("countries") and release.options["policy"]["rungs"][-1] == EVERYONE:
+        if release.values.get("countries") and release_options(release)["policy"]["rungs"][-1] == EVERYONE:
             cautions.append("At 100% the release is no longer limited to its countries.")
         return Seen(
             RolloutPolicy.from_json(approved).terms if approved else {},
@@ -77,14 +83,16 @@ class Ladder(Kind[PlayView]):
         )
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
-        release = _release_of(view, job.want)
+        release = release_beside(job.want, view.target)
         found = await find(view, release)
         climbing.approve(view, release, climbing.build_name(found.codes, found.checksums))
         return job.values
 
     async def status(self, view: PlayView, may_open: bool) -> list[Standing]:
+        if not may_open:  # Rollouts can be read only inside an edit.
+            return []
         found = []
-        for want in view.target.wants if may_open else ():
+        for want in view.target.wants:
             if policy := policy_of(want):
                 for release in await _staged(view, want):
                     if policy.limits:
@@ -97,13 +105,13 @@ class Ladder(Kind[PlayView]):
         return 0
 
 
-def _release_of(view: PlayView, ladder: Want) -> Want:
-    return next(each for each in view.target.wants if each.address == ladder.options["release"])
-
-
 async def _staged(view: PlayView, want: Want) -> list[Json]:
-    """What is rolling out or halted under this release's name. A newer file at its path must not blind the guard."""
-    codes = want.options["codes"]
+    """The releases of this version that are rolling out or halted.
+
+    They are found by name as well as by version code. The local file may be a newer build by now, and `halt_if` must
+    still watch the build that users have.
+    """
+    codes = release_options(want)["codes"]
     with suppress(BadInput):
         codes = [each.code for each in binaries_of(want, view.target.identifier)] or codes
     staged = with_status((await tracks.all_tracks(view)).get(want.key["track"], ()), "inProgress", "halted")

@@ -13,6 +13,7 @@ _NAMED = re.compile(r"\d+ \((.+)\)|v?(\d\S*) \(\d+\)|v(\d.*)")
 
 
 def form_factor(track: str) -> str:
+    """`wear` for the track `wear:beta`. Empty for phones."""
     return track.rpartition(":")[0]
 
 
@@ -26,7 +27,7 @@ def version_of(name: str) -> str:
 
 
 def is_later(other: str, version: str) -> bool:
-    """A release's name is free text, and one that is only a build number or a date says nothing."""
+    """Whether `other` is a later version. A release's name is free text, and a build number or a date is no version."""
     form = r"[0-9]+\.[0-9].*" if "." in version else r"[0-9]+"
     return bool(re.fullmatch(form, other)) and rank(other)[0] > rank(version)[0]
 
@@ -36,7 +37,7 @@ def percent(share: Decimal) -> str:
 
 
 def share(rollout: str) -> Decimal:
-    """In percent. A draft reaches nobody."""
+    """The number in `20%` or `halted at 20%`. A draft has 0."""
     return Decimal(found[0]) if (found := re.search(r"[0-9.]+", rollout)) else Decimal(0)
 
 

@@ -1,4 +1,4 @@
-"""A release's notes once its build is known: the field, what it comes to, and what that holds back."""
+"""A release's notes. Which text is sent can depend on the version code, so it is settled once the build is known."""
 
 from storeplan.api import Block, FieldShape, Json, Table, Want, tidy
 from storeplan_providers.play.notes import RULE, depends_on_build, is_sent, locale_of, notes_for
@@ -35,7 +35,7 @@ def wanted_notes(want: Want, found: ReleaseMatch) -> dict[str, Json]:
 
 
 def earlier_notes(view: PlayView, want: Want, found: ReleaseMatch) -> list[Json]:
-    """What the changelogs in git came to for this build. It reads git, so only a release whose notes differ asks."""
+    """The notes that earlier commits would have sent for this build. Git is read only if the live notes differ."""
     live = notes_of(found.release)
     if not found.release or not any(map(depends_on_build, want.values.get("notes", ()))):
         return []
@@ -45,9 +45,10 @@ def earlier_notes(view: PlayView, want: Want, found: ReleaseMatch) -> list[Json]
 
 
 def notes_block(want: Want, found: ReleaseMatch) -> Block | None:
+    """Holds a release back whose notes are not ready for customers, or are too long."""
     is_first_rollout = want.values["rollout"] != DRAFT and (not found.release or found.release["status"] == "draft")
     if want.hold and is_first_rollout:
-        # The hold stands where its text does, which may be a changelog that this build turns out not to get.
+        # The hold is about one text. If that is another version code's changelog, this build is not held.
         offered = want.fields["notes"].value
         held = (entry for entry, origin in offered.at.items() if origin == want.hold.origin)
         if any(is_sent(entry, offered, found.codes) for entry in held):

@@ -6,6 +6,9 @@ from itertools import pairwise
 
 from storeplan.api import Diagnostics, Json, Map, Origin, Want
 from storeplan_providers.play.release.names import DRAFT, EVERYONE, percent, share
+from storeplan_providers.play.release.options import (
+    release_options,
+)
 
 USUAL_SOAK = "1d"
 USUAL_MIN_USERS = 100
@@ -31,7 +34,7 @@ class RolloutPolicy:
 
     @classmethod
     def from_json(cls, written: Json) -> "RolloutPolicy":
-        """From what `read_policy` made. An approval is kept in that form too."""
+        """`written` is what `read_policy` returns. The state keeps an approved ladder in the same form."""
         limits = None
         if halt_if := written["halt_if"]:
             rates = {name: share(halt_if[name]) for name in RATES if name in halt_if}
@@ -49,7 +52,8 @@ class RolloutPolicy:
 
 
 def policy_of(want: Want) -> RolloutPolicy | None:
-    return RolloutPolicy.from_json(want.options["policy"]) if "policy" in want.options else None
+    written = release_options(want).get("policy")
+    return RolloutPolicy.from_json(written) if written else None
 
 
 def read_share(written: str, origin: Origin, found: Diagnostics) -> str | None:
@@ -80,7 +84,7 @@ def read_rungs(block: Map, found: Diagnostics) -> list[str]:
 
 
 def read_policy(block: Map, rungs: list[str], found: Diagnostics) -> Json:
-    """None for a release that has neither a ladder nor limits."""
+    """The ladder and `halt_if` as JSON, for a want's options. None for a release that has neither."""
     is_ladder = len(rungs) > 1
     if "soak" in block and not is_ladder:
         message = "`soak` is the time at each rung of a ladder, and `rollout` is no ladder."

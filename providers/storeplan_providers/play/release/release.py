@@ -32,6 +32,9 @@ from storeplan_providers.play.release.climbing import Widening, widening
 from storeplan_providers.play.release.finding import ReleaseMatch, find, holds
 from storeplan_providers.play.release.names import DRAFT, EVERYONE, rollout_of, share, stage
 from storeplan_providers.play.release.notes import Notes, earlier_notes, notes_block, notes_of, wanted_notes
+from storeplan_providers.play.release.options import (
+    release_options,
+)
 from storeplan_providers.play.release.policy import policy_of
 from storeplan_providers.play.release.status import not_on_sale, standings
 from storeplan_providers.play.release.tracks import codes_of, version, with_status
@@ -52,7 +55,7 @@ class _Build(Field):
 
 @dataclass(frozen=True)
 class _Rollout(Field):
-    """It only ever widens, which takes nothing from whoever set it last."""
+    """A rollout only ever widens. That undoes nobody's edit, so it needs `publish` but never `overwrite`."""
 
     asks = (Approval.PUBLISH,)
 
@@ -84,38 +87,29 @@ class Release(Kind[PlayView]):
         if isinstance(found.stop, Skip):
             return Seen({}, found.stop)
         live, step = _values(found, found.release), await widening(view, want, found)
-        has_ladder = bool((policy := policy_of(want)) and policy.rungs)
-        widens = live.get("rollout") != step.rollout
-        # From here on, a ladder is the one share that it calls for now.
+        # From here on, `rollout` is the one share that is wanted now, also for a ladder.
         want = replace(want, fields={**want.fields, "rollout": want.fields["rollout"]._replace(value=step.rollout)})
-        started = (want.values["rollout"], live.get("rollout") or DRAFT) != (DRAFT, DRAFT)
-        gate: Gate = Landing.DRAFT if not started else Landing.LIVE if stage(track) == "internal" else Landing.REVIEW
-        codes = {*found.codes, *want.options["retain"], *codes_of(found.release or {})} if found.codes else set()
-        lost = [each for each in _displaced(want, found) if each["status"] == "draft"]
-        before, unknown = want.options["after"], UNKNOWN if found.awaits_file else None
+        is_started = step.rollout != DRAFT or live.get("rollout", DRAFT) != DRAFT
+        unknown_build = UNKNOWN if found.awaits_file else ""
         return Seen(
             live,
-            _gate(want, found, gate),
+            _gate(want, found, _landing(track, is_started)),
             exists=found.release is not None,
-            generation=f"version code {tracks.highest_code(found.codes)}" if found.codes else unknown or "",
+            generation=f"version code {tracks.highest_code(found.codes)}" if found.codes else unknown_build,
             notes=(step.note,) if step.note else (),
             cautions=() if found.stop and not found.awaits_file else tuple(_cautions(want, found)),
             per_field=PerField(
                 gates={} if found.stop else _gates(want, found, step),
                 resolved={
-                    "build": _build(found, codes) or unknown,
+                    "build": _wanted_build(want, found),
                     "notes": wanted_notes(want, found),
                     "rollout": step.rollout,
                 },
                 preapproved=["rollout"] if step.preapproved else [],
                 recalled={"notes": earlier_notes(view, want, found)},
-                needs={"build": [Approval.PUBLISH] * started + [Approval.DELETE] * bool(lost)},
+                needs={"build": _build_approvals(want, found, is_started)},
             ),
-            order=Ordering(
-                depends_on=() if await tracks.track_exists(view, track) else (view.address(f"tracks/{track}"),),
-                follows=(view.address(f"releases/{before}/{track}"),) if before else (),
-                after=(f"{want.address}/ladder",) if has_ladder and widens else (),
-            ),
+            order=await _ordering(view, want, widens=live.get("rollout") != step.rollout),
         )
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
@@ -126,7 +120,7 @@ class Release(Kind[PlayView]):
             return tracks.with_release(releases, old, _written(job, found, old))
 
         stored = await tracks.write_track(view, job.steps, job.want.key["track"], change)
-        if "rollout" in job.values and (policy := policy_of(job.want)) and policy.rungs:
+        if "rollout" in job.values and _has_ladder(job.want):
             job.steps.report(job.want.address, partial(_look_again, view, job.want))
         return _values(found, next((each for each in stored if holds(each, found.codes)), None))
 
@@ -138,15 +132,53 @@ class Release(Kind[PlayView]):
 
 
 async def _look_again(view: PlayView, want: Want) -> str:
-    """After the commit, so that a rung's time starts now and not with the next run."""
+    """Runs after the commit, so that the soak starts now and not with the next run."""
     found = await find(view, want)
     return (await widening(view, want, found)).note or f"{want.key['version']} has no rung left to wait for."
 
 
+def _has_ladder(want: Want) -> bool:
+    policy = policy_of(want)
+    return bool(policy and policy.rungs)
+
+
+def _landing(track: str, is_started: bool) -> Landing:
+    if not is_started:
+        return Landing.DRAFT
+    return Landing.LIVE if stage(track) == "internal" else Landing.REVIEW
+
+
+async def _ordering(view: PlayView, want: Want, widens: bool) -> Ordering:
+    """A release is written after its track is made, an older version is sent, and its ladder is approved."""
+    track, older = want.key["track"], release_options(want)["after"]
+    return Ordering(
+        depends_on=() if await tracks.track_exists(view, track) else (view.address(f"tracks/{track}"),),
+        follows=(view.address(f"releases/{older}/{track}"),) if older else (),
+        after=(f"{want.address}/ladder",) if widens and _has_ladder(want) else (),
+    )
+
+
+def _build_approvals(want: Want, found: ReleaseMatch, is_started: bool) -> list[Approval]:
+    needed = [Approval.PUBLISH] if is_started else []
+    if with_status(_displaced(want, found), "draft"):
+        needed.append(Approval.DELETE)
+    return needed
+
+
+def _wanted_build(want: Want, found: ReleaseMatch) -> list[str] | str | None:
+    """Builds that the release has on Play stay in it."""
+    if not found.codes:
+        return UNKNOWN if found.awaits_file else None
+    return _build(found, {*found.codes, *release_options(want)["retain"], *codes_of(found.release or {})})
+
+
 def _build(found: ReleaseMatch, codes: Iterable[str]) -> list[str] | None:
-    """The checksum makes a saved plan stale when the file changes."""
-    sums = {code: found.checksums.get(code, "")[:16] for code in sorted(codes, key=int)}
-    return [f"version code {code}{f' (SHA-256 {each})' if each else ''}" for code, each in sums.items()] or None
+    """The value of the field `build`. It has the checksums, so that a saved plan goes stale when a file changes."""
+    described = []
+    for code in sorted(codes, key=int):
+        checksum = found.checksums.get(code, "")[:16]
+        described.append(f"version code {code} (SHA-256 {checksum})" if checksum else f"version code {code}")
+    return described or None
 
 
 def _values(found: ReleaseMatch, release: Json) -> dict[str, Json]:
@@ -162,13 +194,14 @@ def _values(found: ReleaseMatch, release: Json) -> dict[str, Json]:
 
 
 def _gate(want: Want, found: ReleaseMatch, landing: Gate) -> Gate:
-    """A pull request's runner may lack the binary, and should still show what else will hold the release back."""
+    """A missing binary is named last. A pull request's runner often lacks it, and should still show other blocks."""
     if found.stop and not found.awaits_file:
         return found.stop
     return notes_block(want, found) or found.stop or landing
 
 
 def _gates(want: Want, found: ReleaseMatch, step: Widening) -> dict[str, Gate]:
+    """The fields that cannot be changed now, each with its reason."""
     wanted, name = want.values["rollout"], want.key["version"]
     if found.release is None or found.release["status"] == "draft":
         unstageable = wanted not in (DRAFT, EVERYONE) and not with_status(found.releases, "completed")
@@ -177,7 +210,7 @@ def _gates(want: Want, found: ReleaseMatch, step: Widening) -> dict[str, Gate]:
     gates: dict[str, Gate] = {"update_priority": _FROZEN}
     if found.release["status"] == "halted":
         block = Block(f"The rollout of {name} is {live}.", "Only `storeplan resume` starts it again.")
-        gates["rollout"] = gates["countries"] = block if want.options["latest"] else Skip(block.reason)
+        gates["rollout"] = gates["countries"] = block if release_options(want)["latest"] else Skip(block.reason)
     elif share(live) > share(wanted):
         gates["rollout"] = Skip(f"The rollout of {name} is at {live}, ahead of the manifest, and stays there.")
     elif step.block:
@@ -188,12 +221,12 @@ def _gates(want: Want, found: ReleaseMatch, step: Widening) -> dict[str, Gate]:
 
 
 def _displaced(want: Want, found: ReleaseMatch) -> list[Json]:
-    """The drafts and rollouts of other versions that starting this one ends."""
+    """The other versions' releases that this write removes. A track holds only one draft and one rollout."""
     if found.release and (found.release["status"] != "draft" or want.values["rollout"] == DRAFT):
         return []
     if want.values["rollout"] != DRAFT:
         return with_status(found.releases, "inProgress", "halted")
-    ours = want.key["version"], want.options["after"]
+    ours = want.key["version"], release_options(want)["after"]
     return [each for each in with_status(found.releases, "draft") if version(each) not in ours]
 
 
@@ -209,7 +242,7 @@ def _cautions(want: Want, found: ReleaseMatch) -> Iterator[str]:
 
 
 async def _with_uploads(view: PlayView, job: Job) -> ReleaseMatch:
-    # Two tracks may take one file.
+    # Two tracks may take the same file. The lock lets the second see that the first has uploaded it.
     async with view.turn:
         found = await find(view, job.want)
         for binary in found.uploads:
@@ -223,11 +256,11 @@ async def _with_uploads(view: PlayView, job: Job) -> ReleaseMatch:
 
 
 def _written(job: Job, found: ReleaseMatch, old: Json) -> Json:
-    """What is not declared stays as it is. A promoted release brings its notes along."""
+    """The release as it is to be sent. What is not declared stays as it is, and a promoted build keeps its notes."""
     values, source = job.values, found.source[1] if found.source else {}
     new = dict(old or {"name": job.want.key["version"], "releaseNotes": source.get("releaseNotes")})
     if "build" in values:
-        new["versionCodes"] = sorted({*found.codes, *job.want.options["retain"], *codes_of(new)}, key=int)
+        new["versionCodes"] = sorted({*found.codes, *release_options(job.want)["retain"], *codes_of(new)}, key=int)
     if "notes" in values:
         new["releaseNotes"] = [{"language": code, "text": text} for code, text in values["notes"].items()]
     if "update_priority" in values:
@@ -235,7 +268,7 @@ def _written(job: Job, found: ReleaseMatch, old: Json) -> Json:
     if "countries" in values:
         new["countryTargeting"] = values["countries"] and {"countries": values["countries"]}
     if values.get("rollout") in (DRAFT, EVERYONE):
-        # A fraction of 1 is refused: everyone is a status.
+        # Play refuses a `userFraction` of 1. For 100% it takes the status `completed`.
         status = "draft" if values["rollout"] == DRAFT else "completed"
         new |= {"status": status, "userFraction": None, "countryTargeting": None}
     elif "rollout" in values:

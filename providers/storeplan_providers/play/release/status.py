@@ -8,8 +8,8 @@ from storeplan_providers.play.release.names import rollout_of
 from storeplan_providers.play.release.tracks import WAITING, codes_of, highest_code, version
 from storeplan_providers.play.view import PlayView
 
-_MOST_SETTLED_READS = 4  # In one look.
-# Only the review state shows that users have a release.
+_MOST_SETTLED_READS = 4  # How many tracks with no news have their review states read again, over all apps of a run.
+# The milestones that each review state has passed. An edit cannot tell them: it shows a release before users have it.
 _REACHED = {
     "NOT_APPROVED": (Milestone.REJECTED,),
     "APPROVED_NOT_PUBLISHED": (Milestone.APPROVED,),
@@ -18,7 +18,7 @@ _REACHED = {
 
 
 async def standings(view: PlayView, may_open: bool) -> list[Standing]:
-    """Review states have a tiny quota, so they are read for production and for tracks with a rollout under way."""
+    """Play allows very few reads of review states, so they are read only for production and for running rollouts."""
     every = {"production": [], **(await tracks.all_tracks(view) if may_open else {})}
     asked = [name for name, own in every.items() if name == "production" or tracks.with_status(own, "inProgress")]
     reviewed = dict(zip(asked, await together(_review_states(view, name, every[name]) for name in asked), strict=True))
@@ -38,7 +38,11 @@ async def standings(view: PlayView, may_open: bool) -> list[Standing]:
 
 
 async def _review_states(view: PlayView, track: str, releases: list[Json]) -> list[Json] | None:
-    """A fleet shares one quota. So that it goes where news is likely, few tracks with nothing new are read again."""
+    """The track's review states, or None if the quota for them is spent.
+
+    All apps of an account share that quota. A track is settled if all its releases were published when it was last
+    read. Only a few settled tracks are read again, which leaves the quota for those that are waiting for a review.
+    """
     key = f"published {track}"
     remembered = view.memory.recall(key) or []
     known = {highest_code(codes_of(each)) for each in remembered}
@@ -51,8 +55,9 @@ async def _review_states(view: PlayView, track: str, releases: list[Json]) -> li
             return list(remembered)
     states = await tracks.lifecycle(view, track)
     if states is not None:
-        quiet = [] if any(each["state"] in WAITING for each in states) else states
-        if (published := [each for each in quiet if each["state"] == "PUBLISHED"]) != remembered:
+        is_waiting = any(each["state"] in WAITING for each in states)
+        published = [] if is_waiting else [each for each in states if each["state"] == "PUBLISHED"]
+        if published != remembered:
             view.memory.remember(key, published)
     return states
 
@@ -65,7 +70,7 @@ def facts_of(release: Json) -> dict[str, Json]:
 
 
 async def not_on_sale(view: PlayView) -> list[Standing]:
-    """Drafts only: a product that was taken off sale is somebody's decision."""
+    """The products that are still drafts. One that was taken off sale is left out, since somebody decided that."""
     found = []
     for family, collection in view.shop.products.items():
         for product in (await collection.all()).values():
@@ -79,7 +84,7 @@ async def not_on_sale(view: PlayView) -> list[Standing]:
 
 
 def _track(track: str, releases: list[Json], reviewed: list[Json]) -> Iterator[Standing]:
-    """An edit shows the rollout, and the other list the review. Either may lack a release that the other has."""
+    """Joins `releases`, which have the rollout, with `reviewed`, which have the review state. Either may lack some."""
     merged: dict[int, Json] = {}
     for each in (*reviewed, *releases):
         merged[highest_code(codes_of(each))] = merged.get(highest_code(codes_of(each)), {}) | each

@@ -50,7 +50,7 @@ async def checksums(view: PlayView) -> dict[str, str]:
 
 
 async def lifecycle(view: PlayView, track: str) -> list[Json] | None:
-    """The track's releases with a review `state`, read without an edit. None once the tiny quota for that is spent."""
+    """The track's releases, each with a review `state`. It needs no edit. None once its small quota is spent."""
     try:
         answer = await view.get(f"{view.path}/tracks/{quote(track, safe='')}/releases")
     except ReadsSpent:
@@ -74,7 +74,10 @@ async def waiting(view: PlayView, track: str) -> list[Json]:
 
 
 def with_release(releases: list[Json], old: Json, new: Json) -> list[Json]:
-    """The track with `new` in place of `old`. A write replaces the whole list, so all that can stay goes along."""
+    """The track's releases with `new` in place of `old`. A write replaces the whole list, so the others are kept.
+
+    A track holds one release of each status. Starting or completing a rollout also ends any other, even a halted one.
+    """
     displaced = {new["status"]}
     if new["status"] in ("inProgress", "completed") and (old or {}).get("status") != new["status"]:
         displaced |= {"inProgress", "halted"}
@@ -91,5 +94,6 @@ async def write_track(view: PlayView, steps: Steps, track: str, change: Callable
 
 
 async def remember(view: PlayView, track: Json) -> None:
+    """Puts a track that was just written into the view's copy of the edit."""
     listed = await view.read("tracks")
     listed["tracks"] = [*(each for each in listed.get("tracks", ()) if each["track"] != track["track"]), track]

@@ -40,7 +40,7 @@ async def upload(steps: Steps, path: str, file: Path) -> Json:
 
 
 async def _advance(steps: Steps, session: str, file: Path, held: int, size: int) -> Answer:
-    """An answer that shows more than `held` bytes, or the end. Patience starts anew with each such step."""
+    """Sends the next chunk until Play has more than `held` bytes or has the whole file, and returns that answer."""
     length, why = min(_CHUNK, size - held), "Google Play keeps nothing of what is sent."
     chunk = {"Content-Range": f"bytes {held}-{held + length - 1}/{size}"}
     send = Request(

@@ -34,7 +34,7 @@ class Vitals:
 
 
 async def vitals_of(view: PlayView, codes: list[str], limits: Limits) -> Vitals:
-    """Read once for each view."""
+    """The worst of the rates that `limits` names. Play is asked once for each view."""
 
     async def read() -> Vitals:
         rates = await together(_judged(view, name, codes, limits) for name in limits.rates)
@@ -48,7 +48,7 @@ async def vitals_of(view: PlayView, codes: list[str], limits: Limits) -> Vitals:
 
 
 async def _judged(view: PlayView, name: str, codes: list[str], limits: Limits) -> Vitals:
-    """Only a whole day can clear a build. The last hours can halt it, which is a day or two sooner."""
+    """One rate. Only a whole day's figures can let a build widen. Hourly ones come sooner, and can only halt it."""
     metrics = MetricSet.of(view.reader.companion("reporting"), view.target.identifier, name)
     try:
         ends = await metrics.freshness()
@@ -77,7 +77,10 @@ async def _by_day(metrics: MetricSet, end: datetime | None, name: str, codes: li
 async def _by_hour(
     metrics: MetricSet, end: datetime | None, name: str, codes: list[str], limits: Limits
 ) -> Vitals | None:
-    """None unless it is over the limit. An hour gives a user less time to crash, so this rate is the lower one."""
+    """None unless the last 24 hours are over the limit.
+
+    A user has less time to crash in an hour than in a day, so an hourly rate within the limit proves nothing.
+    """
     if not end or now() - end > _STALE_AFTER:
         return None
     try:
