@@ -29,6 +29,7 @@ from storeplan.api import (
 )
 from storeplan_providers.play import customer_reviews
 from storeplan_providers.play.permissions import explaining_permission
+from storeplan_providers.play.service import ReadsSpent
 from storeplan_providers.play.tester_groups import USES_EMAIL_LISTS, refuses_groups
 
 if TYPE_CHECKING:
@@ -95,14 +96,31 @@ class PlayView(View):
         language = (await self.read("details")).get("defaultLanguage")
         return f"opens an edit of {self.target.identifier}, whose default language is {language}."
 
+    async def review_states(self, track: str) -> list[Json] | None:
+        """The track's releases, each with a review `state`. It needs no edit. None once its small quota is spent."""
+        try:
+            answer = await self.get(f"{self.path}/tracks/{quote(track, safe='')}/releases")
+        except ReadsSpent:
+            return None
+        except Refused as refusal:
+            if refusal.status != 404:  # A track that only the open edit has.
+                raise
+            return []
+        return [
+            {
+                "name": each.get("releaseName"),
+                "versionCodes": [str(artifact["versionCode"]) for artifact in each.get("activeArtifacts", ())],
+                "state": each.get("releaseLifecycleState", "").removeprefix("RELEASE_LIFECYCLE_STATE_"),
+            }
+            for each in answer.get("releases", ())
+        ]
+
     async def commit_block(self) -> Block | None:
         """Only a release's review shows, and its quota is too small to ask about every track and app."""
         if all(want.kind != "play.release" for want in self.target.wants):
             return None
-        from storeplan_providers.play.release.tracks import waiting
-
         try:
-            releases = await waiting(self, "production")
+            releases = await self.review_states("production") or []
         except (Refused, Unclear):
             return None  # The commit tells, and cancels nothing.
         return _REVIEWING if any(each["state"] == "IN_REVIEW" for each in releases) else None

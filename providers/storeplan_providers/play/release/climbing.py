@@ -73,7 +73,7 @@ async def progress_of(view: PlayView, want: Want, policy: RolloutPolicy, release
     subject = [codes_of(release), live, release.get("countryTargeting"), list(halts_of(view, track, release).record)]
     # Play allows very few reads of review states, so they are read only until the soak has begun.
     if soak.since(subject) is None:
-        if (states := await tracks.lifecycle(view, track)) is None:
+        if (states := await view.review_states(track)) is None:
             return LadderProgress(
                 f"{stands}. {rung} waits, since Play's quota for review states is spent for now.", rung
             )

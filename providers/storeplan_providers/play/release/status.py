@@ -53,7 +53,7 @@ async def _review_states(view: PlayView, track: str, releases: list[Json]) -> li
         view.common["settled reads"] = view.common.get("settled reads", 0) + 1
         if view.common["settled reads"] > _MOST_SETTLED_READS:
             return list(remembered)
-    states = await tracks.lifecycle(view, track)
+    states = await view.review_states(track)
     if states is not None:
         is_waiting = any(each["state"] in WAITING for each in states)
         published = [] if is_waiting else [each for each in states if each["state"] == "PUBLISHED"]

@@ -1,11 +1,9 @@
 """What an edit shows of tracks and binaries, and the one way in which a track is written."""
 
 from collections.abc import Callable, Iterable
-from urllib.parse import quote
 
-from storeplan.api import SET, Json, Refused, Request, Step, Steps, together
+from storeplan.api import SET, Json, Request, Step, Steps, together
 from storeplan_providers.play.release.names import STANDARD_TRACKS, stage, version_of
-from storeplan_providers.play.service import ReadsSpent
 from storeplan_providers.play.view import PlayView
 
 # The states of a committed release that has not reached its users.
@@ -49,28 +47,8 @@ async def checksums(view: PlayView) -> dict[str, str]:
     return {str(each["versionCode"]): each.get("binary", each).get("sha256", "") for each in held}
 
 
-async def lifecycle(view: PlayView, track: str) -> list[Json] | None:
-    """The track's releases, each with a review `state`. It needs no edit. None once its small quota is spent."""
-    try:
-        answer = await view.get(f"{view.path}/tracks/{quote(track, safe='')}/releases")
-    except ReadsSpent:
-        return None
-    except Refused as refusal:
-        if refusal.status != 404:  # A track that only the open edit has.
-            raise
-        return []
-    return [
-        {
-            "name": each.get("releaseName"),
-            "versionCodes": [str(artifact["versionCode"]) for artifact in each.get("activeArtifacts", ())],
-            "state": each.get("releaseLifecycleState", "").removeprefix("RELEASE_LIFECYCLE_STATE_"),
-        }
-        for each in answer.get("releases", ())
-    ]
-
-
 async def waiting(view: PlayView, track: str) -> list[Json]:
-    return [each for each in await lifecycle(view, track) or () if each["state"] in WAITING]
+    return [each for each in await view.review_states(track) or () if each["state"] in WAITING]
 
 
 def with_release(releases: list[Json], old: Json, new: Json) -> list[Json]:
