@@ -3,7 +3,7 @@
 import pytest
 
 from releases.ladder_desk import DAY, LIMITS, PUBLISH, after, app_with, ladder, rates, reach, started
-from releases.play_desk import build
+from releases.play_desk import build, newest
 from rules.rulebook import act, append, rule, written
 from support import apple_release
 from support.sandbox_messages import texts
@@ -158,3 +158,21 @@ def test_without_limits_the_reporting_api_is_never_asked(world):
     after(world, DAY)
     world.run("status").expect(0)
     assert [each for each in world.store.requests() if each["service"] == "reporting"] == []
+
+
+@pytest.mark.parametrize("countries", [None, ["NZ", "DE"]])
+def test_more_countries_wait_for_the_figures_as_a_rung_does(world, countries):
+    def write(countries):
+        app = app_with(halt_if=LIMITS)
+        app["releases"]["2.10"]["play"]["countries"] = countries
+        world.write(app)
+
+    started(world, halt_if=LIMITS, countries=["NZ", "IE"])
+    write(["NZ"])
+    world.apply(*PUBLISH).expect(0)
+    write(countries)
+    assert "no figures for it yet" in world.apply(*PUBLISH).expect(3).out
+    assert newest(world)["countryTargeting"] == {"countries": ["NZ"]}
+    rates(world)
+    world.apply(*PUBLISH).expect(0)
+    assert newest(world).get("countryTargeting") == (countries and {"countries": sorted(countries)})

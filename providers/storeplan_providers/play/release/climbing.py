@@ -95,6 +95,16 @@ async def progress_of(view: PlayView, want: Want, policy: RolloutPolicy, release
     )
 
 
+async def countries_block(view: PlayView, want: Want, release: Json) -> Block | None:
+    """More countries give a running rollout more users, so the guards hold that back as they do a higher share."""
+    if not release or release["status"] != "inProgress" or "countries" not in want.fields:
+        return None
+    live, wanted = release.get("countryTargeting", {}).get("countries"), want.values["countries"]
+    if not live or (wanted and set(wanted) <= set(live)):  # No list means all countries.
+        return None
+    return await _guard_block(view, policy_of(want), release, want)
+
+
 async def _guard_block(view: PlayView, policy: RolloutPolicy | None, release: Json, want: Want) -> Block | None:
     if view.guard_block or not (policy and policy.limits):
         return view.guard_block

@@ -28,7 +28,7 @@ from storeplan.api import (
     Want,
 )
 from storeplan_providers.play.release import tracks
-from storeplan_providers.play.release.climbing import Widening, widening
+from storeplan_providers.play.release.climbing import Widening, countries_block, widening
 from storeplan_providers.play.release.finding import ReleaseMatch, find, holds
 from storeplan_providers.play.release.names import DRAFT, EVERYONE, rollout_of, share, stage
 from storeplan_providers.play.release.notes import Notes, earlier_notes, notes_block, notes_of, wanted_notes
@@ -99,7 +99,7 @@ class Release(Kind[PlayView]):
             notes=(step.note,) if step.note else (),
             cautions=() if found.stop and not found.awaits_file else tuple(_cautions(want, found)),
             per_field=PerField(
-                gates={} if found.stop else _gates(want, found, step),
+                gates={} if found.stop else await _gates(view, want, found, step),
                 resolved={
                     "build": _wanted_build(want, found),
                     "notes": wanted_notes(want, found),
@@ -200,7 +200,7 @@ def _gate(want: Want, found: ReleaseMatch, landing: Gate) -> Gate:
     return notes_block(want, found) or found.stop or landing
 
 
-def _gates(want: Want, found: ReleaseMatch, step: Widening) -> dict[str, Gate]:
+async def _gates(view: PlayView, want: Want, found: ReleaseMatch, step: Widening) -> dict[str, Gate]:
     """The fields that cannot be changed now, each with its reason."""
     wanted, name = want.values["rollout"], want.key["version"]
     if found.release is None or found.release["status"] == "draft":
@@ -215,6 +215,8 @@ def _gates(want: Want, found: ReleaseMatch, step: Widening) -> dict[str, Gate]:
         gates["rollout"] = Skip(f"The rollout of {name} is at {live}, ahead of the manifest, and stays there.")
     elif step.block:
         gates["rollout"] = step.block
+    if held := await countries_block(view, want, found.release):
+        gates["countries"] = held
     if live == EVERYONE and "countries" in want.fields and want.values["countries"]:
         gates["countries"] = gates.get("rollout") or Skip(f"{name} has reached everyone, in all countries.")
     return gates
