@@ -290,3 +290,15 @@ def test_the_trial_and_a_sale_follow_the_product_into_a_new_territory(world, kil
         pass_days(world, days)
         assert sorted(terms(world, "JP")) == ["1600 JPY", expected]
     world.assert_settled()
+
+
+def test_turning_a_paused_trial_off_ends_the_part_that_would_come_back(world):
+    """The first part is off already, as a run that was killed halfway or an edit in Play Console leaves it."""
+    sale = autumn()
+    selling(world, pro=pro(sales=sale))
+    deactivate(world, "introductory")
+    declare(world, pro=pro(sales=sale, introductory=TRIAL | {"play": {"on_sale": False}}))
+    world.apply(*END).expect(0)
+    pass_days(world, 104)
+    assert on_offer(world) == {}
+    world.assert_settled()

@@ -208,6 +208,8 @@ def _values(plan: ProductPlan, offer: Json) -> dict[str, Json]:
 async def _compare(view: PlayView, want: Want, found: _Found) -> tuple[Seen, PartsSchedule | None]:
     plan, offer, offered = found.plan, found.offer, offered_by(want)
     live, wanted = on_sale_values(want, offer)
+    if wanted is False and found.parts and found.parts.own:
+        live = True  # The first part may be off already, while a later one would still open after a sale.
     values = _values(plan, offer) | {"on_sale": live}
     seen = Seen(
         values,
