@@ -8,6 +8,7 @@ import pytest
 
 from releases.ladder_desk import DAY, PUBLISH, after, app_with, in_console, ladder, rates, reach, started
 from releases.play_desk import build, newest, on_track
+from storeplan_providers.play.release.climbing import review_state
 from support.sandbox_messages import texts
 from support.sandbox_releases import play_console_release, play_review
 from support.world import APP
@@ -245,3 +246,9 @@ def test_a_faulty_ladder_is_found_offline(world, keys, said):
     ladder(world, **keys)
     text = world.run("validate").expect(2).text
     assert said in text and "storeplan.yaml:" in text
+
+
+@pytest.mark.parametrize("listed", [("IN_REVIEW", "PUBLISHED"), ("PUBLISHED", "IN_REVIEW")])
+def test_a_rung_in_review_is_not_taken_for_published_in_whatever_order_play_lists_them(listed):
+    release = {"versionCodes": ["412"]}
+    assert review_state([release | {"state": state} for state in listed], release) == "IN_REVIEW"

@@ -77,10 +77,7 @@ async def progress_of(view: PlayView, want: Want, policy: RolloutPolicy, release
             return LadderProgress(
                 f"{stands}. {rung} waits, since Play's quota for review states is spent for now.", rung
             )
-        state = next(
-            (each["state"] for each in states if highest_code(codes_of(each)) == highest_code(codes_of(release))), None
-        )
-        if state != "PUBLISHED":
+        if (state := review_state(states, release)) != "PUBLISHED":
             held = tracks.WAITING.get(state or "", "not shown as published")
             return LadderProgress(
                 f"{version(release)} is {held}. Its {policy.soak} at {live} starts when users have it.", rung
@@ -93,6 +90,13 @@ async def progress_of(view: PlayView, want: Want, policy: RolloutPolicy, release
     return LadderProgress(
         f"{stands}, and has served its {policy.soak}. The next rung is {rung}.", rung, served_at, due=True
     )
+
+
+def review_state(states: list[Json], release: Json) -> str | None:
+    """While a new share is reviewed, Play may list the build twice: as published, and as waiting. Waiting counts."""
+    own = [each["state"] for each in states if highest_code(codes_of(each)) == highest_code(codes_of(release))]
+    waiting = [state for state in own if state in tracks.WAITING]
+    return next(iter(waiting or own), None)
 
 
 async def countries_block(view: PlayView, want: Want, release: Json) -> Block | None:
