@@ -4,8 +4,8 @@ import random
 import re
 from collections import Counter
 
+from storeplan_sandbox.conditions import Conditions
 from storeplan_sandbox.faults import Fault
-from storeplan_sandbox.settings import Conditions
 from storeplan_sandbox.wire import Call
 
 # What `--realistic` sets, beside the seed.

@@ -13,6 +13,7 @@ from storeplan_sandbox.apple import console
 from storeplan_sandbox.apple.api import AppleApi
 from storeplan_sandbox.apple.store import AppleStore
 from storeplan_sandbox.apple.transfer import AppleDownloads, AppleUploads
+from storeplan_sandbox.conditions import Conditions
 from storeplan_sandbox.developers import Developers
 from storeplan_sandbox.files import Blobs, write_private
 from storeplan_sandbox.keys import CLOCK_FILE, Keys
@@ -25,7 +26,7 @@ from storeplan_sandbox.play.store import PlayStore
 from storeplan_sandbox.play.tokens import Tokens
 from storeplan_sandbox.revenuecat.api import RevenueCatApi
 from storeplan_sandbox.revenuecat.store import RevenueCatStore
-from storeplan_sandbox.settings import Conditions, Settings
+from storeplan_sandbox.settings import Settings
 from storeplan_sandbox.wire import Call, SandboxError, Service
 
 FORMAT = 1

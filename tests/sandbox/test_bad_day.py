@@ -8,7 +8,8 @@ from click.testing import CliRunner
 
 from storeplan_sandbox.bad_day import BadDay
 from storeplan_sandbox.cli import command
-from storeplan_sandbox.settings import Conditions, Settings
+from storeplan_sandbox.conditions import Conditions
+from storeplan_sandbox.settings import Settings
 from storeplan_sandbox.wire import Call
 from support.sandbox import Sandbox
 

@@ -1,6 +1,6 @@
 """The sandbox's settings for what nobody has confirmed, and the sets of them that `--readings` chooses.
 
-Every setting is a reading unless it is listed here, so a new one is flipped without anybody remembering to.
+Every setting that is not among the `Circumstances` is a reading, so nobody has to remember to list a new one here.
 """
 
 import argparse
@@ -9,20 +9,9 @@ from dataclasses import fields
 from typing import Literal, get_args, get_origin
 
 from storeplan_sandbox.settings import Settings
+from storeplan_sandbox.settings.circumstances import Circumstances
 
-# What differs from one day, account or test to the next. A limit that is off by default is one of these too.
-CONDITIONS = {
-    *("added_age_question", "added_display_type", "key_reads_library"),
-    *("latency_ms", "list_lag", "quotas", "upload_part_bytes", "processing_seconds", "clock_skew_seconds"),
-    *("checksum_delay_reads", "complete_without_checksum_reads", "rewrite_text", "unknown_fields", "unknown_values"),
-    *("play_review_holds", "play_managed_publishing", "app_privacy_published", "response_publish_seconds"),
-    *("ads_currency", "telegram_moved_chats", "x_allows_edits", "x_allows_reads", "x_refuses_duplicates"),
-    *("play_bundle_seconds", "bad_day_seed", "outage_seconds"),
-    "play_email_list_track",
-    *("play_reporting_enabled", "play_vitals_stall_seconds"),
-    *("play_reader_converts_prices", "play_reader_opens_edits"),  # They only refuse an account.
-    "review_screenshot_one_size",  # One team's report. It only refuses a file.
-}
+CONDITIONS = {setting.name for setting in fields(Circumstances)}
 # A number has no opposite, so its other reading is named.
 NUMBERS = {
     "distribution_certificate_limit": 2,
@@ -43,14 +32,14 @@ def _values(setting):
     elif get_origin(setting.type) is Literal:
         others = [value for value in get_args(setting.type) if value != setting.default]
     else:
-        assert setting.name in NUMBERS, f"Add {setting.name} to CONDITIONS or NUMBERS in {__file__}."
+        assert setting.name in NUMBERS, f"Add {setting.name} to NUMBERS in {__file__}, or make it a circumstance."
         others = [NUMBERS[setting.name]]
     return [setting.default, *others]
 
 
 def table():
     """Each reading's values, with the default first."""
-    settings = (each for each in fields(Settings) if each.name not in CONDITIONS and each.default is not None)
+    settings = (each for each in fields(Settings) if each.name not in CONDITIONS)
     return {setting.name: _values(setting) for setting in settings}
 
 

@@ -9,7 +9,7 @@ from storeplan_sandbox.ads.render import shown
 from storeplan_sandbox.ads.signin import AdsTokens
 from storeplan_sandbox.ads.store import ACCOUNT_ID, ORG_ID, AdsStore
 from storeplan_sandbox.ads.table import KEYWORDS, KINDS, Kind
-from storeplan_sandbox.settings import Window
+from storeplan_sandbox.quotas import Window
 from storeplan_sandbox.wire import Answer, Call, Json, Refusal
 
 # Our own figure: Apple publishes none.

@@ -12,8 +12,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from storeplan_sandbox.ads import errors
 from storeplan_sandbox.ads.store import ACCOUNT_ID
+from storeplan_sandbox.conditions import Conditions
 from storeplan_sandbox.files import write_private
-from storeplan_sandbox.settings import Conditions
 from storeplan_sandbox.wire import Answer, Call, Refusal
 
 TOKEN_PATH = "/auth/oauth2/token"

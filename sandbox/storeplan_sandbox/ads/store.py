@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from storeplan_sandbox.ads import errors, table
 from storeplan_sandbox.ads.table import CAMPAIGNS, GROUPS, KEYWORDS, KINDS, Kind
-from storeplan_sandbox.settings import Conditions
+from storeplan_sandbox.conditions import Conditions
 from storeplan_sandbox.wire import Json
 
 ORG_ID = 40669820

@@ -12,7 +12,7 @@ from storeplan_sandbox.apple.signing_table import SIGNING_TYPES
 from storeplan_sandbox.apple.store import AppleStore, Row
 from storeplan_sandbox.apple.table import ROUTES, TYPES, wire_name
 from storeplan_sandbox.developers import Developers
-from storeplan_sandbox.settings import Window
+from storeplan_sandbox.quotas import Window
 from storeplan_sandbox.wire import Answer, Call, Refusal
 
 REQUESTS_AN_HOUR = 3600
@@ -144,19 +144,23 @@ class AppleApi:
         return Answer(200, Renderer(store, call, query).single(row))
 
     def _relationship(self, call: Call, row: Row, name: str, ids_only: bool) -> Answer:
+        """`ids_only` is the route /{id}/relationships/{name}, as opposed to /{id}/{name}."""
         rel = TYPES[row.type].rels.get(name)
-        # A build's groups can be changed through their route, and not read.
-        if rel is None or not (rel.routed or (ids_only and "POST" in rel.verbs)) or (ids_only and not rel.verbs):
+        if rel is None or not _has_route(rel, ids_only):
             raise errors.error(404, "PATH_ERROR", f"The relationship '{name}' does not exist")
-        rules = RULES[row.type]
-        if ids_only and call.method != "GET" and (call.method in rel.verbs or (call.method == "PATCH" and rel.ordered)):
-            parse(call.query, Accepts())
-            self._write_relationship(call.method, row, name, documents.read_ids(call, rel))
-            return Answer(204)
-        if call.method != "GET" or not rel.routed:
+        if call.method == "GET" and rel.routed:
+            return self._read_relationship(call, row, name, ids_only)
+        writable = call.method in rel.verbs or (call.method == "PATCH" and rel.ordered)
+        if call.method == "GET" or not ids_only or not writable:
             raise _wrong_method()
+        parse(call.query, Accepts())
+        self._write_relationship(call.method, row, name, documents.read_ids(call, rel))
+        return Answer(204)
+
+    def _read_relationship(self, call: Call, row: Row, name: str, ids_only: bool) -> Answer:
+        rel, rules = TYPES[row.type].rels[name], RULES[row.type]
         if rel.refuses in call.query:
-            parse({str(rel.refuses): ""}, Accepts())
+            parse({str(rel.refuses): ""}, Accepts())  # Refuses it in the words for any unknown parameter.
         if not ids_only:
             _require_filter(call, rel.required_filter)
         library.check_role(self._store, name, call)
@@ -166,12 +170,17 @@ class AppleApi:
         if rel.csv:
             return Answer(200, rules.csv(self._store, row), {"Content-Type": "text/csv"})
         rows = renderer.related(row, name, filtered=True)
-        absent = "mixed" if rel.many or call.console else self._store.settings.absent_to_one
-        if not rows and (rel.must_exist if absent == "mixed" else absent == "404"):
+        if not rows and self._absent_is_404(call, rel):
             raise _not_found(rel.target, row.id)
         if rel.many:
             return Answer(200, renderer.page(rows, ids_only))
         return Answer(200, renderer.single(rows[0] if rows else None, ids_only))
+
+    def _absent_is_404(self, call: Call, rel: Rel) -> bool:
+        reading = self._store.settings.absent_to_one
+        if rel.many or call.console or reading == "mixed":
+            return rel.must_exist
+        return reading == "404"
 
     def _write_relationship(self, method: str, row: Row, name: str, ids: list[str]) -> None:
         store, rules, rel = self._store, RULES[row.type], TYPES[row.type].rels[name]
@@ -183,6 +192,13 @@ class AppleApi:
             rules.reorder(store, row, name, ids)
         else:
             rules.update(store, row, documents.Change({}, {name: self._row(rel.target, ids[0]).id if ids else None}))
+
+
+def _has_route(rel: Rel, ids_only: bool) -> bool:
+    if not ids_only:
+        return rel.routed
+    # A build's groups have a route that takes a POST, although it cannot be read.
+    return "POST" in rel.verbs or (rel.routed and bool(rel.verbs))
 
 
 def _operation(type_name: str, operation: str | None) -> str:

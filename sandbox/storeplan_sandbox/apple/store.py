@@ -11,8 +11,9 @@ from zoneinfo import ZoneInfo
 
 from storeplan_sandbox.apple import money, points, values
 from storeplan_sandbox.apple.table import TYPES
+from storeplan_sandbox.conditions import Conditions
 from storeplan_sandbox.files import Blobs
-from storeplan_sandbox.settings import Conditions, Settings
+from storeplan_sandbox.settings import Settings
 from storeplan_sandbox.wire import Json
 
 # The same in every sandbox, so never saved.

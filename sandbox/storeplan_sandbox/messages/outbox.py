@@ -1,6 +1,6 @@
 """Everything that the destinations have accepted, oldest first."""
 
-from storeplan_sandbox.settings import Conditions
+from storeplan_sandbox.conditions import Conditions
 from storeplan_sandbox.wire import Call, Json
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from storeplan_sandbox.messages.outbox import Outbox, json_object
-from storeplan_sandbox.settings import Window
+from storeplan_sandbox.quotas import Window
 from storeplan_sandbox.wire import Answer, Call, Refusal
 
 MAX_TEXT = 40_000

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl
 
 from storeplan_sandbox.messages import markup
 from storeplan_sandbox.messages.outbox import Outbox, json_object
-from storeplan_sandbox.settings import Window
+from storeplan_sandbox.quotas import Window
 from storeplan_sandbox.wire import Answer, Call, Json, Refusal
 
 MAX_LENGTH = 4096

@@ -10,7 +10,7 @@ from http.client import responses
 
 from storeplan_sandbox.messages.oauth import Credentials, Verifier
 from storeplan_sandbox.messages.outbox import Outbox, json_object
-from storeplan_sandbox.settings import Window
+from storeplan_sandbox.quotas import Window
 from storeplan_sandbox.wire import Answer, Call, Json, Refusal
 
 MAX_WEIGHT = 280

@@ -13,7 +13,8 @@ from storeplan_sandbox.play.products.legacy import NOT_FOR_THIS_APP
 from storeplan_sandbox.play.releases import ReleaseHandlers
 from storeplan_sandbox.play.store import PlayStore
 from storeplan_sandbox.play.tokens import Tokens
-from storeplan_sandbox.settings import Settings, Window
+from storeplan_sandbox.quotas import Window
+from storeplan_sandbox.settings import Settings
 from storeplan_sandbox.wire import Answer, Call, Json, Refusal
 
 REQUESTS_A_MINUTE = 3000
@@ -56,10 +57,7 @@ class PlayApi:
         return commanded.relay(call, self._handle) if commanded.COMMAND in call.headers else self._handle(call)
 
     def _handle(self, call: Call) -> Answer:
-        if call.media_type == "application/x-www-form-urlencoded" and call.body:
-            # Google's Ruby client moves the query of a POST with no body there.
-            pairs = [*call.pairs, *parse_qsl(call.body.decode(errors="replace"))]
-            call = replace(call, query=dict(pairs), pairs=pairs, body=b"")
+        call = _with_form_as_query(call)
         found = table.route(call.method, call.path)
         if found is None and not table.LEGACY_PRODUCTS.fullmatch(call.path):
             raise errors.refusal(404, "Method not found.")
@@ -71,35 +69,41 @@ class PlayApi:
                 found[0].media,
                 lambda user, file: self._on_app(method, replace(call, file=file), path, {}, user),
             )
-        user = "console" if call.console else self._tokens.play_user(call)
-        settings = self._store.conditions.settings
-        account = self._tokens.developers.of_google_user(user)
-        self._spend(call, self._requests[account], settings.limit(settings.play_minute_limit, REQUESTS_A_MINUTE))
+        user = self._admit(call)
         if found is None:
             raise errors.refusal(403, NOT_FOR_THIS_APP)
         method, path = found
         _check_parameters(method, call, path)
         body = _read_body(method, call)
-        if path["packageName"] not in self._store.apps:
-            raise errors.refusal(404, f"Package not found: {path['packageName']}.")
-        if not call.console and not self._tokens.developers.owns(account, path["packageName"]):
-            raise errors.refusal(403)
-        if self._tokens.developers.only_reads(user) and _beyond_a_reader(method, settings):
-            raise errors.refusal(403)
+        self._check_access(method, call, path["packageName"], user)
         if method.media and call.query["uploadType"] == "resumable":
-            if "editId" in path:
+            if "editId" in path:  # Refuses an edit that has ended before any bytes are sent.
                 self._store.apps[path["packageName"]].edit(path["editId"], user, self._store.conditions.now())
             return resumable.start(self._store, call, method.media, user)
         if method.id.startswith(("monetization.", "inappproducts.")):
             content = self._on_products(method, call, path, body)
         else:
             content = self._on_app(method, call, path, body, user)
-        if content and not settings.play_omits_defaults and not call.console:
-            content = messages.spelled_out(content)
-        empty = method.id.endswith(".list") and not any(isinstance(each, list) for each in (content or {}).values())
-        if empty and settings.play_empty_list == "204" and not call.console:
-            content = None
+        if not call.console:
+            content = _as_configured(content, method, self._store.conditions.settings)
         return Answer(204 if content is None else 200, content)
+
+    def _admit(self, call: Call) -> str:
+        """Checks the token, counts the request against its account's quota, and returns the user."""
+        user = "console" if call.console else self._tokens.play_user(call)
+        settings = self._store.conditions.settings
+        account = self._tokens.developers.of_google_user(user)
+        self._spend(call, self._requests[account], settings.limit(settings.play_minute_limit, REQUESTS_A_MINUTE))
+        return user
+
+    def _check_access(self, method: table.Method, call: Call, package: str, user: str) -> None:
+        developers = self._tokens.developers
+        if package not in self._store.apps:
+            raise errors.refusal(404, f"Package not found: {package}.")
+        if not call.console and not developers.owns(developers.of_google_user(user), package):
+            raise errors.refusal(403)
+        if developers.only_reads(user) and _beyond_a_reader(method, self._store.conditions.settings):
+            raise errors.refusal(403)
 
     def _on_app(self, method: table.Method, call: Call, path: dict[str, str], body: Json, user: str) -> Json | None:
         package, settings = path["packageName"], self._store.conditions.settings
@@ -139,6 +143,24 @@ class PlayApi:
         if window.full(now, limit):
             raise refusal or errors.rate_limited()
         window.add(now, limit)
+
+
+def _with_form_as_query(call: Call) -> Call:
+    """When a POST has no body, Google's Ruby client sends its query as a form."""
+    if call.media_type != "application/x-www-form-urlencoded" or not call.body:
+        return call
+    pairs = [*call.pairs, *parse_qsl(call.body.decode(errors="replace"))]
+    return replace(call, query=dict(pairs), pairs=pairs, body=b"")
+
+
+def _as_configured(content: Json | None, method: table.Method, settings: Settings) -> Json | None:
+    """Applies the settings that say how defaults and empty lists are sent."""
+    if content and not settings.play_omits_defaults:
+        content = messages.spelled_out(content)
+    has_items = any(isinstance(value, list) for value in (content or {}).values())
+    if method.id.endswith(".list") and not has_items and settings.play_empty_list == "204":
+        return None
+    return content
 
 
 def _out_of_quota(call: Call) -> Refusal:

@@ -16,7 +16,7 @@ _NOT_SENT = "changesNotSentForReview"
 
 
 @dataclass(frozen=True, slots=True)
-class Handlers:
+class EditHandlers:
     """Made for one request, whose path, query and body have already passed the table."""
 
     store: PlayStore

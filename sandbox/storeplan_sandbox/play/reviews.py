@@ -3,7 +3,7 @@
 import re
 
 from storeplan_sandbox.play import errors
-from storeplan_sandbox.play.edits import Handlers
+from storeplan_sandbox.play.edits import EditHandlers
 from storeplan_sandbox.wire import Json
 
 WINDOW_SECONDS = 7 * 86400
@@ -15,7 +15,7 @@ def written(review: Json) -> int:
     return int(review["comments"][0]["userComment"]["lastModified"]["seconds"])
 
 
-class ReviewHandlers(Handlers):
+class ReviewHandlers(EditHandlers):
     def _recent(self) -> list[Json]:
         oldest = self.store.conditions.now() - WINDOW_SECONDS
         return [each for each in self.app.customer_reviews if written(each) > oldest]

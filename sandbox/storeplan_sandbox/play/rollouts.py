@@ -14,7 +14,7 @@ def key(release: Json) -> str:
     return ",".join(sorted(release.get("versionCodes", ()), key=int))
 
 
-def _top(release: Json) -> int:
+def _highest_code(release: Json) -> int:
     return max(map(int, release.get("versionCodes", ())), default=0)
 
 
@@ -27,26 +27,18 @@ def is_internal(track: str) -> bool:
 
 
 def written(track: str, before: list[Json], wanted: list[Json], earlier: Json | None, settings: Settings) -> list[Json]:
-    """The track after a write. `earlier` is the completed release that the present one replaced."""
+    """The track's releases after a write of `wanted`.
+
+    `earlier` is the completed release that the present one replaced. It takes over again if that one is halted.
+    """
     rolled_out = {key(release): release for release in before if release["status"] != "draft"}
     for release in wanted:
         _check_fields(track, release)
         _check_change(release, rolled_out.get(key(release)), settings)
-    for status in STATUSES:
-        if sum(release["status"] == status for release in wanted) > 1:
-            raise errors.invalid(f"Too many {status} releases specified.")
+    _check_distinct(wanted)
     named = {key(release) for release in wanted}
-    if len(named) < len(wanted):
-        raise errors.invalid("Two releases have the same version codes.")
-    after = {release["status"]: release for release in wanted}
-    newest = max((_top(release) for release in wanted if release["status"] != "draft"), default=0)
-    for old in (release for name, release in rolled_out.items() if name not in named):
-        if old["status"] == "completed":
-            if settings.play_omitted_completed == "keep" or after.keys() & STAGED:
-                after.setdefault("completed", old)
-        elif newest < _top(old) and "inProgress" not in after and settings.play_omitted_rollout != "drop":
-            left = old if settings.play_omitted_rollout == "keep" else _halted(old)
-            after.setdefault(left["status"], left)
+    omitted = [release for name, release in rolled_out.items() if name not in named]
+    after = _by_status(wanted, omitted, settings)
     if "completed" not in after and "halted" in after and "userFraction" not in after["halted"]:
         if earlier is None or not settings.play_halts_completed:
             raise errors.invalid("This release cannot be halted, because no earlier release can take its place.")
@@ -54,6 +46,31 @@ def written(track: str, before: list[Json], wanted: list[Json], earlier: Json | 
     if "completed" not in after and after.keys() & STAGED:
         raise errors.invalid("The first release on a track cannot be staged.")
     return [after[status] for status in STATUSES if status in after]
+
+
+def _check_distinct(wanted: list[Json]) -> None:
+    for status in STATUSES:
+        if sum(release["status"] == status for release in wanted) > 1:
+            raise errors.invalid(f"Too many {status} releases specified.")
+    if len({key(release) for release in wanted}) < len(wanted):
+        raise errors.invalid("Two releases have the same version codes.")
+
+
+def _by_status(wanted: list[Json], omitted: list[Json], settings: Settings) -> dict[str, Json]:
+    """The releases that a write names, and those that stay on the track although it leaves them out."""
+    after = {release["status"]: release for release in wanted}
+    newest = max((_highest_code(release) for release in wanted if release["status"] != "draft"), default=0)
+    for old in omitted:
+        if old["status"] == "completed":
+            # A staged release needs a completed one to serve the other users.
+            if settings.play_omitted_completed == "keep" or after.keys() & STAGED:
+                after.setdefault("completed", old)
+            continue
+        superseded = newest >= _highest_code(old) or "inProgress" in after
+        if not superseded and settings.play_omitted_rollout != "drop":
+            kept = old if settings.play_omitted_rollout == "keep" else _halted(old)
+            after.setdefault(kept["status"], kept)
+    return after
 
 
 def _halted(release: Json) -> Json:
@@ -108,11 +125,11 @@ def _check_change(release: Json, old: Json | None, settings: Settings) -> None:
 def check_commit(before: dict[str, list[Json]], after: dict[str, list[Json]], draft_app: bool) -> None:
     for track, releases in after.items():
         known = {key(release) for release in before.get(track, ()) if release["status"] != "draft"}
-        served = max(_top(with_status(each, "completed") or {}) for each in (before.get(track, []), releases))
+        served = max(_highest_code(with_status(each, "completed") or {}) for each in (before.get(track, []), releases))
         halted = with_status(releases, "halted")
         if halted and "userFraction" not in halted:
             # A completed release that was halted has made way for an older one.
-            served = _top(with_status(releases, "completed") or {})
+            served = _highest_code(with_status(releases, "completed") or {})
         for release in releases:
             for note in release.get("releaseNotes", ()):
                 if (length := len(note.get("text", ""))) > table.NOTES_LIMIT:
@@ -125,7 +142,7 @@ def check_commit(before: dict[str, list[Json]], after: dict[str, list[Json]], dr
                 continue
             if draft_app and not is_internal(track):
                 raise errors.invalid("Only releases with status draft may be created on draft app.")
-            if key(release) not in known and _top(release) < served:
+            if key(release) not in known and _highest_code(release) < served:
                 raise errors.refusal(
                     403,
                     "You cannot rollout this release because it does not allow any existing users to upgrade "

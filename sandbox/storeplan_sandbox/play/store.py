@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 
+from storeplan_sandbox.conditions import Conditions
 from storeplan_sandbox.files import Blobs
 from storeplan_sandbox.play import errors, table
 from storeplan_sandbox.play.products.catalogue import Catalogue
 from storeplan_sandbox.play.products.regions import Regions
 from storeplan_sandbox.play.publishing import UNSENT, Publishing, Tracks, approved
-from storeplan_sandbox.settings import Conditions
 from storeplan_sandbox.wire import Json, SandboxError
 
 REVIEW_STATES = ("none", "in_review", "rejected")

@@ -8,10 +8,10 @@ from urllib.parse import parse_qsl
 
 import jwt
 
+from storeplan_sandbox.conditions import Conditions
 from storeplan_sandbox.developers import Developers
 from storeplan_sandbox.keys import FEDERATION_AUDIENCE, Keys
 from storeplan_sandbox.play import errors
-from storeplan_sandbox.settings import Conditions
 from storeplan_sandbox.wire import Answer, Call, Refusal
 
 PLAY_SCOPE = "https://www.googleapis.com/auth/androidpublisher"

@@ -4,10 +4,10 @@ from functools import cache
 
 import jsonschema_rs
 
+from storeplan_sandbox.quotas import Window
 from storeplan_sandbox.revenuecat import errors, table
-from storeplan_sandbox.revenuecat.handlers import Handlers
+from storeplan_sandbox.revenuecat.handlers import ProjectHandlers
 from storeplan_sandbox.revenuecat.store import PROJECT, RevenueCatStore
-from storeplan_sandbox.settings import Window
 from storeplan_sandbox.wire import Answer, Call, Json
 
 REQUESTS_A_MINUTE = 60
@@ -41,7 +41,7 @@ class RevenueCatApi:
         if path.get("project_id", PROJECT["id"]) != PROJECT["id"]:
             raise errors.refusal(403, "The API key does not belong to this project.")
         expand = _read_query(operation, call)
-        handlers = Handlers(self._store, call, operation.kind, path, _read_body(operation, call), expand)
+        handlers = ProjectHandlers(self._store, call, operation.kind, path, _read_body(operation, call), expand)
         return Answer(201 if operation.action == "create" else 200, getattr(handlers, operation.action)(), headers)
 
     def _admit(self, call: Call) -> dict[str, str]:

@@ -5,8 +5,8 @@ import secrets
 from dataclasses import dataclass, replace
 
 from storeplan_sandbox.revenuecat import errors
-from storeplan_sandbox.revenuecat.render import Renderer
-from storeplan_sandbox.revenuecat.store import PARENTS, PROJECT, RevenueCatStore, Row
+from storeplan_sandbox.revenuecat.render import ProjectRenderer
+from storeplan_sandbox.revenuecat.store import PARENTS, PROJECT, ProjectRow, RevenueCatStore
 from storeplan_sandbox.revenuecat.table import METADATA_MAX, PREFIXES, STORES
 from storeplan_sandbox.wire import Call, Json
 
@@ -16,7 +16,7 @@ _NOT_KEPT = ("app_id", "title", "subscription")
 
 
 @dataclass(frozen=True, slots=True)
-class Handlers:
+class ProjectHandlers:
     """Made for one request, whose path, query and body have already passed the table."""
 
     store: RevenueCatStore
@@ -27,14 +27,14 @@ class Handlers:
     expand: list[str]
 
     @property
-    def _render(self) -> Renderer:
-        return Renderer(self.store, self.call)
+    def _render(self) -> ProjectRenderer:
+        return ProjectRenderer(self.store, self.call)
 
     @property
-    def _row(self) -> Row:
+    def _row(self) -> ProjectRow:
         return self._find(self.kind, self.path[f"{self.kind}_id"])
 
-    def _find(self, kind: str, row_id: str) -> Row:
+    def _find(self, kind: str, row_id: str) -> ProjectRow:
         if row_id not in self.store.rows[kind]:
             raise errors.refusal(404, f"The {kind} was not found.")
         return self.store.rows[kind][row_id]
@@ -69,7 +69,7 @@ class Handlers:
             attrs["is_current"] = not self.store.rows["offering"]
         listed_at = 0 if self.call.console else now + settings.list_lag
         row_id = PREFIXES[self.kind] + secrets.token_hex(5)
-        return self._keep(Row(self.kind, row_id, attrs, int(now * 1000), listed_at, parent))
+        return self._keep(ProjectRow(self.kind, row_id, attrs, int(now * 1000), listed_at, parent))
 
     def _new_position(self, offering: str, asked: int | None) -> int | None:
         settings = self.store.conditions.settings
@@ -118,7 +118,7 @@ class Handlers:
             row.products.pop(product.id, None)
         return self._render.one(row)
 
-    def _keep(self, row: Row) -> Json:
+    def _keep(self, row: ProjectRow) -> Json:
         if row.kind == "app":
             _keep_only_the_store_id(row.attrs)
         elif row.kind == "product" and not self.call.console:
@@ -130,7 +130,7 @@ class Handlers:
         self.store.rows[row.kind][row.id] = row
         return self._render.one(row)
 
-    def _check_unique(self, row: Row) -> None:
+    def _check_unique(self, row: ProjectRow) -> None:
         settings, name = self.store.conditions.settings, row.attrs.get("display_name")
         others = [other for other in self.store.under(row.kind, row.parent) if other.id != row.id]
         if settings.revenuecat_duplicates not in ("all", f"{row.kind}s") and row.key in (each.key for each in others):
@@ -147,7 +147,7 @@ def _keep_only_the_store_id(attrs: Json) -> None:
     attrs[store] = {STORES[store]: attrs[store][STORES[store]]}
 
 
-def _check_identifier(product: Row, app: Row) -> None:
+def _check_identifier(product: ProjectRow, app: ProjectRow) -> None:
     parts = product.key.split(":")
     expected = 2 if product.attrs["type"] == "subscription" else 1
     if app.attrs["type"] == "play_store" and (len(parts) != expected or not all(parts)):

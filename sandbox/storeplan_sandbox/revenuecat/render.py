@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from storeplan_sandbox.revenuecat import errors
-from storeplan_sandbox.revenuecat.store import PROJECT, RevenueCatStore, Row
+from storeplan_sandbox.revenuecat.store import PROJECT, ProjectRow, RevenueCatStore
 from storeplan_sandbox.revenuecat.table import PAGE_MAX, PAGE_SIZE, ROOT
 from storeplan_sandbox.wire import Call, Json
 
@@ -14,11 +14,11 @@ _CONSUMABLE = {"consumable": True, "non_consumable": False, "non_renewing_subscr
 
 
 @dataclass(frozen=True, slots=True)
-class Renderer:
+class ProjectRenderer:
     store: RevenueCatStore
     call: Call
 
-    def one(self, row: Row, expand: Collection[str] = ()) -> Json:
+    def one(self, row: ProjectRow, expand: Collection[str] = ()) -> Json:
         shown = {"object": row.kind, "id": row.id, "created_at": row.created_at} | row.attrs
         url = f"{ROOT}/{PROJECT['id']}/{row.kind}s/{row.id}"
         if row.kind == "product":
@@ -41,15 +41,15 @@ class Renderer:
         shown = "one_time" if self.store.conditions.settings.revenuecat_folds_types else kind
         return {"type": shown, "one_time": {"is_consumable": _CONSUMABLE.get(kind)}}
 
-    def linked(self, holder: Row, url: str, query: Query = ()) -> Json:
-        def show(product: Row) -> Json:
+    def linked(self, holder: ProjectRow, url: str, query: Query = ()) -> Json:
+        def show(product: ProjectRow) -> Json:
             if holder.kind == "entitlement":
                 return self.one(product)
             return {"product": self.one(product), "eligibility_criteria": holder.products[product.id]}
 
         return self.page([self.store.rows["product"][key] for key in holder.products], show, url, query)
 
-    def page(self, rows: list[Row], show: Callable[[Row], Json], url: str, query: Query = ()) -> Json:
+    def page(self, rows: list[ProjectRow], show: Callable[[ProjectRow], Json], url: str, query: Query = ()) -> Json:
         conditions, asked = self.store.conditions, dict(query)
         size = asked.get("limit", str(PAGE_SIZE))
         if not (size.isascii() and size.isdecimal() and len(size) < 10 and int(size)):

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from storeplan_sandbox.conditions import Conditions
 from storeplan_sandbox.revenuecat.table import PREFIXES, STORES
-from storeplan_sandbox.settings import Conditions
 from storeplan_sandbox.wire import Json
 
 PROJECT = {"object": "project", "id": "proj5a4db0c5", "name": "Sandbox", "created_at": 1_700_000_000_000}
@@ -11,7 +11,7 @@ PARENTS = {"product": "app", "package": "offering"}
 
 
 @dataclass(eq=False)
-class Row:
+class ProjectRow:
     kind: str
     id: str
     attrs: Json
@@ -35,13 +35,13 @@ class Row:
 class RevenueCatStore:
     def __init__(self, conditions: Conditions) -> None:
         self.conditions = conditions
-        self.rows: dict[str, dict[str, Row]] = {kind: {} for kind in PREFIXES}
+        self.rows: dict[str, dict[str, ProjectRow]] = {kind: {} for kind in PREFIXES}
 
-    def under(self, kind: str, parent: str = "") -> list[Row]:
+    def under(self, kind: str, parent: str = "") -> list[ProjectRow]:
         """Oldest first, and regardless of lag. With no parent, all of that kind."""
         return [row for row in self.rows[kind].values() if parent in ("", row.parent)]
 
-    def remove(self, row: Row) -> None:
+    def remove(self, row: ProjectRow) -> None:
         for kind in PARENTS:
             for child in self.under(kind, row.id):
                 self.remove(child)
@@ -68,7 +68,7 @@ class RevenueCatStore:
             described.append(plain)
         return described
 
-    def _full_key(self, row: Row) -> tuple[str, str]:
+    def _full_key(self, row: ProjectRow) -> tuple[str, str]:
         return self.rows[PARENTS[row.kind]][row.parent].key if row.parent else "", row.key
 
     def dump(self) -> list[Json]:
@@ -76,4 +76,4 @@ class RevenueCatStore:
 
     def load(self, saved: list[Json]) -> None:
         for row in saved:
-            self.rows[row["kind"]][row["id"]] = Row(**row)
+            self.rows[row["kind"]][row["id"]] = ProjectRow(**row)

@@ -83,7 +83,7 @@ def _keyed(**more: Json) -> Json:
 class Operation:
     verb: str
     template: str
-    # The kind that is acted on, and the method of `Handlers` that does it.
+    # The kind that is acted on, and the method of `ProjectHandlers` that does it.
     kind: str
     action: str
     body: Json | None = None

@@ -129,7 +129,7 @@ class Events(Rules):
         store.remove(row)
 
 
-class Localizations(library.Placing):
+class EventLocalizations(library.Placing):
     def create(self, store: AppleStore, row: Row) -> None:
         family.check_new_locale(store, store.one(row, "appEvent"), row["locale"])
         _check_editable(store.one(row, "appEvent"))
@@ -163,11 +163,11 @@ class _Slotted(media.Assets):
             raise errors.state(f"The localization already has an asset of type {slot}.")
 
 
-class Screenshots(_Slotted, media.Screenshots):
+class EventScreenshots(_Slotted, media.Screenshots):
     def _fits(self, store: AppleStore, row: Row, width: int, height: int) -> bool:
         long, short = (width, height) if row["appEventAssetType"] == "EVENT_CARD" else (height, width)
         return long * 9 == short * 16 and 1920 <= long <= 3840
 
 
-class VideoClips(_Slotted, media.Previews):
+class EventVideoClips(_Slotted, media.Previews):
     pass

@@ -118,7 +118,7 @@ class Treatments(Rules):
         store.remove(row)
 
 
-class Localizations(library.Placing):
+class TreatmentLocalizations(library.Placing):
     def create(self, store: AppleStore, row: Row) -> None:
         treatment = store.one(row, "appStoreVersionExperimentTreatment")
         family.check_new_locale(store, treatment, row["locale"])

@@ -82,7 +82,7 @@ class Pages(Rules):
         store.remove(row)
 
 
-class Versions(Rules):
+class PageVersions(Rules):
     def create_with(self, store: AppleStore, row: Row, members: Members) -> None:
         if members.get(TEXTS):
             raise errors.invalid_link(TEXTS, "Localizations are added once the version exists.")
@@ -100,7 +100,7 @@ class Versions(Rules):
         super().update(store, row, change)
 
 
-class Localizations(library.Placing):
+class PageLocalizations(library.Placing):
     def _version(self, store: AppleStore, row: Row) -> Row:
         return store.one(row, "appCustomProductPageVersion")
 

@@ -58,7 +58,7 @@ def change_type(old: Seats, new: Seats) -> str:
     return "DECREASE_NOT_PRESERVABLE" if min(steps) < 0 else "NO_CHANGE"
 
 
-class Previews(Rules):
+class PriceChangePreviews(Rules):
     def create(self, store: AppleStore, row: Row) -> None:
         """It stores nothing."""
         if not store.settings.price_previews:

@@ -32,7 +32,7 @@ class Versioned(Rules):
         store.add(row)
         if store.settings.new_product_has_version:
             first = Row(f"{_link(row)}Versions", {}, {_link(row): row.id}, listed_at=row.listed_at)
-            Versions(_link(row)).create(store, first)
+            ProductVersions(_link(row)).create(store, first)
 
     def delete(self, store: AppleStore, row: Row) -> None:
         # Apple leaves them behind.
@@ -51,7 +51,7 @@ class Versioned(Rules):
         ]
 
 
-class Versions(Rules):
+class ProductVersions(Rules):
     def __init__(self, owner_link: str) -> None:
         self._owner_link = owner_link
 
@@ -71,7 +71,7 @@ def _check_editable(store: AppleStore, text: Row, field: str) -> None:
         raise errors.invalid(field, f"The field ({field}) can not be modified", "INVALID.UNMODIFIABLE")
 
 
-class Localizations(Rules):
+class ProductLocalizations(Rules):
     def create(self, store: AppleStore, row: Row) -> None:
         _check_editable(store, row, "locale")
         family.check_new_locale(store, store.one(row, "version"), row["locale"])

@@ -13,7 +13,7 @@ from storeplan_sandbox.wire import Call, Json
 _LEAST_SCREENSHOT = 640, 920
 
 
-class Products(Versioned, Priced):
+class AppleProducts(Versioned, Priced):
     def check(self, store: AppleStore, row: Row, attrs: Json) -> None:
         """Refuses attributes that this product cannot be given."""
         if "name" in attrs:
@@ -47,7 +47,7 @@ class Products(Versioned, Priced):
         return row.attrs | flags | {"state": catalog.state(store, row)}
 
 
-class Purchases(Products):
+class Purchases(AppleProducts):
     def check(self, store: AppleStore, row: Row, attrs: Json) -> None:
         super().check(store, row, attrs)
         if attrs.get("familySharable") and row["inAppPurchaseType"] != "NON_CONSUMABLE":

@@ -4,12 +4,12 @@ from storeplan_sandbox.apple import errors
 from storeplan_sandbox.apple.documents import Change
 from storeplan_sandbox.apple.rules import availability, catalog, offers, subscription_prices
 from storeplan_sandbox.apple.rules.product_versions import Versioned
-from storeplan_sandbox.apple.rules.products import Products
+from storeplan_sandbox.apple.rules.products import AppleProducts
 from storeplan_sandbox.apple.store import AppleStore, Row
 from storeplan_sandbox.wire import Json
 
 
-class Groups(Versioned):
+class SubscriptionGroups(Versioned):
     def _check_name(self, store: AppleStore, row: Row, name: str | None) -> None:
         groups = store.related(store.one(row, "app"), "subscriptionGroups")
         if store.settings.unique_group_names and any(g is not row and g["referenceName"] == name for g in groups):
@@ -30,7 +30,7 @@ class Groups(Versioned):
         super().delete(store, row)
 
 
-class Subscriptions(Products):
+class AppleSubscriptions(AppleProducts):
     def check(self, store: AppleStore, row: Row, attrs: Json) -> None:
         super().check(store, row, attrs)
         if (attrs.get("groupLevel", 1) or 0) < 1:

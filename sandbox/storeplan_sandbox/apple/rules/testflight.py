@@ -121,7 +121,7 @@ class Builds(_Linked):
         return groups_of(store, row) if name == "betaGroups" else store.related(row, name)
 
 
-class Groups(_Linked):
+class BetaGroups(_Linked):
     def create_with(self, store: AppleStore, row: Row, members: Members) -> None:
         given = {name: value for name, value in row.attrs.items() if value is not None}
         internal = bool(row["isInternalGroup"])
@@ -193,7 +193,7 @@ class Invitations(Rules):
         _invite(store, testers[0])
 
 
-class Localizations(Rules):
+class BetaLocalizations(Rules):
     def __init__(self, owner: str, prose: str) -> None:
         self._owner = owner
         self._prose = prose
@@ -249,12 +249,12 @@ class Notifications(Rules):
         family.count(store.one(build, "app"), "beta_notifications")
 
 
-class ReviewDetails(versions.ReviewDetails):
+class BetaReviewDetails(versions.ReviewDetails):
     def check_open(self, store: AppleStore, row: Row, attrs: Json) -> None:
         """Unlike a version's, these can always change."""
 
 
-class Submissions(Rules):
+class BetaSubmissions(Rules):
     def create(self, store: AppleStore, row: Row) -> None:
         build = store.one(row, "build")
         app = store.one(build, "app")
