@@ -20,7 +20,7 @@ from storeplan.workflows.pull import pull
 from storeplan_cli.naming import app_name, check_app_name, given_identifiers, identifiers_of
 from storeplan_cli.pulled.ads import add_ads, ads_targets
 from storeplan_cli.pulled.marketing import add_marketing
-from storeplan_cli.pulled.selling import add_selling, existing_app
+from storeplan_cli.pulled.selling import add_selling
 from storeplan_cli.pulled.settings import add_settings
 from storeplan_cli.pulled.testing import add_testing
 from storeplan_cli.pulled.trial import try_out
@@ -59,9 +59,10 @@ def run(
         for store in stores:
             app.basics[store.store] = {store.store: _naming(store)}
             app.values[store.store] = _naming(store)
+        add_selling(app)
         arrange(app)
         values, footer = app.values, app.footer
-        left_out.extend(app.found + add_selling(values, targets, pulled, existing_app(root, name)))
+        left_out.extend(app.found)
         left_out.extend(add_settings(values, stores, pulled))
         left_out.extend(add_testing(values, stores, pulled, declared))
         left_out.extend(add_marketing(values, stores, pulled))

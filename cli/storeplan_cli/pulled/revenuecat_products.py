@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from storeplan.api import Json
 from storeplan.core.want import Pulled
-from storeplan_cli.pulled.products import Entry, Sold
 from storeplan_cli.pulled.values import Block
+from storeplan_providers.model.selling.pairing import Sold, SoldByStore
 from storeplan_providers.model.stores import APPLE, PLAY
 
 
@@ -32,7 +32,7 @@ class Paywalls:
                 if fitting and each.values["type"] not in fitting:
                     each.values["type"] = fitting[0]
 
-    def fragment(self, entries: Mapping[str, Entry]) -> tuple[Block | None, dict[str, Block]]:
+    def fragment(self, entries: Mapping[str, SoldByStore]) -> tuple[Block | None, dict[str, Block]]:
         """The `revenuecat` block, unless the project lacks the app, and what each product gains."""
         if not self._apps:
             return None, {}
@@ -52,7 +52,7 @@ class Paywalls:
         current = next((each.values.get("offering") for each in self._of("current")), None)
         return block | ({"current": current} if current in offerings else {}), gains
 
-    def _known(self, entry: Entry) -> list[Pulled]:
+    def _known(self, entry: SoldByStore) -> list[Pulled]:
         """Nothing unless RevenueCat has the product for each store, as that type: a manifest cannot say "for one"."""
         kind = next(iter(entry.values())).values["type"]
         known = []

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from storeplan.api import (
     CREATE_UNIQUE,
+    REVERSIBLE,
     SET,
     Approval,
     Block,
@@ -19,6 +20,7 @@ from storeplan.api import (
     Ordering,
     PerField,
     Request,
+    Reviewed,
     Seen,
     Step,
     Want,
@@ -27,6 +29,11 @@ from storeplan.api import (
 from storeplan_providers.apple import jsonapi, states
 from storeplan_providers.apple.jsonapi import PAGE, Row, Rows
 from storeplan_providers.apple.products import shop
+from storeplan_providers.apple.products.layouts import (
+    IN_APP,
+    IN_PRODUCT,
+    selling_layout,
+)
 from storeplan_providers.apple.products.options import TerritoryOptions
 from storeplan_providers.apple.products.placeholders import unless_placeholder
 from storeplan_providers.apple.products.readiness import report_state
@@ -244,6 +251,9 @@ def _retiring(seen: Seen, owner: Owner, want: Want) -> Seen:
 class Availability(Kind[AppleView]):
     name, label = "apple.availability", "availability in all territories"
     address_form = "availability or product/KEY/availability"
+    layout = selling_layout(IN_PRODUCT, IN_APP)
+    reviewed = Reviewed.WITH_ITEM
+    undo = REVERSIBLE
     contracts = (CREATE_UNIQUE, SET)
     fields = (TerritorySet("territories"), _OnSale("on_sale", essential=True))
     remembers = True

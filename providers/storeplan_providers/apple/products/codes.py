@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from storeplan.api import (
     CREATE_PERMANENT,
+    REVERSIBLE,
     SAVE,
     SET,
     Approval,
@@ -24,6 +25,7 @@ from storeplan.api import (
     Ordering,
     PerField,
     Request,
+    Reviewed,
     Seen,
     Skip,
     Step,
@@ -42,6 +44,10 @@ from storeplan_providers.apple.products.code_limits import (
     batch_problem,
     custom_code_problem,
     next_batch_size,
+)
+from storeplan_providers.apple.products.layouts import (
+    IN_CAMPAIGN,
+    selling_layout,
 )
 from storeplan_providers.apple.products.offers import ActiveField, OfferCodeCampaign, customers
 from storeplan_providers.apple.products.options import CodeBatchOptions
@@ -153,6 +159,9 @@ class CustomCode(Kind[AppleView]):
 
     name, label = "apple.custom_code", "custom code"
     address_form = "product/KEY/campaign/NAME/code/CODE"
+    layout = selling_layout(IN_CAMPAIGN + "/custom_codes/{code}")
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     contracts = (CREATE_PERMANENT, SET)
     asks = (Approval.PUBLISH,)
     fields = (
@@ -260,6 +269,9 @@ class CodeBatch(Kind[AppleView]):
 
     name, label = "apple.code_batch", "one-time codes"
     address_form = "product/KEY/campaign/NAME/batch/DAY"
+    layout = selling_layout(IN_CAMPAIGN + "/one_time_codes/{day}")
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     contracts = (CREATE_PERMANENT, SET, SAVE)
     asks = (Approval.PUBLISH,)
     again = "Codes that exist count towards the number."

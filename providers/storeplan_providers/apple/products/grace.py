@@ -2,7 +2,10 @@
 
 from pathlib import Path
 
-from storeplan.api import SET, Block, Field, Json, Landing, Want
+from storeplan.api import REVERSIBLE, SET, Block, Field, Json, Landing, Reviewed, Want
+from storeplan_providers.apple.products.layouts import (
+    selling_layout,
+)
 from storeplan_providers.apple.records import Coded, Place, Record
 from storeplan_providers.apple.view import AppleView
 
@@ -14,6 +17,9 @@ _NONE = Block("The App Store has no grace period for this app.", "Check the Paid
 class GracePeriod(Record):
     name, label, type = "apple.grace_period", "grace period", "subscriptionGracePeriods"
     address_form = "grace-period"
+    layout = selling_layout("apple/grace_period")
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     contracts = (SET,)
     fields = (
         Field("production", "optIn", "grace period in production", same_as=bool),

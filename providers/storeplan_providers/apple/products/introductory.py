@@ -15,9 +15,11 @@ from storeplan.api import (
     Kind,
     Ordering,
     PerField,
+    Reviewed,
     Seen,
     Skip,
     Standing,
+    Undo,
     Want,
 )
 from storeplan_providers.apple.products import shop, terms
@@ -35,6 +37,11 @@ from storeplan_providers.apple.products.intro_plan import (
 )
 from storeplan_providers.apple.products.intro_timeline import IntroOffers, read_introductory, span_of
 from storeplan_providers.apple.products.intro_writes import IntroWriter, Spans
+from storeplan_providers.apple.products.layouts import (
+    IN_PRODUCT,
+    UNDO_SALE,
+    selling_layout,
+)
 from storeplan_providers.apple.products.price_kind import SALES, refuse
 from storeplan_providers.apple.products.sale_days import SaleDays, days_of, has_running_sale, standings
 from storeplan_providers.apple.products.shop import Owner, if_future
@@ -52,6 +59,9 @@ _WHOM = "those who have had no introductory offer in this subscription group"
 class IntroductoryOffer(Kind[AppleView]):
     name, label = "apple.introductory_offer", "introductory offer"
     address_form = "product/KEY/offer/introductory"
+    layout = selling_layout(IN_PRODUCT + "/introductory")
+    reviewed = Reviewed.NO
+    undo = Undo(fields={"sales": UNDO_SALE})
     contracts = (CREATE_UNIQUE, SET)
     asks = (Approval.PUBLISH,)
     fields = (*TERMS, OfferStart("start", title="offer's start"), OfferField("end", title="offer's end"), SALES)

@@ -8,6 +8,7 @@ from pathlib import Path
 from storeplan.api import (
     CREATE_PERMANENT,
     CREATE_UNIQUE,
+    REVERSIBLE,
     SET,
     Approval,
     Block,
@@ -17,6 +18,7 @@ from storeplan.api import (
     Job,
     Json,
     Made,
+    Reviewed,
     Seen,
     Skip,
     Step,
@@ -27,6 +29,10 @@ from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop, terms
 from storeplan_providers.apple.products.availability import availability_to_await, is_retired
 from storeplan_providers.apple.products.declared_terms import described
+from storeplan_providers.apple.products.layouts import (
+    IN_CAMPAIGN,
+    selling_layout,
+)
 from storeplan_providers.apple.products.options import offer_options
 from storeplan_providers.apple.products.points import points_for
 from storeplan_providers.apple.products.price_kind import refuse
@@ -225,6 +231,9 @@ def _purchase_terms(spread: Spread) -> str:
 class PromotionalOffer(_Offer):
     name, label = "apple.promotional_offer", "promotional offer"
     address_form = "product/KEY/offer/ID"
+    layout = selling_layout("products/{product}/promotional_offers/{offer}")
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     asks = (Approval.PUBLISH,)
     relationship, key, fixed = "promotionalOffers", "offerCode", ("terms", "reference_name")
     fields = (*TERMS, Field("reference_name", "name"))
@@ -239,6 +248,9 @@ class PromotionalOffer(_Offer):
 class WinBackOffer(_Offer):
     name, label = "apple.win_back_offer", "win-back offer"
     address_form = "product/KEY/offer/ID"
+    layout = selling_layout("products/{product}/win_back_offers/{offer}")
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     asks = (Approval.PUBLISH,)
     relationship, key, count = "winBackOffers", "offerId", "periodCount"
     fixed = ("terms", "territories", "prices", "reference_name")
@@ -280,6 +292,9 @@ class WinBackOffer(_Offer):
 class OfferCodeCampaign(_Offer):
     name, label, word = "apple.offer_code", "offer-code campaign", "campaign"
     address_form = "product/KEY/campaign/NAME"
+    layout = selling_layout(IN_CAMPAIGN)
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     contracts = (CREATE_PERMANENT, SET)
     asks = (Approval.PUBLISH,)
     # It cannot be deleted, and Apple is not known to refuse a second of the same name.

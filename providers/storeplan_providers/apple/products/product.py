@@ -6,6 +6,7 @@ from pathlib import Path
 
 from storeplan.api import (
     CREATE_PERMANENT,
+    REVERSIBLE,
     Block,
     Conflict,
     Diagnostic,
@@ -15,14 +16,20 @@ from storeplan.api import (
     Json,
     Landing,
     Made,
+    Reviewed,
     Roles,
     Seen,
     Text,
+    Undo,
     Want,
 )
 from storeplan_providers.apple import states
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop
+from storeplan_providers.apple.products.layouts import (
+    IN_PRODUCT,
+    selling_layout,
+)
 from storeplan_providers.apple.products.options import ProductOptions
 from storeplan_providers.apple.products.readiness import parts, report_state, undeclared
 from storeplan_providers.apple.products.shop import PERIOD, TYPE
@@ -48,6 +55,9 @@ def _members(view: AppleView, want: Want) -> dict[str, tuple[str, ...]]:
 class SubscriptionGroup(Record):
     name, label, type = "apple.group", "subscription group", "subscriptionGroups"
     address_form = "group/NAME"
+    layout = selling_layout()
+    reviewed = Reviewed.WITH_ITEM
+    undo = REVERSIBLE
     contracts = (CREATE_PERMANENT,)
     fields = ()
 
@@ -86,6 +96,9 @@ class SubscriptionGroup(Record):
 class Product(Record):
     name, label = "apple.product", "product"
     address_form = "product/KEY"
+    layout = selling_layout(IN_PRODUCT, keys={"review_note": "review/note"})
+    reviewed = Reviewed.WITH_ITEM
+    undo = Undo(created="A product's id is taken for good. To stop selling it, take it off sale.")
     fields = (
         Field("id", title="product id", essential=True),
         replace(TYPE, title="product type"),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from storeplan.api import (
     CREATE_UNIQUE,
+    REVERSIBLE,
     SET,
     Approval,
     Change,
@@ -18,6 +19,7 @@ from storeplan.api import (
     Ordering,
     PerField,
     Request,
+    Reviewed,
     Seen,
     Step,
     Table,
@@ -27,6 +29,9 @@ from storeplan.api import (
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row, Rows
 from storeplan_providers.apple.products import shop
+from storeplan_providers.apple.products.layouts import (
+    selling_layout,
+)
 from storeplan_providers.apple.products.options import PromotedOptions
 from storeplan_providers.apple.products.shop import Owner
 from storeplan_providers.apple.view import AppleView
@@ -86,6 +91,9 @@ def _values(live: Mapping[str, Row], want: Want) -> dict[str, Json]:
 class Promoted(Kind[AppleView]):
     name, label = "apple.promoted", "promoted purchases"
     address_form = "promoted"
+    layout = selling_layout()
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     contracts = (CREATE_UNIQUE, SET)
     fields = (
         _Order("products", title="promoted purchases", essential=True, needs=Approval.PUBLISH),

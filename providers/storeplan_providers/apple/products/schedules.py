@@ -16,9 +16,11 @@ from storeplan.api import (
     Ordering,
     PerField,
     Request,
+    Reviewed,
     Seen,
     Standing,
     Step,
+    Undo,
     Want,
 )
 from storeplan_providers.apple import jsonapi
@@ -26,6 +28,13 @@ from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop
 from storeplan_providers.apple.products.availability import territory_link
 from storeplan_providers.apple.products.declared_terms import sales_of
+from storeplan_providers.apple.products.layouts import (
+    IN_APP,
+    IN_PRODUCT,
+    UNDO_SALE,
+    UNDO_SCHEDULE,
+    selling_layout,
+)
 from storeplan_providers.apple.products.points import point_link, points_of, recalled
 from storeplan_providers.apple.products.price_kind import (
     SALES,
@@ -69,6 +78,9 @@ class _ManualPrices(RegularPrices):
 class OneTimePrice(PriceKind):
     name = "apple.price"
     address_form = "price or product/KEY/price"
+    layout = selling_layout(IN_PRODUCT, IN_APP)
+    reviewed = Reviewed.WITH_ITEM
+    undo = Undo(fields={"sales": UNDO_SALE, "schedule": UNDO_SCHEDULE})
     remembers_creating = True
     fields = (
         _ManualPrices("prices", title="price"),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from storeplan.api import (
     CREATE_REMOVABLE,
+    REVERSIBLE,
     SET,
     Asset,
     AssetList,
@@ -19,6 +20,7 @@ from storeplan.api import (
     Kind,
     Ordering,
     PerField,
+    Reviewed,
     Seen,
     Want,
     asset_requests,
@@ -27,6 +29,10 @@ from storeplan.api import (
 from storeplan_providers.apple.jsonapi import Row, Rows
 from storeplan_providers.apple.media import Screenshots
 from storeplan_providers.apple.products import shop
+from storeplan_providers.apple.products.layouts import (
+    IN_PRODUCT,
+    selling_layout,
+)
 from storeplan_providers.apple.products.readiness import report_state
 from storeplan_providers.apple.products.shop import Owner
 from storeplan_providers.apple.records import Home
@@ -77,6 +83,9 @@ def _gate(owner: Owner, assets: list[Asset]) -> Gate:
 class ReviewScreenshot(Kind[AppleView]):
     name, label = "apple.review_screenshot", "review screenshot"
     address_form = "product/KEY/screenshot"
+    layout = selling_layout(IN_PRODUCT, keys={"files": "review/screenshot"}, one_file=True)
+    reviewed = Reviewed.WITH_ITEM
+    undo = REVERSIBLE
     contracts = (CREATE_REMOVABLE, SET)
     fields = (AssetList("files", title="review screenshot"),)
 

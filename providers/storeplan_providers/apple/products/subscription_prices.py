@@ -16,11 +16,19 @@ from storeplan.api import (
     Landing,
     Ordering,
     PerField,
+    Reviewed,
     Seen,
+    Undo,
     Want,
 )
 from storeplan_providers.apple.products import laggards, previews, shop
 from storeplan_providers.apple.products.availability import all_territories, availability_to_await, coming_territories
+from storeplan_providers.apple.products.layouts import (
+    IN_PRODUCT,
+    UNDO_SCHEDULE,
+    selling_layout,
+)
+from storeplan_providers.apple.products.options import price_options
 from storeplan_providers.apple.products.points import amounts, recalled
 from storeplan_providers.apple.products.price_kind import (
     PRICES,
@@ -61,6 +69,9 @@ _CONSOLE_ONLY = Block(
 class SubscriptionPrice(PriceKind):
     name = "apple.subscription_price"
     address_form = "product/KEY/price"
+    layout = selling_layout(IN_PRODUCT)
+    reviewed = Reviewed.WITH_ITEM
+    undo = Undo(fields={"schedule": UNDO_SCHEDULE})
     contracts = (CREATE_UNIQUE, SET)
     asks = (Approval.MIGRATE,)
     again = "A price that is already scheduled is not scheduled again."
@@ -125,6 +136,11 @@ class SubscriptionPrice(PriceKind):
 
         # The old row of a rescheduled price is gone, so the amount shows that the new one is there.
         return {**job.values, "prices": await shop.read_back(job.steps, read, plan.table.__eq__)}
+
+    def lasting_side_effect(self, want: Want) -> str:
+        if price_options(want).get("existing_subscribers") == "migrate":
+            return "If the price rose, existing subscribers have been told so, and may have left."
+        return ""
 
     def requests(self, change: Change) -> int:
         if change.landing != Landing.LIVE:

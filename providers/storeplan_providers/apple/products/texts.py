@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from storeplan.api import (
     CREATE_UNIQUE,
+    REVERSIBLE,
     Block,
     Conflict,
     Create,
@@ -16,6 +17,7 @@ from storeplan.api import (
     Landing,
     Made,
     Refused,
+    Reviewed,
     Seen,
     Steps,
     Text,
@@ -25,6 +27,9 @@ from storeplan.api import (
 from storeplan_providers.apple import jsonapi, states
 from storeplan_providers.apple.jsonapi import INCLUDED, Row, Rows
 from storeplan_providers.apple.products import shop
+from storeplan_providers.apple.products.layouts import (
+    selling_layout,
+)
 from storeplan_providers.apple.products.options import GroupTextOptions
 from storeplan_providers.apple.products.readiness import report_state
 from storeplan_providers.apple.products.shop import Owner
@@ -229,6 +234,11 @@ def _block(pending: Row | None, named: bool, locale: str) -> Block | None:
 class ProductText(_Texts):
     name, label = "apple.product_text", "product text"
     address_form = "product/KEY/locale/LOCALE"
+    layout = selling_layout(
+        "products/{product}/locales/{locale}/{store}", "products/{product}/{store}/locales/{locale}"
+    )
+    reviewed = Reviewed.WITH_ITEM
+    undo = REVERSIBLE
     fields = (Text("name", "name", "product name"), Text("description", "description", "product description"))
 
     async def survey(self, view: AppleView) -> list[Want]:
@@ -238,6 +248,9 @@ class ProductText(_Texts):
 class GroupText(_Texts):
     name, label = "apple.group_text", "display name, the same as the group's"
     address_form = "group/NAME/locale/LOCALE"
+    layout = selling_layout("groups/{group}/locales/{locale}")
+    reviewed = Reviewed.WITH_ITEM
+    undo = REVERSIBLE
     fields = (Text("name", "name", "group's display name"), Text("app_name", "customAppName", "group's app name"))
 
     async def survey(self, view: AppleView) -> list[Want]:
