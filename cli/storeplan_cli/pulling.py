@@ -25,7 +25,7 @@ from storeplan_cli.pulled.settings import add_settings
 from storeplan_cli.pulled.testing import add_testing
 from storeplan_cli.pulled.trial import try_out
 from storeplan_cli.terminal import Terminal, print_diagnostics, show, show_json
-from storeplan_cli.writing import Written, write_app
+from storeplan_cli.writing import AppFiles, write_app
 from storeplan_providers.model.stores import STORES
 from storeplan_providers.revenuecat.declared import known_as
 
@@ -51,7 +51,7 @@ def run(
         block, known = declared.child("revenuecat"), known_as(identifiers_of(declared) | identifiers)
         account = account or block.get("account", "")
         targets.append(Target(name, "revenuecat", known, origin, (), account, block.get("project", "")))
-    written: list[Written] = []
+    written: list[AppFiles] = []
     left_out: list[Diagnostic] = []
 
     def write(pulled: list[Pulled]) -> None:
@@ -97,7 +97,7 @@ def _naming(target: Target) -> Values:
 
 
 def _as_json(
-    endpoints: Sequence[str], written: list[Written], problems: Sequence[Problem], found: list[Diagnostic]
+    endpoints: Sequence[str], written: list[AppFiles], problems: Sequence[Problem], found: list[Diagnostic]
 ) -> Json:
     return {
         "endpoints": endpoints,
@@ -131,7 +131,7 @@ def _which(app: str | None, given: dict[str, str], apps: Map, folder: Path) -> t
     return name, given or declared
 
 
-def _closing(name: str, written: Written) -> str:
+def _closing(name: str, written: AppFiles) -> str:
     if written.values_file is None:
         return f"The stores have nothing for `{name}` that the manifest lacks."
     return (

@@ -19,9 +19,8 @@ _NO_EDITS = "The stores have no edit to pull. `storeplan pull --add` adds what t
 
 def run_pull(options: Options, choice: Choice, drafter: Drafter, as_json: bool) -> NoReturn:
     with Terminal() as terminal:
-        done = pull_edits(options, terminal, choice, drafter)
-    assert done.plan
-    endpoints, problems = [each.endpoint for each in done.plan.targets], done.plan.problems
+        done, plan = pull_edits(options, terminal, choice, drafter)
+    endpoints, problems = [each.endpoint for each in plan.targets], plan.problems
     if as_json:
         show_json({**rewrite_json(done), "endpoints": endpoints, "problems": list(map(asdict, problems))})
     else:
@@ -31,8 +30,8 @@ def run_pull(options: Options, choice: Choice, drafter: Drafter, as_json: bool) 
         elif done.taken:
             show(written_lines(done, choice.dry_run))
         else:
-            show(["Nothing was written." if done.left else _NO_EDITS])
-    sys.exit(exit_for(each.status for each in problems) or (Exit.DIFFERENCES if done.left else Exit.DONE))
+            show(["Nothing was written." if done.skipped else _NO_EDITS])
+    sys.exit(exit_for(each.status for each in problems) or (Exit.DIFFERENCES if done.skipped else Exit.DONE))
 
 
 def run_undo(
@@ -49,5 +48,5 @@ def run_undo(
             show(written_lines(done, dry_run))
             show([] if dry_run else ["Nothing was sent. `storeplan plan` shows what an apply would restore."])
         else:
-            show(["Nothing was written." if done.left else f"The manifest holds nothing of run {run} to take back."])
-    sys.exit(Exit.DIFFERENCES if done.left else Exit.DONE)
+            show(["Nothing was written." if done.skipped else f"The manifest holds nothing of run {run} to take back."])
+    sys.exit(Exit.DIFFERENCES if done.skipped else Exit.DONE)

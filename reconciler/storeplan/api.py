@@ -66,6 +66,7 @@ from storeplan.core.soak import Halts, Soak, moment_in_words
 from storeplan.core.step import Batch, Create, FilePart, Made, Request, Step
 from storeplan.core.text import counted, natural, tidy
 from storeplan.core.want import Declared, Json, Pulled, Target, Want, WantOptions
+from storeplan.manifest import checksums
 from storeplan.manifest.arranging import PulledApp, Values, merged, put_at
 from storeplan.manifest.files import Files, relative, shown
 from storeplan.manifest.load import Manifest
@@ -195,6 +196,7 @@ __all__ = [
     "asset_identity",
     "asset_requests",
     "bad_input",
+    "checksums",
     "counted",
     "describe_assets",
     "did_you_mean",

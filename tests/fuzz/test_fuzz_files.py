@@ -10,7 +10,7 @@ import pytest
 from fuzz import samples
 from fuzz.fuzzing import SIGNS, WORDS, damaged_bytes, damaged_member, damaged_text, damaged_tree, fuzz
 from offline.project import snapshot
-from storeplan.api import BadInput, Diagnostics, Files, Map, Origin, bad_input, tidy
+from storeplan.api import BadInput, Diagnostics, Files, Map, Origin, bad_input, checksums, tidy
 from storeplan.planning import planfile
 from storeplan_providers.apple.testflight.people import people
 from storeplan_providers.formats import data_safety
@@ -18,7 +18,6 @@ from storeplan_providers.formats.identifiers import identifiers
 from storeplan_providers.formats.json_tree import read_json
 from storeplan_providers.formats.price_sheet import read_prices
 from storeplan_providers.formats.workbook import as_csv, as_xlsx, readings, unguarded
-from storeplan_providers.model import checksums
 from support.world import APP
 
 
@@ -181,7 +180,9 @@ def test_checksums(project):
         checksums.record_checksums(project.folder, [])
         assert set(checksums.read_checksums(Files(project.folder), project.folder)) <= set(entries)
 
-    tree = json.loads(checksums.as_text([checksums.Pulled("1.png", "a1", "b2"), checksums.Pulled("10.png", "c", "d")]))
+    tree = json.loads(
+        checksums.as_text([checksums.PulledFile("1.png", "a1", "b2"), checksums.PulledFile("10.png", "c", "d")])
+    )
     fuzz(60, lambda dice: damaged_json(dice, tree), read)
 
 

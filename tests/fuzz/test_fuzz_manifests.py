@@ -7,12 +7,12 @@ import pytest
 from fuzz.fuzzing import SIGNS, WORDS, damaged_text, damaged_tree, fuzz
 from fuzz.manifests import dumped, example_texts, examples, grown
 from offline.project import BOTH
+from storeplan.editing.yaml_edit import edited_files
+from storeplan.editing.yaml_text import dump, with_include
 from storeplan.manifest.load import load
 from storeplan.manifest.templates import literal
 from storeplan.workflows.check import check
 from storeplan.workflows.options import Options, Watcher
-from storeplan_cli.yaml_edit import edited_files
-from storeplan_cli.yaml_text import dump, with_include
 from support.manual import parsed, plain
 
 STYLES = """\

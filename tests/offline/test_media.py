@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from offline.project import APPLE, PLAY, Project
-from storeplan_providers.model.checksums import Pulled, record_checksums
+from storeplan.manifest.checksums import PulledFile, record_checksums
 from storeplan_providers.model.media import Inspector
 from support.media import jpeg, png, video
 
@@ -91,8 +91,8 @@ def test_counts_repeats_and_empty_sets(project: Project) -> None:
 
 def test_a_pulled_file_stands_for_the_stores_until_it_is_edited(project: Project) -> None:
     checksum = hashlib.md5(png(Path("shots/renamed.png"), SMALL, alpha=True).read_bytes()).hexdigest()
-    record_checksums(project.folder / "shots", [Pulled("1.png", checksum, "in-store")])
-    record_checksums(project.folder / "shots", [Pulled("2.png", "other", "other-in-store")])
+    record_checksums(project.folder / "shots", [PulledFile("1.png", checksum, "in-store")])
+    record_checksums(project.folder / "shots", [PulledFile("2.png", "other", "other-in-store")])
     app = project.locale("screenshots: {iphone-4.7: shots/*}", APPLE)
     assert [file["pulled"] for file in app[SET]["files"]] == ["in-store"]
     assert (app.codes(), app.codes("warning")) == ([], ["has-alpha"])

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from offline.project import Project
+from storeplan.editing.yaml_edit import edited_files
 from storeplan.manifest.load import load
-from storeplan_cli.yaml_edit import edited_files
 
 HEAD = "format: 1\napps:\n  tide:\n    apple:\n"
 
@@ -19,6 +19,11 @@ HEAD = "format: 1\napps:\n  tide:\n    apple:\n"
         ("copyright: >\n  old\nversion: 1", ["copyright"], "a\nb", 'copyright: "a\\nb"\nversion: 1'),
         ("copyright: |\n  old\n# end\n", ["version"], "1.10", "copyright: |\n  old\nversion: '1.10'\n# end\n"),
         ("platforms:\n- ios\nversion: 1", ["platforms"], ["tvos"], "platforms:\n- tvos\nversion: 1"),
+        ("copyright: > # why\n  a # b\n", ["copyright"], "a\nb", '# why\ncopyright: "a\\nb"\n'),
+        ("platforms: [ios, # why\n  tvos]", ["platforms"], ["ios"], "# why\nplatforms: [ios]"),
+        ("platforms: [\n  ios # why\n]", ["platforms"], ["ios", "tvos"], "platforms: [\n  ios, # why\n  tvos,\n]"),
+        ("platforms:\n- ios # why\n- tvos\n", ["platforms"], ["tvos"], "# why\nplatforms:\n- tvos\n"),
+        ("review: # why\n  notes: '#1' # this\n", ["review"], None, "# why\nreview: null # this\n"),
         ("review: {}", ["review", "notes"], "a, b", "review: {notes: 'a, b'}"),
         ("version: 1 # last", ["review", "notes"], None, "version: 1 # last\nreview:\n  notes: null"),
     ],

@@ -1,5 +1,8 @@
 """A manifest written by hand, and someone at work in the consoles."""
 
+import os
+import signal
+
 from support.world import APP
 
 HEAD = f"""\
@@ -58,6 +61,20 @@ def pulled(world, *arguments):
     assert world.clone().plan()["changes"] == []
     assert world.store.writes() == []
     return ran
+
+
+def die_at_rename(number):
+    """Kills this process just before it puts the `number`th image in place."""
+    real, renamed = os.replace, []
+
+    def replace(source, target, **options):
+        if str(target).endswith(".png"):
+            renamed.append(target)
+            if len(renamed) == number:
+                os.kill(os.getpid(), signal.SIGKILL)
+        real(source, target, **options)
+
+    os.replace = replace
 
 
 def changed_lines(world):

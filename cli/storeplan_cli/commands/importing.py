@@ -68,12 +68,11 @@ def command(
 
 
 def _sheet(folder: Path, file: Path, app: str | None, theirs: bool, dry_run: bool) -> None:
-    from storeplan_cli.replacing import replace_files
+    from storeplan_cli.saving import save
     from storeplan_cli.terminal import print_diagnostics, show
     from storeplan_cli.translating.inward import import_sheet, report
 
     result = import_sheet(folder, file, app, theirs)
     print_diagnostics(result.found)
-    if not dry_run:
-        replace_files(result.files)
+    save(folder, result.files, dry_run)
     show(report(result, dry_run))

@@ -34,7 +34,7 @@ def command(folder: Path, forge: str | None, source: str | None, force: bool, **
     if any(naming.values()) or not (folder / FILE_NAME).exists():
         _start(folder, **naming)
     written = write_pipeline(folder.resolve(), forge, origin, force)
-    click.echo("\n".join([*(f"Wrote {shown(path)}." for path in written.paths), *written.steps]))
+    click.echo("\n".join([*(f"Wrote {shown(path)}." for path in written.files), *written.steps]))
     print_diagnostics(list(found))
 
 

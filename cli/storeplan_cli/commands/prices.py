@@ -35,14 +35,13 @@ def import_(
     Of an exported sheet, only the prices that were edited count. After any fault nothing is written. Nothing is sent.
     """
     from storeplan_cli.imports.prices import import_prices, report
-    from storeplan_cli.replacing import replace_files
+    from storeplan_cli.saving import save
     from storeplan_cli.terminal import print_diagnostics, show
 
     mark = {"point": ".", "comma": ","}.get(decimal or "")
     result = import_prices(location, file, app, product, sheet, mark)
     print_diagnostics(result.found)
-    if not dry_run:
-        replace_files(result.repriced.files)
+    save(location, result.repriced.files, dry_run)
     show(report(result, dry_run))
 
 
@@ -56,7 +55,7 @@ def export(file: Path, location: Path, app: str | None, live: bool, sandbox: boo
     from storeplan.api import bad_input, counted, shown
     from storeplan.workflows.options import Options
     from storeplan_cli.exports.prices import price_rows
-    from storeplan_cli.replacing import replace_files
+    from storeplan_cli.saving import save
     from storeplan_providers.formats.workbook import as_csv, as_xlsx, is_workbook
 
     if str(file) != "-" and file.suffix.lower() not in (".csv", ".xlsx"):
@@ -70,7 +69,7 @@ def export(file: Path, location: Path, app: str | None, live: bool, sandbox: boo
     if str(file) == "-":
         click.echo(as_csv(rows), nl=False)
     else:
-        replace_files({file: as_xlsx(rows) if is_workbook(file) else as_csv(rows)})
+        save(location, {file: as_xlsx(rows) if is_workbook(file) else as_csv(rows)})
         click.echo(f"Wrote {counted(len(rows) - 1, 'price')} to {shown(file)}.")
 
 
@@ -85,13 +84,12 @@ def adjust(percent: str, location: Path, app: str | None, products: tuple[str, .
 
     Nothing is sent.
     """
-    from storeplan_cli.replacing import replace_files
     from storeplan_cli.repricing.adjusting import adjust as run
+    from storeplan_cli.saving import save
     from storeplan_cli.terminal import show
 
     result = run(location, percent, app, products)
-    if not dry_run:
-        replace_files(result.files)
+    save(location, result.files, dry_run)
     show(result.lines(dry_run) if result.files else [f"No price moves by {percent}. Nothing was written."])
 
 
@@ -106,11 +104,10 @@ def rates(policies: tuple[str, ...], location: Path, sandbox: bool, dry_run: boo
     The stores are only read.
     """
     from storeplan.workflows.options import Options
-    from storeplan_cli.replacing import replace_files
     from storeplan_cli.repricing.renewing import renew_rates
+    from storeplan_cli.saving import save
     from storeplan_cli.terminal import show
 
     result = renew_rates(Options(location, sandbox=sandbox), policies)
-    if not dry_run:
-        replace_files(result.repriced.files)
+    save(location, result.repriced.files, dry_run)
     show([*result.rates, *result.repriced.lines(dry_run)] if result.rates else ["The rates are those of today."])

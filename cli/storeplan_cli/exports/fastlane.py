@@ -1,16 +1,14 @@
 """What `export --to fastlane` does: writes what is new, and replaces nothing unasked."""
 
 import filecmp
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from storeplan.api import Declared, Diagnostics, Manifest, Origin, Target, Want, bad_input, counted, shown, tidy
-from storeplan.manifest.files import not_through_link
 from storeplan_cli.exports.manifest import exportable
 from storeplan_cli.naming import chosen_apps
-from storeplan_cli.replacing import replace_files, unwritable
+from storeplan_cli.saving import save
 from storeplan_cli.terminal import show
 from storeplan_cli.translating.texts import Book
 from storeplan_providers.formats.fastlane_export import Fastlane
@@ -44,8 +42,7 @@ def export_fastlane(folder: Path, out: Path | None, app: str | None, force: bool
         remedy = "Name another folder with `--out`, or replace it with `--force`."
         found.error("in-the-way", "This file differs from what the manifest says.", Origin(shown(path)), remedy)
     found.raise_errors()
-    replace_files({path: f"{text}\n".encode() for path, text in texts.items()})
-    _copy(media)
+    save(folder, {**{path: f"{text}\n".encode() for path, text in texts.items()}, **media})
     written = len(texts) + len(media)
     same = f" {total - written:,} were there already." if written < total else ""
     lines = [f"Wrote {counted(written, 'file')} to {shown(out)}.{same}"]
@@ -125,12 +122,3 @@ def _still_to_copy(media: Mapping[Path, Path], found: Diagnostics) -> dict[Path,
     return {
         path: source for path, source in needed.items() if not (path.is_file() and filecmp.cmp(source, path, False))
     }
-
-
-def _copy(media: Mapping[Path, Path]) -> None:
-    for path, source in media.items():
-        try:
-            not_through_link(path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, path)
-        except OSError as error:
-            raise unwritable(path, error) from None

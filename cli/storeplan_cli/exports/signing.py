@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from storeplan.api import Decision, Proposal, Steps, bad_input, protect, shown, write_private
+from storeplan.api import Decision, Proposal, Steps, bad_input, protect, shown
+from storeplan.editing.commit import commit_private
 from storeplan.manifest.files import not_through_link
 from storeplan.manifest.load import load
 from storeplan.workflows.options import Options
@@ -53,14 +54,6 @@ def export_signing(location: Path, out: Path | None, app: str | None, sandbox: b
 
 
 async def _write(folder: Path, files: Mapping[str, bytes], _: Steps) -> str:
-    ignore = folder / ".gitignore"
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    known = ignore.read_text().splitlines() if ignore.exists() else ["/.gitignore"]
-    # The `*` covers the draft that a killed run leaves. A full disk must not empty the list of an earlier export.
-    lines = dict.fromkeys([*known, *(f"/{name}*" for name in files)])
-    write_private(ignore, "".join(f"{line}\n" for line in lines).encode())
-    ignore.chmod(0o644)
-    for name, content in files.items():
-        write_private(folder / name, content)
+    commit_private(folder, files)
     named = [f"“{each['name']}”" for each in json.loads(files[INDEX])]
     return f"Wrote {', '.join([*(name for name in files if name.endswith('.p12')), *named])} to {shown(folder)}."

@@ -8,7 +8,7 @@ from storeplan.api import bad_input, counted, shown
 from storeplan.manifest.load import load
 from storeplan_cli.naming import chosen_apps
 from storeplan_cli.options import not_yaml
-from storeplan_cli.replacing import replace_files
+from storeplan_cli.saving import save
 from storeplan_cli.terminal import print_diagnostics
 from storeplan_providers.formats.storekit_export import configuration
 from storeplan_providers.model.products import catalogue
@@ -16,7 +16,6 @@ from storeplan_providers.model.stores import APPLE
 
 
 def export_storekit(folder: Path, out: Path | None, app: str | None, territory: str | None) -> None:
-
     not_yaml(out)
     manifest = load(folder)
     catalogues = {name: catalogue(manifest, name, APPLE) for name in chosen_apps(manifest, app)}
@@ -35,5 +34,5 @@ def export_storekit(folder: Path, out: Path | None, app: str | None, territory: 
     if str(out := out or Path(f"{name}.storekit")) == "-":
         click.echo(content, nl=False)
     else:
-        replace_files({out: content})
+        save(folder, {out: content})
         click.echo(f"Wrote {counted(len(sold.products), 'product')} to {shown(out)}.")

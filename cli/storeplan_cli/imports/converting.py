@@ -12,7 +12,7 @@ from storeplan.manifest.load import FILE_NAME, load
 from storeplan_cli.imports.changelogs import keep_newest_changelogs
 from storeplan_cli.imports.products import PRODUCT_READERS, product_values
 from storeplan_cli.naming import app_name, identifiers_of, placeholder
-from storeplan_cli.writing import Written, write_app
+from storeplan_cli.writing import AppFiles, write_app
 from storeplan_providers.formats.apple_readers import APPLE_READERS, platforms_of
 from storeplan_providers.formats.identifiers import identifiers, project_of
 from storeplan_providers.formats.layouts import WHAT_IS_READ, Layout, layouts, product_layouts
@@ -30,7 +30,7 @@ _FIRST = ("name", "subtitle", "short_description", "description", "keywords", "r
 @dataclass(frozen=True, slots=True)
 class Imported:
     app: str
-    written: Written
+    written: AppFiles
     sources: list[Source]
     files: dict[Path, Entry]
     found: Diagnostics

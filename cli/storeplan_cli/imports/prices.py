@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from storeplan.api import BadInput, Diagnostics, Manifest, Map, Origin, bad_input, counted, did_you_mean, shown
+from storeplan.api import BadInput, Diagnostics, Keys, Manifest, Map, Origin, bad_input, counted, did_you_mean, shown
 from storeplan.manifest.load import load
 from storeplan_cli.repricing.preview import Place, Repriced, repriced, with_values
 from storeplan_cli.shelves import Shelves, shelves
-from storeplan_cli.yaml_edit import Keys
 from storeplan_providers.formats.price_sheet import SheetPrice, read_prices
 from storeplan_providers.model.catalogue import Product
 from storeplan_providers.model.money import Money, NotMoney, exact, payable

@@ -15,7 +15,8 @@ from storeplan.state.git import Checkout
 from storeplan_cli.pipelines import gitlab_project
 from storeplan_cli.pipelines.secrets import Secrets, bundled_if_many, secrets_of, steps_to_add
 from storeplan_cli.pipelines.source import InstallSource
-from storeplan_cli.pipelines.stamped import NO_OWN_STEPS, write_workflows
+from storeplan_cli.pipelines.stamped import NO_OWN_STEPS, workflow_files
+from storeplan_cli.saving import save
 
 _JOBS = ("plan", "apply", "finish", "drift")
 # These stand in YAML, a shell line and GitHub's expressions at once.
@@ -24,7 +25,7 @@ _PLAIN_IN_A_FILTER = re.compile(r"[\w./@-]([\w./ @-]*[\w@-])?")
 
 
 class WrittenPipeline(NamedTuple):
-    paths: list[Path]
+    files: dict[Path, bytes]
     steps: list[str]  # What is left to do by hand.
 
 
@@ -34,8 +35,10 @@ def write_pipeline(folder: Path, forge: str, source: InstallSource, force: bool)
     manifest.found.raise_errors()
     place = _plain(folder.relative_to(manifest.files.root).as_posix())
     name = "-".join(["storeplan", *re.findall(r"[a-z0-9]+", place.lower())])
-    write = _for_github if forge == "github" else _for_gitlab
-    return write(manifest, name, secrets_of(manifest, targets), force, {"manifest": place, "source": source})
+    for_forge = _for_github if forge == "github" else _for_gitlab
+    pipeline = for_forge(manifest, name, secrets_of(manifest, targets), force, {"manifest": place, "source": source})
+    save(folder, pipeline.files)
+    return pipeline
 
 
 def _for_github(
@@ -60,7 +63,7 @@ def _for_github(
     }
     reading = "as repository secrets, which any branch can read"
     writing = f"as secrets of the environment `{name}`, and limit that environment to {branch}"
-    return WrittenPipeline(write_workflows(bodies, force), steps_to_add(secrets, reading, writing))
+    return WrittenPipeline(workflow_files(bodies, force), steps_to_add(secrets, reading, writing))
 
 
 def _for_gitlab(
@@ -68,7 +71,7 @@ def _for_gitlab(
 ) -> WrittenPipeline:
     root, own = manifest.files.root, f".gitlab/{name}.yml"
     gitlab_project.check_schedules_are_safe(root)
-    written = write_workflows({root / own: _render("gitlab", name=name, **values)}, force)
+    written = workflow_files({root / own: _render("gitlab", name=name, **values)}, force)
     top, steps = gitlab_project.include(root, own)
     reading = f"as variables scoped to the environment `{name}-plan`, which any branch can read"
     writing = f"as protected variables scoped to the environment `{name}`"
@@ -78,7 +81,7 @@ def _for_gitlab(
         "Give that account the role Developer in the project.",
         "Add two pipeline schedules with these descriptions: `storeplan finish` hourly, and `storeplan drift` nightly.",
     ]
-    return WrittenPipeline([*written, *top], steps)
+    return WrittenPipeline(written | top, steps)
 
 
 def _plain(text: str) -> str:

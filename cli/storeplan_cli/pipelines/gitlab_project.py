@@ -12,7 +12,6 @@ from pathlib import Path
 import yaml
 
 from storeplan.api import Json, Origin, bad_input, shown
-from storeplan.manifest.files import not_through_link
 
 TOP, PROJECT = ".gitlab-ci.yml", ".gitlab/project.yml"
 _NO_JOBS = ("default", "include", "stages", "variables", "workflow", "spec")
@@ -47,15 +46,14 @@ def check_schedules_are_safe(root: Path) -> None:
         raise bad_input("unguarded-jobs", message, Origin(shown(root / TOP)), remedy)
 
 
-def include(root: Path, own: str) -> tuple[list[Path], list[str]]:
-    """Writes the top file if there is none. Returns what it wrote, and what is left to do by hand."""
-    top, written, steps = root / TOP, [], []
+def include(root: Path, own: str) -> tuple[dict[Path, bytes], list[str]]:
+    """The top file to write, if the project has none, and what is left to do by hand."""
+    top, written, steps = root / TOP, {}, []
     jobs = dict(_jobs(top)) | dict(_jobs(root / PROJECT))
     has_workflow = "workflow" in _parsed(top) | _parsed(root / PROJECT)
     if not os.path.lexists(top):
         widening = _IN_MERGE_REQUESTS if jobs and not has_workflow and "merge_request" not in str(jobs) else ""
-        not_through_link(top).write_text(_INCLUDES.format(own=own) + widening, encoding="utf-8")
-        written.append(top)
+        written[top] = (_INCLUDES.format(own=own) + widening).encode()
     elif own.encode() not in top.read_bytes():
         steps.append(f"In {shown(top)}, add `- local: {own}` under `include`. The jobs use the stage `deploy`.")
     if jobs:

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from storeplan.api import Manifest, Map, bad_input, did_you_mean
+from storeplan.api import Keys, Manifest, Map, bad_input, did_you_mean
 from storeplan.manifest.load import load
 from storeplan_cli.naming import chosen_apps
 from storeplan_cli.repricing.preview import Repriced, repriced
 from storeplan_cli.shelves import shelves
-from storeplan_cli.yaml_edit import Keys
 from storeplan_providers.model.endings import moved_by
 from storeplan_providers.model.money import read_money
 from storeplan_providers.model.stores import APPLE, STORES

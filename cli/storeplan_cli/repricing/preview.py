@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from storeplan.api import Manifest, Map, counted, shown
+from storeplan.api import Keys, Manifest, Map, counted, shown
+from storeplan.editing.yaml_edit import edited_files, origin_of
 from storeplan.manifest.load import load
 from storeplan_cli.shelves import shelves
-from storeplan_cli.yaml_edit import Keys, edited_files, origin_of
 from storeplan_providers.model.catalogue import Price, Pricing
 from storeplan_providers.model.money import Money
 from storeplan_providers.model.paying.moves import change

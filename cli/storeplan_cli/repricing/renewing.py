@@ -7,12 +7,11 @@ from decimal import Decimal
 from statistics import geometric_mean
 from typing import Any
 
-from storeplan.api import Target, View, Want, bad_input, did_you_mean
+from storeplan.api import Keys, Target, View, Want, bad_input, did_you_mean
 from storeplan.workflows.check import check as checked
 from storeplan.workflows.options import Options, Watcher
 from storeplan_cli.repricing.preview import Repriced, repriced
 from storeplan_cli.repricing.reading import read_all, source_of
-from storeplan_cli.yaml_edit import Keys
 from storeplan_providers.model.paying.rates import Rates, figure
 from storeplan_providers.model.selling.policies import read_policy
 from storeplan_providers.model.stores import STORES

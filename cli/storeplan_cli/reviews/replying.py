@@ -9,8 +9,8 @@ from typing import NoReturn
 from storeplan.api import BadInput, Diagnostics, Files, Origin, Selection, Target, counted, plain, shown
 from storeplan.core.outcome import Result
 from storeplan.workflows.options import Options
-from storeplan_cli.replacing import replace_files
 from storeplan_cli.reviews.listing import ListedReview, ReviewSearch, apps, finish
+from storeplan_cli.saving import save
 from storeplan_cli.terminal import print_diagnostics, show, show_json
 from storeplan_cli.work.apply import run_targets
 from storeplan_providers.model import reply_file
@@ -26,7 +26,7 @@ def draft(file: Path, search: ReviewSearch) -> NoReturn:
     findings = search.run(lambda each: each.name not in known)
     added = {each.name: reply_file.section(each.name, _paragraphs(each)) for each in findings.reviews}
     if added:
-        _rewrite(file, lambda text: _extended(text, "".join(added.values())))
+        _rewrite(search.location, file, lambda text: _extended(text, "".join(added.values())))
     name = plain(shown(file))
     said = f"Added {counted(len(added), 'review')} to {name}. Type the replies, then: `storeplan reviews send {name}`."
     finish(search, findings, [said if added else "There is no review to add."], {"added": list(added)})
@@ -61,7 +61,7 @@ def send(
     result = run_targets(manifest, targets, options, yes, allow, output == "json")
     if public := _public(targets, result):
         try:
-            _rewrite(file, lambda text: reply_file.marked(text, public))
+            _rewrite(location, file, lambda text: reply_file.marked(text, public))
         except BadInput as fault:
             show([f"warning: The replies were sent, but are not marked as sent. {plain(str(fault))}"], err=True)
     sys.exit(result.exit)
@@ -98,7 +98,8 @@ def _extended(text: str, sections: str) -> str:
     return text + (start + sections).replace("\n", "\r\n" if "\r\n" in text else "\n")
 
 
-def _rewrite(file: Path, change: Callable[[str], str]) -> None:
+def _rewrite(location: Path, file: Path, change: Callable[[str], str]) -> None:
     """From the file as it is now, since someone may have typed on while the stores were read."""
     text = file.read_bytes().decode(errors="surrogateescape") if file.exists() else ""
-    replace_files({file: change(text).encode(errors="surrogateescape")})
+    # Both changes only add to what was typed.
+    save(location, {file: change(text).encode(errors="surrogateescape")}, lossless=[file])

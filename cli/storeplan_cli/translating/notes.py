@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from storeplan.api import Map
-from storeplan_cli.yaml_edit import Keys
+from storeplan.api import Keys, Map
 from storeplan_providers.model.listing import Listing
 from storeplan_providers.model.release_notes import FIELD, NotesReader, as_block, is_by_locale, newest_version
 from storeplan_providers.model.stores import PLAY

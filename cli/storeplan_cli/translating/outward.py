@@ -11,7 +11,7 @@ import click
 from storeplan.api import Manifest, Translated, bad_input, counted, outdated, shown
 from storeplan_cli.exports.manifest import exportable
 from storeplan_cli.naming import chosen_apps
-from storeplan_cli.replacing import replace_files
+from storeplan_cli.saving import save
 from storeplan_cli.translating.sheet import HEADER, check_of
 from storeplan_cli.translating.texts import NOWHERE, Book, Subject, Text
 from storeplan_providers.formats.workbook import as_csv, as_xlsx
@@ -41,7 +41,7 @@ def export_sheet(folder: Path, form: str, out: Path, app: str | None, locales: S
     if out.exists() and not force and out.read_bytes() != content:
         message = f"`{shown(out)}` exists, and may hold translations that were never imported."
         raise bad_input("in-the-way", message, remedy="Name another file with `--out`, or replace it with `--force`.")
-    replace_files({out: content})
+    save(folder, {out: content})
     click.echo(f"Wrote {counted(len(rows), 'text')} to {shown(out)}.")
     if missing := [row[HEADER.index("locale")] for row in rows if not row[_TEXT]]:
         counts = ", ".join(f"{locale} ({missing.count(locale):,})" for locale in dict.fromkeys(missing))

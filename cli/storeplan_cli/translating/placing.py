@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from storeplan.api import Diagnostics, Field, Manifest, Origin, Target, Want
+from storeplan.api import Diagnostics, Field, Keys, Manifest, Origin, Target, Want
 from storeplan.core.edit import Edit
 from storeplan.plugins import declare
 from storeplan_cli.translating.sheet import Line
@@ -15,7 +15,6 @@ from storeplan_cli.write_back.drafting import Search
 from storeplan_cli.write_back.site import Patch, Site
 from storeplan_cli.write_back.trial import Trial
 from storeplan_cli.write_back.ways import Value
-from storeplan_cli.yaml_edit import Keys
 from storeplan_providers.model.locale_names import spelling
 from storeplan_providers.model.stores import STORES
 

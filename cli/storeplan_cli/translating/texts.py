@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from storeplan.api import Declared, Diagnostics, Manifest, Origin, Target, Want
+from storeplan.api import Declared, Diagnostics, Keys, Manifest, Origin, Target, Want
 from storeplan_cli.translating.notes import notes_tables
-from storeplan_cli.yaml_edit import Keys
 from storeplan_providers.apple.offline_rules import INFO, LISTING
 from storeplan_providers.formats.apple_readers import APPLE_READERS
 from storeplan_providers.formats.play_readers import PLAY_READERS

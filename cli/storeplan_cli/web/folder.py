@@ -15,7 +15,7 @@ from typing import Literal
 
 from storeplan.api import Origin, bad_input, shown
 from storeplan.manifest.files import not_through_link
-from storeplan_cli.replacing import replace_files
+from storeplan_cli.saving import save
 
 RECORD = ".storeplan-web.json"
 
@@ -37,23 +37,27 @@ class Folder:
             if (held := self._held(name)) is not None:
                 self.fates[name] = "removed" if held == self._recorded[name] else "kept"
 
-    def write(self) -> None:
+    def write(self, location: Path) -> None:
+        """`location` is the manifest's."""
         record = {name: self._recorded[name] for name in self.fates if name in self._recorded}
         due = {name: content for name, content in self._files.items() if self.fates[name] in ("created", "updated")}
         with ThreadPoolExecutor(4) as pool:  # Scaling pictures is nearly all of the work.
             made = dict(zip(due, pool.map(lambda each: each() if callable(each) else each, due.values()), strict=True))
-        contents = {self.path / name: content for name, content in made.items()}
+        contents: dict[Path, bytes | None] = {self.path / name: content for name, content in made.items()}
         for name, content in {**self._files, **made}.items():
             if isinstance(content, bytes) and self.fates[name] != "blocked":
                 record[name] = _digest(content)
-        for name in (name for name, fate in self.fates.items() if fate == "removed"):
-            (self.path / name).unlink()
+        removed = [name for name, fate in self.fates.items() if fate == "removed"]
+        for name in removed:
+            contents[self.path / name] = None
             del record[name]
-            with suppress(OSError):  # Only an empty folder goes.
-                (self.path / name).parent.rmdir()
         if record != self._recorded:
             contents[self.path / RECORD] = f"{json.dumps(record, indent=1, sort_keys=True)}\n".encode()
-        replace_files(contents)
+        unedited = [name for name in (*made, *removed) if self._held(name) == self._recorded.get(name)]
+        save(location, contents, lossless=[self.path / name for name in (*unedited, RECORD)])
+        for name in removed:
+            with suppress(OSError):  # Only an empty folder goes.
+                (self.path / name).parent.rmdir()
 
     def _fate(self, name: str, content: Content) -> Fate:
         if (held := self._held(name)) is None:

@@ -29,7 +29,7 @@ def make_sites(
     folders = [Folder(place, site_files(site), replace) for place, site in zip(places.values(), sites, strict=True)]
     print_diagnostics(manifest.found)
     for folder in () if check else folders:
-        folder.write()
+        folder.write(location)
     pending = {"blocked", *(_SIGNS if check else ())}
     code = Exit.DIFFERENCES if any(pending & set(each.fates.values()) for each in folders) else Exit.DONE
     if as_json:

@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from storeplan.api import BadInput, Manifest, Map
 from storeplan.core.change import FieldShape
-from storeplan.core.edit import Draft, Edit, Left
+from storeplan.core.edit import Edit
+from storeplan.editing.result import SkippedEdit
 from storeplan.plugins import declare
-from storeplan_cli.replacing import replace_files
+from storeplan.workflows.rewriting import Draft
 from storeplan_cli.write_back.media import Media
 from storeplan_cli.write_back.play_offers import offer_key
 from storeplan_cli.write_back.site import Patch, Site
@@ -28,20 +28,20 @@ def draft(manifest: Manifest, edits: Sequence[Edit], scratch: Path) -> Draft:
     for edit in edits:
         own = _values(site, edit)
         if not own or any(isinstance(each, Media) and each.lacks_files for each in own):
-            left.append(Left(edit.want.address, edit.spec.name, _NO_FILES if own else _NO_PLACE))
+            left.append(SkippedEdit(edit.want.address, edit.spec.name, _NO_FILES if own else _NO_PLACE))
         else:
             values += own
     trial = Trial(manifest, scratch)
     while True:
         search = Search(site, trial)
         search.settle(_together(site, values))
-        left += [Left(*slot, reason) for slot, reason in search.refused.items()]
+        left += [SkippedEdit(*slot, reason) for slot, reason in search.refused.items()]
         # A table is written whole or not at all, and it may have shared a line with another.
         if not any(each.slot in search.refused for each in search.taken):
             break
         values = [each for each in values if each.slot not in search.refused]
     contents = site.contents(search.patch)
-    return Draft(contents, [each.edit for each in search.taken], left, partial(replace_files, contents))
+    return Draft(contents, [each.edit for each in search.taken], left)
 
 
 def _values(site: Site, edit: Edit) -> list[Value]:

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from storeplan.api import Files, Json, asset_identity
+from storeplan.api import Files, Json, Keys, asset_identity
 from storeplan.core.edit import Edit
+from storeplan.editing.side_files import SideFiles
+from storeplan.manifest.checksums import PulledFile, read_checksums
 from storeplan_cli.write_back.site import Patch, Site
 from storeplan_cli.write_back.ways import Value
-from storeplan_cli.writing import free_path, place_for
-from storeplan_cli.yaml_edit import Keys
-from storeplan_providers.model.checksums import Pulled, read_checksums
 
 _SUFFIXES = {".jpeg": ".jpg"}
 
@@ -18,7 +17,7 @@ _SUFFIXES = {".jpeg": ".jpg"}
 class _File(NamedTuple):
     path: Path  # Where its content is now.
     is_ours: bool
-    sums: Pulled | None  # What ties it to the store's file, if that has another checksum.
+    sums: PulledFile | None  # What ties it to the store's file, if that has another checksum.
 
 
 class Media(Value):
@@ -34,7 +33,7 @@ class Media(Value):
         self._frames = {each["file"]: each.get("poster_frame") for each in pulled if declared_frames}
         self.touches.add((edit.want.address, "poster_frames"))
         for path, file in zip(self._old, edit.declared, strict=True):
-            sums = Pulled(path.name, file["checksum"], file["pulled"]) if "pulled" in file else None
+            sums = PulledFile(path.name, file["checksum"], file["pulled"]) if "pulled" in file else None
             known[asset_identity(file)] = _File(path, True, sums)
             self._frames |= {path: declared_frames.get(asset_identity(file))} if declared_frames else {}
         self.new = [asset_identity(file) for file in edit.value or () if not file.get("leftover")]
@@ -91,10 +90,10 @@ class Media(Value):
         yield patch
 
     def at(self, keys: Keys) -> Patch:
-        folder = place_for(self.site.manifest.files.folder, "media", tuple(k for k in keys[1:] if k != "screenshots"))
+        new_files = SideFiles(self.site.manifest.files.folder)
         patch, names = Patch(), list[Json]()
         for file in self._files:
-            path = file.path if file.is_ours else free_path(folder / file.path.name, file.path)
+            path = file.path if file.is_ours else new_files.add_media(keys[1:], file.path)
             if not file.is_ours:
                 _put(patch, file, path)
             name, frame = self.site.name_at(keys, path), self._frames.get(file.path)

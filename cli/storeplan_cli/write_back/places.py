@@ -6,10 +6,9 @@ it when that place is shared, is a template's, or is no YAML at all.
 
 from collections.abc import Iterator
 
-from storeplan.api import NO_BLOCK, Json, Layout, Map, Want
+from storeplan.api import NO_BLOCK, Json, Keys, Layout, Map, Want
 from storeplan.core.edit import Edit
 from storeplan.plugins import kinds
-from storeplan_cli.yaml_edit import Keys
 from storeplan_providers.model.layouts import ByLocale
 
 _PRODUCT = ("products/{product}/{store}",)

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from storeplan.api import Json, Manifest, Map, Origin, Target
-from storeplan_cli.yaml_edit import Keys, edited_files, origin_of
-from storeplan_providers.model import checksums
+from storeplan.api import Json, Keys, Manifest, Map, Origin, Target, checksums
+from storeplan.editing.yaml_edit import edited_files, origin_of
 
 Slot = tuple[str, str]  # An address and a field.
 _TABLES = ("prices", "notes")  # Fields of which each entry has a line of its own.
@@ -19,7 +18,7 @@ _TABLES = ("prices", "notes")  # Fields of which each entry has a line of its ow
 class Patch:
     values: dict[Keys, Any] = field(default_factory=dict)
     files: dict[Path, bytes | None] = field(default_factory=dict)
-    sums: list[tuple[Path, checksums.Pulled]] = field(default_factory=list)  # For each folder's `checksums.json`.
+    sums: list[tuple[Path, checksums.PulledFile]] = field(default_factory=list)  # For each folder's `checksums.json`.
 
     @staticmethod
     def joined(patches: Iterable["Patch"]) -> "Patch":

@@ -6,13 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from storeplan.api import Json, Map, Origin, tidy
+from storeplan.api import Json, Keys, Map, Origin, tidy
 from storeplan.core.edit import Edit
+from storeplan.editing.side_files import SideFiles, fits_a_file
 from storeplan.manifest.templates import literal
 from storeplan_cli.write_back import places
 from storeplan_cli.write_back.site import Patch, Site
-from storeplan_cli.writing import fits_a_file, free_path, place_for
-from storeplan_cli.yaml_edit import Keys
 from storeplan_providers.model.locale_names import spelling
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.model.versions import rank
@@ -66,9 +65,8 @@ class Value:
         old, new = self.site.value_at(keys), self.new
         if isinstance(new, str) and "\n" in new and not isinstance(old, str) and fits_a_file(tidy(new)):
             templated = self.site.manifest.tree["apps"][self.app].origin.app
-            content = f"{literal(tidy(new)) if templated else tidy(new)}\n".encode()
-            place = place_for(self.site.manifest.files.folder, "text", keys[1:])
-            path = free_path(place.with_name(f"{place.name}.txt"), content)
+            text = literal(tidy(new)) if templated else tidy(new)
+            path, content = SideFiles(self.site.manifest.files.folder).add_text(keys[1:], text), f"{text}\n".encode()
             return Patch({keys: {"file": self.site.name_at(keys, path)}}, {path: content})
         return Patch({keys: _in_the_form_of(old, new)})
 

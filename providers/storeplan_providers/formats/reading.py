@@ -5,9 +5,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from storeplan.api import BadInput, Diagnostic, Files, Map, Origin, Seq, did_you_mean, natural, shown
+from storeplan.api import BadInput, Diagnostic, Files, Map, Origin, Seq, checksums, did_you_mean, natural, shown
 from storeplan_providers.formats.layouts import Format, Layout
-from storeplan_providers.model.checksums import FILE_NAME as CHECKSUMS
 from storeplan_providers.model.media import IMAGE_SUFFIXES, Inspector
 from storeplan_providers.model.source import Entry, Remark, Source, Unreadable
 from storeplan_providers.model.text import read_text
@@ -65,7 +64,9 @@ class SourceReading:
             message = f"The folder cannot be read: {error.strerror}."
             self.refuse(folder, BadInput(Diagnostic("unreadable-file", message, place(folder))))
         else:
-            return [folder / name for name in sorted(names, key=natural) if name[0] != "." and name != CHECKSUMS]
+            return [
+                folder / name for name in sorted(names, key=natural) if name[0] != "." and name != checksums.FILE_NAME
+            ]
         return []
 
     def folders(self, folder: Path) -> list[Path]:

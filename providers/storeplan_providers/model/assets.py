@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from storeplan.api import BadInput, Declared, Diagnostic, Json, Manifest, Map, Origin, relative, shown
-from storeplan_providers.model import checksums
+from storeplan.api import BadInput, Declared, Diagnostic, Json, Manifest, Map, Origin, checksums, relative, shown
 from storeplan_providers.model.media import IMAGE_SUFFIXES, Inspector, Media
 from storeplan_providers.model.stores import Store
 
@@ -32,7 +31,7 @@ class _Named(NamedTuple):
 class Assets:
     def __init__(self, manifest: Manifest, store: Store, inspector: Inspector) -> None:
         self._files, self._found, self._store, self._inspector = manifest.files, manifest.found, store, inspector
-        self._pulled: dict[str, list[checksums.Pulled]] = {}
+        self._pulled: dict[str, list[checksums.PulledFile]] = {}
 
     def fields(self, block: Map, key: str, locale: str, most: int, judge: Judge) -> dict[str, Declared]:
         """`files` for the set under `block[key]`, and `poster_frames` if it declares any."""

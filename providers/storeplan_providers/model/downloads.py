@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from storeplan.api import Reader, together
-from storeplan_providers.model.checksums import Pulled, record_checksums
+from storeplan.api import Reader, checksums, together
 
 _SIGNATURES = {b"\x89PN": ".png", b"\xff\xd8\xff": ".jpg"}
 
@@ -23,7 +22,7 @@ async def download_set(reader: Reader, remotes: Sequence[Remote], scratch: Path,
     """The files in order, in a folder of their own under `scratch`."""
     folder = Path(tempfile.mkdtemp(dir=scratch))
 
-    async def one(number: int, remote: Remote) -> Pulled:
+    async def one(number: int, remote: Remote) -> checksums.PulledFile:
         given = PurePosixPath(remote.name)
         # The name is the store's, so it is reduced to what is safe in any path.
         stem = re.sub(r"[^\w-]+", "_", given.stem).lstrip("0123456789_-")[:60]
@@ -33,8 +32,8 @@ async def download_set(reader: Reader, remotes: Sequence[Remote], scratch: Path,
             suffix = _SIGNATURES.get(file.read(3), ".mov" if given.suffix.lower() == ".mov" else ".mp4")
             file.seek(0)
             checksum = hashlib.file_digest(file, algorithm).hexdigest()
-        return Pulled(path.rename(path.with_suffix(suffix)).name, checksum, remote.checksum)
+        return checksums.PulledFile(path.rename(path.with_suffix(suffix)).name, checksum, remote.checksum)
 
     entries = await together(one(number, remote) for number, remote in enumerate(remotes, 1))
-    record_checksums(folder, entries)
+    checksums.record_checksums(folder, entries)
     return [folder / entry.name for entry in entries]

@@ -1,11 +1,10 @@
 """Values that are to go back into the manifest, from the stores (`pull`) or from an earlier run (`undo`)."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
-from storeplan.core.change import FieldShape, Plan
+from storeplan.core.change import FieldShape
 from storeplan.core.diagnostic import Origin
 from storeplan.core.drift import Drifted
 from storeplan.core.field import Field
@@ -48,32 +47,3 @@ class Edit:
     @property
     def origin(self) -> Origin:
         return self.want.fields[self.spec.name].origin
-
-
-class Left(NamedTuple):
-    """What was not written, and why. `field` is empty for a whole resource."""
-
-    address: str
-    field: str
-    reason: str
-
-
-@dataclass(frozen=True, slots=True)
-class Draft:
-    """Changes to the manifest's files that have passed a trial. `save` makes them."""
-
-    contents: Contents
-    taken: Sequence[Edit]
-    left: Sequence[Left]
-    save: Callable[[], None]
-
-
-@dataclass(frozen=True, slots=True)
-class Rewrite:
-    """What became of the edits. `files` has each one's content before and after."""
-
-    taken: tuple[tuple[str, str], ...] = ()  # Addresses and fields.
-    left: tuple[Left, ...] = ()
-    files: tuple[tuple[Path, bytes | None, bytes | None], ...] = ()
-    kept_in: Path | None = None  # Where the replaced files lie that git does not have.
-    plan: Plan | None = None  # If the stores were read.

@@ -228,6 +228,12 @@ def _is_lfs_pointer(path: Path, status: os.stat_result) -> bool:
         return False  # Whoever reads the file says why it cannot be read.
 
 
+def is_private_key(path: Path, content: bytes) -> bool:
+    """By the file's name or by what it holds."""
+    is_small = len(content) <= _LARGEST_KEY
+    return path.suffix.lower() in _KEY_SUFFIXES or (is_small and _holds_key(content.decode("latin-1")))
+
+
 def _holds_key(text: str) -> bool:
     return any(re.search(each, text) for each in _KEY_CONTENT)
 

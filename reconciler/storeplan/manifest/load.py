@@ -8,6 +8,7 @@ from pathlib import Path
 from storeplan.core.diagnostic import BadInput, Diagnostics, Origin, bad_input
 from storeplan.manifest.files import Files, shown
 from storeplan.manifest.parse import Parser
+from storeplan.manifest.swapping import settle_interrupted
 from storeplan.manifest.templates import Templates
 from storeplan.manifest.tree import Map
 from storeplan.manifest.validate import validated
@@ -33,6 +34,11 @@ class Manifest:
         return bool(self.tree.get("rules"))
 
 
+def folder_of(location: Path) -> Path:
+    """The folder that a command's argument means, whether or not it has a manifest yet."""
+    return (location.parent if location.is_file() else location).resolve()
+
+
 def manifest_path(location: Path) -> Path:
     """The root file that a command's argument means: the file itself, or the one in that folder."""
     path = location / FILE_NAME if location.is_dir() else location
@@ -47,6 +53,7 @@ def load(location: Path, root: Path | None = None, without: Container[str] = ())
 
     `root` stands in for the repository. The apps in `without` are read as if they were not there.
     """
+    settle_interrupted(folder_of(location))
     path = manifest_path(location)
     files, found = Files(path.parent, root), Diagnostics()
     try:

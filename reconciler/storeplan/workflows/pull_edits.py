@@ -7,12 +7,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from storeplan.applying.session import Run, Session
-from storeplan.core.change import FieldShape, Selection
+from storeplan.core.change import FieldShape, Plan, Selection
 from storeplan.core.diagnostic import bad_input, did_you_mean
 from storeplan.core.drift import EXISTENCE, Drifted
-from storeplan.core.edit import Choice, Edit, Left, Rewrite
+from storeplan.core.edit import Choice, Edit
 from storeplan.core.evidence import Slot
 from storeplan.core.shared import together
+from storeplan.editing.result import Rewrite, SkippedEdit
 from storeplan.workflows.check import check
 from storeplan.workflows.drift import drift_of
 from storeplan.workflows.options import Options, Watcher
@@ -30,7 +31,7 @@ _GONE = "The store does not have it. Take it out of the manifest, or apply to ma
 _DIFFERS = "The store's value was written, and the plan still has a change for it. See `storeplan plan`."
 
 
-def pull_edits(options: Options, watcher: Watcher, choice: Choice, drafter: Drafter) -> Rewrite:
+def pull_edits(options: Options, watcher: Watcher, choice: Choice, drafter: Drafter) -> tuple[Rewrite, Plan]:
     """Nothing is written unless every store was read."""
     manifest, targets = check(options, watcher)
     names = sorted({name for target in targets for want in target.wants for name in want.fields})
@@ -39,7 +40,7 @@ def pull_edits(options: Options, watcher: Watcher, choice: Choice, drafter: Draf
         raise bad_input("no-match", f"`--field {name}` matches nothing in the manifest.", remedy=remedy)
     with opened(manifest.files.folder, targets, options, watcher) as project:
 
-        async def work(run: Run) -> Rewrite:
+        async def work(run: Run) -> tuple[Rewrite, Plan]:
             planner = Planner(project, manifest, run, _PULLING)
             async with project.sessions(run, writing=False) as sessions:
                 drift = drift_of(planner, await planner.read(sessions))
@@ -53,27 +54,27 @@ def pull_edits(options: Options, watcher: Watcher, choice: Choice, drafter: Draf
                         raise KeyboardInterrupt
                     edits = [each for each in found if isinstance(each, Edit)]
                     done = rewrite(run, manifest, edits, drafter, choice.dry_run)
-            left = [*(each for each in found if isinstance(each, Left)), *done.left]
+            left = [*(each for each in found if isinstance(each, SkippedEdit)), *done.skipped]
             if done.taken and not choice.dry_run:
                 # A table can have an edit from the store in one entry, and one from git in another.
                 unapplied = {(each.change.address, each.field.name) for each in drift.fields if each.side == "git"}
                 left += await _adopt(project, run, [slot for slot in done.taken if slot not in unapplied])
-            return replace(done, left=tuple(left), plan=drift.plan)
+            return replace(done, skipped=tuple(left)), drift.plan
 
         return project.execute(work)
 
 
-async def _edit(session: Session, each: Drifted, choice: Choice, scratch: Path) -> Edit | Left:
+async def _edit(session: Session, each: Drifted, choice: Choice, scratch: Path) -> Edit | SkippedEdit:
     want, field = session.wants[each.change.address], each.field
     kind = session.kinds[want.kind]
     if each.change.action == "create" and field.shape != FieldShape.ASSETS:
-        return Left(want.address, "", _GONE)
+        return SkippedEdit(want.address, "", _GONE)
     if field.name == EXISTENCE:
-        return Left(want.address, "", str(each.change.blocked))
+        return SkippedEdit(want.address, "", str(each.change.blocked))
     if not kind.field[field.name].readable:
-        return Left(want.address, field.name, "The store does not give it back.")
+        return SkippedEdit(want.address, field.name, "The store does not give it back.")
     if each.side in _CONTESTED and not choice.theirs:
-        return Left(want.address, field.name, _CONTESTED[each.side])
+        return SkippedEdit(want.address, field.name, _CONTESTED[each.side])
     if each.undeclared:
         return Edit(want, kind.field[field.name], field.before, field.after, pinned=tuple(field.before))
     # A list may have a shorter form in a manifest, such as all territories but one.
@@ -81,7 +82,7 @@ async def _edit(session: Session, each: Drifted, choice: Choice, scratch: Path) 
     return Edit(want, kind.field[field.name], field.before, field.after, values.get(field.name))
 
 
-async def _adopt(project: Project, run: Run, taken: Sequence[Slot]) -> list[Left]:
+async def _adopt(project: Project, run: Run, taken: Sequence[Slot]) -> list[SkippedEdit]:
     """Plans what was pulled once more, and makes it this checkout's baseline."""
     if not taken:
         return []
@@ -98,4 +99,4 @@ async def _adopt(project: Project, run: Run, taken: Sequence[Slot]) -> list[Left
             if each.problem:
                 why = f"The store's value was written, but could not be checked again. {each.problem.message}"
                 unsettled |= {slot: why for slot in unsettled if slot[0] in each.session.wants}
-    return [Left(*slot, why) for slot, why in unsettled.items()]
+    return [SkippedEdit(*slot, why) for slot, why in unsettled.items()]

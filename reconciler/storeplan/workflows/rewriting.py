@@ -1,13 +1,22 @@
 """Puts edits into the manifest's files, and keeps whatever of them git could not give back."""
 
-import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from storeplan.applying.session import Run
-from storeplan.core.edit import Draft, Edit, Rewrite
+from storeplan.core.edit import Edit
+from storeplan.editing.commit import Contents, commit
+from storeplan.editing.result import Rewrite, SkippedEdit
 from storeplan.manifest.load import Manifest
+
+
+class Draft(NamedTuple):
+    contents: Contents
+    taken: Sequence[Edit]
+    skipped: Sequence[SkippedEdit]
+
 
 # Knows where a manifest declares what. It writes nothing but in the scratch folder that it is given.
 Drafter = Callable[[Manifest, Sequence[Edit], Path], Draft]
@@ -18,28 +27,5 @@ def rewrite(run: Run, manifest: Manifest, edits: Sequence[Edit], drafter: Drafte
         return Rewrite()
     with TemporaryDirectory(dir=run.state) as scratch:
         draft = drafter(manifest, edits, Path(scratch))
-    before = {path: path.read_bytes() for path in draft.contents if path.is_file()}
-    kept_in = None
-    if not dry_run:
-        kept_in = _keep_uncommitted(run, before)
-        draft.save()
-    return Rewrite(
-        tuple(dict.fromkeys((each.want.address, each.spec.name) for each in draft.taken)),
-        tuple(draft.left),
-        tuple((path, before.get(path), after) for path, after in sorted(draft.contents.items())),
-        kept_in,
-    )
-
-
-def _keep_uncommitted(run: Run, files: Mapping[Path, bytes]) -> Path | None:
-    named = {os.path.relpath(path, run.checkout.root): content for path, content in files.items()}
-    with TemporaryDirectory() as scratch:
-        if named and run.checkout.commit:
-            run.checkout.export(run.checkout.commit, named, Path(scratch))
-        committed = {name: path.read_bytes() for name in named if (path := Path(scratch, name)).is_file()}
-    folder = run.state / "replaced" / run.id
-    for name, content in named.items():
-        if committed.get(name) != content:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
-    return folder if folder.exists() else None
+    taken = tuple(dict.fromkeys((each.want.address, each.spec.name) for each in draft.taken))
+    return Rewrite(taken, draft.skipped, commit(manifest.files.folder, dict(sorted(draft.contents.items())), dry_run))

@@ -9,11 +9,12 @@ from typing import Protocol
 
 from storeplan.applying.session import Run
 from storeplan.core.diagnostic import BadInput
-from storeplan.core.edit import Edit, Left, Rewrite
+from storeplan.core.edit import Edit
 from storeplan.core.evidence import Slot
 from storeplan.core.field import Table
 from storeplan.core.kind import View
 from storeplan.core.want import Json, Target, Want
+from storeplan.editing.result import Rewrite, SkippedEdit
 from storeplan.planning.selection import selects
 from storeplan.plugins import kinds
 from storeplan.state.runs import Runs
@@ -56,7 +57,7 @@ def undo(
 
     project = Project(manifest.files.folder, targets, options, watcher, {})
 
-    async def find(run: Run) -> list[Edit | Left]:
+    async def find(run: Run) -> list[Edit | SkippedEdit]:
         runs = Runs(run.database)
         outcomes = [each for each in runs.one(run_id)["outcomes"] if selects(options.selection, each["address"])]
         later = _changed_since(runs, run_id)
@@ -71,7 +72,7 @@ def undo(
             return rewrite(run, manifest, whole, drafter, dry_run)
 
     done = project.execute(write)
-    return replace(done, left=(*(each for each in found if isinstance(each, Left)), *done.left))
+    return replace(done, skipped=(*(each for each in found if isinstance(each, SkippedEdit)), *done.skipped))
 
 
 def _with_pins(project: Project, edits: Sequence[Edit], deriving: Deriving) -> list[Edit]:
@@ -108,17 +109,17 @@ def _changed_since(runs: Runs, run_id: str) -> dict[Slot, str]:
 
 def _undone(
     outcome: Json, wants: Mapping[str, Want], later: Mapping[Slot, str], lasting: Lasting
-) -> Iterator[Edit | Left]:
+) -> Iterator[Edit | SkippedEdit]:
     address, created = outcome["address"], outcome["action"] == "create"
     if outcome["status"] in ("failed", "later") and outcome["action"]:
-        yield Left(address, "", "The run did not finish this change. `storeplan drift` shows where it stands.")
+        yield SkippedEdit(address, "", "The run did not finish this change. `storeplan drift` shows where it stands.")
     if outcome["status"] != "done" or not outcome["action"]:
         return
     if not (want := wants.get(address)):
-        yield Left(address, "", "The manifest no longer declares it.")
+        yield SkippedEdit(address, "", "The manifest no longer declares it.")
         return
     if reason := lasting(want, "", created) or _CREATED * created:
-        yield Left(address, "", reason)
+        yield SkippedEdit(address, "", reason)
     for field in () if created else outcome["fields"]:
         name = field["name"]
         edit = Edit(want, kinds(address.split("/")[1])[want.kind].field[name], field["before"], field["after"])
@@ -126,7 +127,7 @@ def _undone(
             continue
         written = field.get("declared", field["after"])
         if reason := lasting(want, name, False) or _obstacle(edit, written, later.get((address, name))):
-            yield Left(address, name, reason)
+            yield SkippedEdit(address, name, reason)
         elif not _declares(edit, edit.value):
             yield edit
 

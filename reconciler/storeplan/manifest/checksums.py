@@ -9,26 +9,28 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from storeplan.api import Files, Origin, bad_input, natural, shown
+from storeplan.core.diagnostic import Origin, bad_input
+from storeplan.core.text import natural
+from storeplan.manifest.files import Files, shown
 
 FILE_NAME = "checksums.json"
 _MAX_BYTES = 20_000_000
 
 
-class Pulled(NamedTuple):
+class PulledFile(NamedTuple):
     name: str
     checksum: str  # Of the local bytes.
     store_checksum: str
 
 
-def read_checksums(files: Files, folder: Path) -> list[Pulled]:
+def read_checksums(files: Files, folder: Path) -> list[PulledFile]:
     path = folder / FILE_NAME
     if not path.exists():
         return []
     origin = Origin(shown(path), 1)
     try:
         content = json.loads(files.text(path, origin, _MAX_BYTES))
-        entries = [Pulled(*(each[key] for key in Pulled._fields)) for each in content["files"]]
+        entries = [PulledFile(*(each[key] for key in PulledFile._fields)) for each in content["files"]]
         if content["format"] == 1 and all(isinstance(part, str) for entry in entries for part in entry):
             return entries
     except (ValueError, KeyError, TypeError, RecursionError):
@@ -37,20 +39,20 @@ def read_checksums(files: Files, folder: Path) -> list[Pulled]:
     raise bad_input("bad-checksums", "This is not a list of checksums as `storeplan pull` writes it.", origin, remedy)
 
 
-def store_checksum(entries: Iterable[Pulled], name: str, checksum: str) -> str | None:
+def store_checksum(entries: Iterable[PulledFile], name: str, checksum: str) -> str | None:
     """Goes by content, so that a pulled file may be renamed and an edited one no longer matches."""
     matching = sorted((each for each in entries if each.checksum == checksum), key=lambda each: each.name != name)
     return matching[0].store_checksum if matching else None
 
 
-def as_text(entries: Iterable[Pulled]) -> str:
+def as_text(entries: Iterable[PulledFile]) -> str:
     """A later entry replaces an earlier one of the same name."""
     by_name = {each.name: each for each in entries}
     content = {"format": 1, "files": [by_name[name]._asdict() for name in sorted(by_name, key=natural)]}
     return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
 
-def record_checksums(folder: Path, entries: Iterable[Pulled]) -> Path:
+def record_checksums(folder: Path, entries: Iterable[PulledFile]) -> Path:
     """Writes or extends the folder's file."""
     path, draft = folder / FILE_NAME, folder / f".{FILE_NAME}.new"
     draft.write_text(as_text([*read_checksums(Files(folder), folder), *entries]), encoding="utf-8", newline="\n")
