@@ -11,7 +11,7 @@ from storeplan_sandbox.wire import Call
 # What `--realistic` sets, beside the seed.
 REALISTIC = {"latency_ms": 200, "quotas": True, "list_lag": 10, "processing_seconds": 10, "play_bundle_seconds": 30}
 ERROR_RATE = 0.01
-_FIRST_OF_OUTAGE = (10, 300)  # The range of the number of the request with which it begins.
+_FIRST_OF_OUTAGE = (10, 300)  # The outage begins somewhere between the 10th and the 300th request.
 # A 503 is a store that takes no work. A 500 may come before or after the work is done.
 _ERRORS = (("status", 503), ("status", 503), ("status", 500), ("status_after", 500))
 # A part of a path with a digit or a dash in it is an id or a locale, and ids differ from run to run.
@@ -40,8 +40,8 @@ class BadDay:
             self._outage_ends = now + self.settings.outage_seconds
         if now < self._outage_ends:
             return Fault("status", status=503)
-        # Requests arrive in another order each time. So that a seed fails the same ones all the same, such as the
-        # seventh image or the first commit, each sort of request is counted and drawn for by itself.
+        # A seed should always fail the same requests, such as the seventh image or the first commit. But requests
+        # arrive in a different order on each run. So we count each sort of request apart, and draw by that count.
         sort = f"{call.method} {_ID.sub('', call.path)}"
         self._seen[sort] += 1
         dice = random.Random(f"{self._seed} {sort} {self._seen[sort]}")

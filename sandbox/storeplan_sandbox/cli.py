@@ -16,7 +16,7 @@ directory_option = click.option(
     required=True,
     help="Where the sandbox keeps its state, keys and env files.",
 )
-kept_option = click.option(
+default_directory_option = click.option(
     "--dir",
     "directory",
     type=click.Path(file_okay=False, path_type=Path),
@@ -112,7 +112,7 @@ def serve(
     wanted = dict.fromkeys(apps, False) | dict.fromkeys(new_apps, True)
     try:
         directory.mkdir(parents=True, exist_ok=True)
-        # Embedded sandboxes queue for a directory, since each ends by itself. A served one may never.
+        # An embedded sandbox waits for another embedded one, which will end soon. It never waits for a served one.
         with FileLock(directory / "queue.lock") if embedded else contextlib.nullcontext():
             server.serve(directory, port, wanted, Settings().changed(settings), start, record, tls, announce)
     except SandboxError as error:
@@ -128,11 +128,11 @@ def _stop_with_parent() -> None:
 
 
 @command.command()
-@kept_option
+@default_directory_option
 @click.argument("seconds", type=click.FloatRange(min=0))
 def advance(directory: Path, seconds: float) -> None:
     """Move the clock: lag, processing, quotas, releases and expiry."""
-    _wake(directory)
+    _serve_if_stopped(directory)
     _tell(directory, "advance", seconds=seconds)
     click.echo(f"The sandbox's clock moved {seconds:g} seconds forward.")
 
@@ -147,7 +147,7 @@ VERSION_STATES = {
 
 
 @command.command()
-@kept_option
+@default_directory_option
 @click.argument("verdict", type=click.Choice([*VERSION_STATES, "publish"]))
 @click.argument("app")
 @click.option("--store", type=click.Choice(["apple", "testflight", "play"]), required=True)
@@ -157,7 +157,7 @@ def review(directory: Path, verdict: str, app: str, store: str, platform: str) -
 
     "submit" sends changes as a person in the console would, and "publish" ends Play's managed publishing hold.
     """
-    _wake(directory)
+    _serve_if_stopped(directory)
     done = f"Done in the sandbox: {verdict} for {app}"
     if store == "play":
         _tell(directory, "play_review", package=app, verdict=verdict)
@@ -178,7 +178,7 @@ def review(directory: Path, verdict: str, app: str, store: str, platform: str) -
 
 
 @command.command()
-@kept_option
+@default_directory_option
 @click.argument("app")
 @click.argument("version_code", type=int)
 @click.option("--crash-rate", type=click.FloatRange(0, 100), default=0, metavar="PERCENT", help="Such as 0.2.")
@@ -186,14 +186,14 @@ def review(directory: Path, verdict: str, app: str, store: str, platform: str) -
 @click.option("--users", type=click.IntRange(0), default=5000, show_default=True, help="How many use it.")
 def vitals(directory: Path, app: str, version_code: int, crash_rate: float, anr_rate: float, users: int) -> None:
     """Set the crash and ANR rates that Play reports for a build of APP."""
-    _wake(directory)
+    _serve_if_stopped(directory)
     rates = {"crash_rate": round(crash_rate / 100, 8), "anr_rate": round(anr_rate / 100, 8)}
     _tell(directory, "play_vitals", package=app, version_code=version_code, users=users, **rates)
     click.echo(f"In the sandbox, version code {version_code} of {app} now has those rates.")
 
 
 @command.command("customer-review")
-@kept_option
+@default_directory_option
 @click.argument("app")
 @click.argument("rating", type=click.IntRange(1, 5))
 @click.argument("text")
@@ -201,7 +201,7 @@ def vitals(directory: Path, app: str, version_code: int, crash_rate: float, anr_
 @click.option("--reply", metavar="TEXT", help="An answer that the developer has already given.")
 def customer_review(directory: Path, app: str, rating: int, text: str, store: str, reply: str | None) -> None:
     """Play a customer who rates APP."""
-    _wake(directory)
+    _serve_if_stopped(directory)
     _tell(directory, "customer_review", store=store, app_id=app, rating=rating, body=text, reply=reply)
     click.echo(f"The sandbox has a new customer review of {app}.")
 
@@ -233,7 +233,7 @@ def fault(directory: Path, **fault: Any) -> None:
 
 
 @command.command()
-@kept_option
+@default_directory_option
 @click.option("--service", type=click.Choice(["telegram", "slack", "x", "wordpress", "http"]), help="Only this one.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
 def messages(directory: Path, service: str | None, form: str) -> None:
@@ -253,8 +253,8 @@ def messages(directory: Path, service: str | None, form: str) -> None:
     click.echo(json.dumps({"messages": sent}, indent=2) if form == "json" else "\n".join(lines(sent)))
 
 
-def _wake(directory: Path) -> None:
-    """Serves a sandbox that is at rest, as that of --sandbox is between commands, until this command ends."""
+def _serve_if_stopped(directory: Path) -> None:
+    """The sandbox of --sandbox does not run between commands. This starts it until the present command ends."""
     from storeplan_sandbox.embedded import running
 
     if (directory / "env.json").exists():

@@ -274,8 +274,8 @@ class Control:
     async def endpoint(self, request: Request) -> JSONResponse:
         call = Call("POST", "", {}, request.headers, await request.body(), "")
         name = request.path_params["name"]
-        # A web page can reach loopback too. It cannot send JSON across sites without asking first,
-        # and it cannot choose the Host that it sends after rebinding its own name.
+        # These two checks keep out web pages, which can reach loopback too. A page that has pointed its own name at
+        # 127.0.0.1 still sends that name as the Host. Any other page may not send JSON without a CORS preflight.
         if request.url.hostname not in ("127.0.0.1", "localhost"):
             return JSONResponse({"error": "Use the host 127.0.0.1 or localhost."}, 403)
         if call.media_type != "application/json":
@@ -288,7 +288,8 @@ class Control:
             arguments = None
         if not isinstance(arguments, dict):
             return JSONResponse({"error": "The body is not a JSON object."}, 400)
-        self._world.unsaved |= name not in _ABOUT_TRAFFIC
+        if name not in _ABOUT_TRAFFIC:
+            self._world.unsaved = True
         try:
             result = _invoke(getattr(self._commands, name), arguments)
             return JSONResponse({"result": await result if inspect.isawaitable(result) else result})

@@ -71,12 +71,12 @@ def describe(world: World, app_id: str) -> Json:
     )
     app = world.play.app(app_id)
     return {
-        "apple": [_told_apple(world, row) for row in apple],
-        "play": [_told_play(each, app.review_replies) for each in reversed(app.customer_reviews)],
+        "apple": [_describe_apple(world, row) for row in apple],
+        "play": [_describe_play(each, app.review_replies) for each in reversed(app.customer_reviews)],
     }
 
 
-def _told_apple(world: World, row: Row) -> Json:
+def _describe_apple(world: World, row: Row) -> Json:
     response = next(iter(world.apple.related(row, "response")), None)
     return {
         "id": row.id,
@@ -87,7 +87,7 @@ def _told_apple(world: World, row: Row) -> Json:
     }
 
 
-def _told_play(review: Json, replies: dict[str, int]) -> Json:
+def _describe_play(review: Json, replies: dict[str, int]) -> Json:
     first, *answers = review["comments"]
     title, _, body = first["userComment"]["text"].partition("\t")
     return {

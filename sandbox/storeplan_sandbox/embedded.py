@@ -44,7 +44,7 @@ def child(directory: Path, flags: Sequence[str]) -> Iterator[dict[str, str]]:
             if line:
                 yield json.loads(line)
         finally:
-            # The end of its input tells it to save and exit. A killed parent gives the same sign.
+            # It saves and exits when its input closes, which also happens if we are killed.
             process.stdin.close()
             status = process.wait()
         errors.seek(0)

@@ -1,4 +1,4 @@
-"""Failures on order: which request one hits, and how often."""
+"""Failures that a user has asked for: which requests each one hits, and how often."""
 
 import re
 from dataclasses import dataclass, field
@@ -80,7 +80,7 @@ class Faults:
         return due
 
     def meter(self, call: Call, service: str, size: int) -> tuple[Fault, int] | None:
-        """Counts a piece of an upload. Gives the fault that strikes within it, and how much of it arrives first."""
+        """Counts `size` more bytes of an upload. If a fault cuts it here, returns it and how many of them arrive."""
         for fault in self.waiting:
             if fault.after_bytes is None or not fault.matches(call, service, write=True):
                 continue

@@ -1,9 +1,9 @@
-"""The road to every service: the request log, latency and injected faults."""
+"""Every request passes through here on its way to a service: it is logged, delayed, and may meet a fault."""
 
 import asyncio
 import contextlib
 import io
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import replace
 from email.utils import formatdate
@@ -20,7 +20,7 @@ from storeplan_sandbox.wire import Answer, Call, Json, Refusal, Service
 from storeplan_sandbox.world import World
 
 LOG_LENGTH = 100_000
-# Several times the turns of the event loop that take a request from a waiting connection to the gateway.
+# A request needs a few turns of the event loop to get from its socket to the gateway. This is several times as many.
 QUIET_TURNS = 30
 
 
@@ -30,7 +30,7 @@ class Gateway:
         self._record = record
         self._hang_up = hang_up
         self._in_flight = 0
-        self._writes_in_flight: dict[str, int] = {}
+        self._writes_in_flight: Counter[str] = Counter()  # By service.
         self._bad_day: BadDay | None = None
         self.faults = Faults()
         self.log: deque[Json] = deque(maxlen=LOG_LENGTH)
@@ -48,7 +48,8 @@ class Gateway:
             while (await receive())["type"] != "http.disconnect":
                 pass
             return
-        # An answer is dated by the clock that judged it: a refused token's, or else the one that dates resources.
+        # A 401 is dated by the clock for tokens, so that a client can tell how far its own is off. Every other answer
+        # is dated by the clock that a user can move.
         conditions = self._world.conditions
         moved = 0 if answer.status == 401 else conditions.advanced
         answer.headers["Date"] = formatdate(conditions.wall() + moved, usegmt=True)
@@ -68,7 +69,7 @@ class Gateway:
         call = Call(request.method, request.scope["path"], dict(pairs), request.headers, b"", origin, pairs=pairs)
         service = self._world.service_for(call)
         file = scratch.enter_context(self._world.blobs.scratch()) if self._world.play_api.spools(call) else None
-        call, cutter = await self._receive(request, call, service.name, file)
+        call, cutting_fault = await self._receive(request, call, service.name, file)
         call = novelties.understood(call, service.name, self._world.conditions.settings)
         write = service.writes(call)
         entry = self._log(call, service.name, write)
@@ -77,15 +78,16 @@ class Gateway:
             # Only a resumable upload has a use for the start of a body.
             if file and "upload_id" in call.query:
                 self._act(service, call)
-            if cutter:
-                self._strike(cutter, entry, request.scope)
+            if cutting_fault:
+                self._fire(cutting_fault, entry, request.scope)
             return None
         answer: Answer | None
-        if await self._travel(service.name, write):
+        too_many_writes = await self._wait_out_latency(service.name, write)
+        if too_many_writes:
             answer = service.failure(429, call)
-        elif fault := self.faults.draw(call, service.name, write) or self._bad_luck(call):
-            answer = self._suffer(fault, service, call)
-            self._strike(fault, entry, request.scope)
+        elif fault := self.faults.draw(call, service.name, write) or self._bad_day_fault(call):
+            answer = self._act_with_fault(fault, service, call)
+            self._fire(fault, entry, request.scope)
         else:
             answer = self._act(service, call)
         tape.keep(call, service.name, answer)
@@ -101,20 +103,20 @@ class Gateway:
     ) -> tuple[Call, Fault | None]:
         """The call with as much of its body as arrives, and the fault that cut it short, if one did."""
         upload = service == "upload" or (service == "play" and "/upload/androidpublisher/" in head.path)
-        memory, cutter, cut = io.BytesIO(), None, True
+        memory, cutting_fault, cut = io.BytesIO(), None, True
         with file.open("wb") if file else contextlib.nullcontext(memory) as sink, contextlib.suppress(ClientDisconnect):
             async for piece in request.stream():
                 if upload and (struck := self.faults.meter(head, service, len(piece))):
-                    cutter, room = struck
+                    cutting_fault, room = struck
                     sink.write(piece[:room])
                     break
                 sink.write(piece)
             else:
                 cut = False
-        return replace(head, body=memory.getvalue(), file=file, cut=cut), cutter
+        return replace(head, body=memory.getvalue(), file=file, cut=cut), cutting_fault
 
     def _day(self) -> BadDay | None:
-        """Other settings, as after a reset, begin another day."""
+        """The bad day, if there is one. It begins again whenever the settings are replaced, as by a reset."""
         conditions = self._world.conditions
         seed = conditions.settings.bad_day_seed
         if seed is None:
@@ -123,30 +125,33 @@ class Gateway:
             self._bad_day = BadDay(seed, conditions)
         return self._bad_day
 
-    def _bad_luck(self, call: Call) -> Fault | None:
+    def _bad_day_fault(self, call: Call) -> Fault | None:
         day = self._day()
         return day.draw(call) if day else None
 
-    def _strike(self, fault: Fault, entry: Json, scope: Scope) -> None:
+    def _fire(self, fault: Fault, entry: Json, scope: Scope) -> None:
         entry["fault"] = fault.effect
         self.faults.fired += 1
         if fault.effect.startswith("lose"):
             self._hang_up(scope)
 
-    async def _travel(self, service: str, write: bool) -> bool:
-        """Waits out the latency. True if this write is one too many at once for its store."""
-        settings = self._world.conditions.settings
-        others = self._writes_in_flight.get(service, 0)
+    async def _wait_out_latency(self, service: str, write: bool) -> bool:
+        """Returns True if this is a write, and its store already has as many under way as it allows."""
+        settings, day = self._world.conditions.settings, self._day()
+        seconds = settings.latency_ms / 1000
+        if day:
+            seconds = day.latency(seconds)
         limit = settings.max_concurrent_writes
-        crowded = write and service != "upload" and limit is not None and others >= limit
-        admitted = write and not crowded
-        self._writes_in_flight[service] = others + admitted
+        too_many = write and service != "upload" and limit is not None and self._writes_in_flight[service] >= limit
+        if too_many or not write:
+            await asyncio.sleep(seconds)
+            return too_many
+        self._writes_in_flight[service] += 1
         try:
-            day, usual = self._day(), settings.latency_ms / 1000
-            await asyncio.sleep(day.latency(usual) if day else usual)
+            await asyncio.sleep(seconds)
         finally:
-            self._writes_in_flight[service] -= admitted
-        return crowded
+            self._writes_in_flight[service] -= 1
+        return False
 
     def _act(self, service: Service, call: Call) -> Answer:
         if call.method != "GET":
@@ -156,7 +161,7 @@ class Gateway:
         except Refusal as refusal:
             return refusal.answer
 
-    def _suffer(self, fault: Fault, service: Service, call: Call) -> Answer | None:
+    def _act_with_fault(self, fault: Fault, service: Service, call: Call) -> Answer | None:
         if fault.effect == "invalidate_edit":
             self._world.play.touch_app_of(call.path)
             return self._act(service, call)

@@ -41,7 +41,7 @@ class Keys:
 
     @property
     def revenuecat(self) -> str:
-        """Derived, so that a directory from before there was one has it too."""
+        """Derived from another secret, so that it need not be saved."""
         return "sk_" + hashlib.sha256(self.subject_token.encode()).hexdigest()[:30]
 
 

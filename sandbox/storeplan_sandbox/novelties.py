@@ -21,7 +21,10 @@ def shown(answer: Answer, service: str, settings: Settings) -> Answer:
 
 
 def understood(call: Call, service: str, settings: Settings) -> Call:
-    """A store knows its own new values. Play also takes its new fields back, since clients resend what they read."""
+    """Undoes `shown` in a request, because clients resend what they have read.
+
+    A renamed value gets its real name back. The added field is dropped for Play, and the other stores refuse it.
+    """
     if not _active(service, settings) or call.media_type != "application/json":
         return call
     try:

@@ -1,4 +1,4 @@
-"""One process, one directory, one loopback port."""
+"""Serves a sandbox's directory on a loopback port, and saves it as it changes."""
 
 import asyncio
 import os
@@ -67,14 +67,14 @@ def _owning(directory: Path) -> Iterator[None]:
     except Timeout as error:
         raise SandboxError(f"Another sandbox is already serving {directory}. Stop it, or use another --dir.") from error
     with lock:
-        _withdraw(directory)
+        _remove_env_files(directory)
         try:
             yield
         finally:
-            _withdraw(directory)
+            _remove_env_files(directory)
 
 
-def _withdraw(directory: Path) -> None:
+def _remove_env_files(directory: Path) -> None:
     """The env files mean "ready", so they exist only while a server does."""
     for name in ENV_FILES:
         (directory / name).unlink(missing_ok=True)

@@ -1,6 +1,7 @@
-"""A copy of every exchange, for whoever asks through the environment.
+"""Appends every request to a store, with its answer, to the file that an environment variable names.
 
-That reaches each sandbox that a test starts, also the one inside a command, and no reset clears it.
+The tests check this file against the stores' specs. Unlike the request log, it survives a reset, and it also reaches a
+sandbox that a command starts for itself.
 """
 
 import contextlib

@@ -1,4 +1,4 @@
-"""Apple Ads' front door: the token, the account's header and the rate limit, then the route."""
+"""Apple Ads' API: checks the token, the rate limit and the account's header, and then routes the request."""
 
 import math
 import re

@@ -24,7 +24,10 @@ def seed(store: AdsStore, apple_id: str, bundle_id: str, name: str) -> None:
 
 
 def provide(store: AdsStore, apple_id: str, names: Any, least_budget: str) -> None:
-    """Makes what is missing of each `[campaign, ad group, match type, keyword]`, or of a start of such a list."""
+    """Creates whatever `names` lists and the account lacks.
+
+    Each entry is `[campaign]`, `[campaign, ad group]` or `[campaign, ad group, match type, keyword]`.
+    """
     there = ((kind, row) for kind, rows in store.rows.items() for row in rows.values() if not row["deleted"])
     ids: dict[object, int] = {_key(kind, row): row["id"] for kind, row in there}
 
@@ -70,18 +73,21 @@ def _group(store: AdsStore, name: str, campaign: int) -> Json:
 def describe(store: AdsStore) -> Json:
     """Oldest first, and without what is deleted."""
 
-    def plain(row: Json, money: str, *names: str) -> Json:
+    def plain(row: Json, money_name: str, *names: str) -> Json:
         amount = money_of(row).get("amount")
-        return {name: row[name] for name in ("id", *names, "status")} | {money: amount and f"{Decimal(amount):.2f}"}
+        return {name: row[name] for name in ("id", *names, "status")} | {
+            money_name: amount and f"{Decimal(amount):.2f}"
+        }
 
     def group(row: Json) -> Json:
         keywords = [plain(each, "bid", "text", "matchType") for each in store.under(KEYWORDS, row["id"])]
         return plain(row, "bid", "name") | {"keywords": keywords}
 
-    campaigns = [
-        plain(row, "dailyBudget", "name", "promotedObjectId")
-        | {"bidStrategyType": row["bidStrategy"]["bidStrategyType"]}
-        | {"adGroups": [group(each) for each in store.under(GROUPS, row["id"])]}
-        for row in store.under(CAMPAIGNS, ACCOUNT_ID)
-    ]
+    def campaign(row: Json) -> Json:
+        return plain(row, "dailyBudget", "name", "promotedObjectId") | {
+            "bidStrategyType": row["bidStrategy"]["bidStrategyType"],
+            "adGroups": [group(each) for each in store.under(GROUPS, row["id"])],
+        }
+
+    campaigns = [campaign(row) for row in store.under(CAMPAIGNS, ACCOUNT_ID)]
     return {"currency": store.conditions.settings.ads_currency, "campaigns": campaigns}

@@ -38,8 +38,8 @@ _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
 def answer(store: AdsStore, kind: Kind, body: Json) -> Json:
     table.check(kind, "query", body)
     filters, sorting = body.get("filters", []), body.get("sorting", [])
-    for name in {each["field"] for each in filters + sorting} - set(_FIELDS[kind]):
-        raise errors.invalid("INVALID_FIELD", f"A query of {kind.noun}s cannot use the field '{name}'.")
+    if unknown := {each["field"] for each in filters + sorting} - set(_FIELDS[kind]):
+        raise errors.invalid("INVALID_FIELD", f"A query of {kind.noun}s cannot use the field '{min(unknown)}'.")
     if kind is KEYWORDS and not _KEYWORD_SCOPES & {(each["field"], each["operator"]) for each in filters}:
         raise errors.invalid("MISSING_REQUIRED_FILTER", "Filter on adGroupId, on id, or on campaignId with EQUALS.")
     if all(each["field"] != "deleted" for each in filters):

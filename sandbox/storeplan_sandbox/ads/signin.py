@@ -74,7 +74,7 @@ class AdsTokens:
         settings = self._conditions.settings
         if form.get("grant_type") != "client_credentials":
             raise Refusal(400, {"error": "unsupported_grant_type"})
-        if form.get("client_id") != self._user.client_id or not self._sound(form.get("client_secret", "")):
+        if form.get("client_id") != self._user.client_id or not self._is_valid(form.get("client_secret", "")):
             raise Refusal(settings.ads_bad_secret_status, {"error": "invalid_client"})
         if form.get("scope") != "searchadsorg":
             raise Refusal(400, {"error": "invalid_scope"})
@@ -86,7 +86,7 @@ class AdsTokens:
         if self._expiries.get(call.bearer, 0) <= self._conditions.wall():
             raise errors.usual(401)
 
-    def _sound(self, secret: str) -> bool:
+    def _is_valid(self, secret: str) -> bool:
         user, now = self._user, self._conditions.wall()
         try:
             decoded = jwt.decode_complete(

@@ -49,7 +49,8 @@ class AdsStore:
     def update(self, kind: Kind, identifier: int, body: Json) -> Json:
         row = self.get(kind, identifier)
         table.check(kind, "update", body)
-        if self.conditions.settings.ads_bid_needs_strategy and not body.get("bidStrategy", row).keys() - {"bid"}:
+        bid_alone = "bidStrategy" in body and body["bidStrategy"].keys() <= {"bid"}
+        if bid_alone and self.conditions.settings.ads_bid_needs_strategy:
             raise errors.invalid("MISSING_REQUIRED_FIELD", "bidStrategy.bidStrategyType is required.")
         return self._write(kind, row, body)
 

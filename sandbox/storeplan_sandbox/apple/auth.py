@@ -22,7 +22,7 @@ def key_id(token: str) -> str:
 
 
 def check_token(token: str, key: Key, now: float) -> bool:
-    """Whether it is a team key's, rather than one person's."""
+    """Refuses a bad token with 401. Returns True for a team's key, and False for one person's."""
     life = _verified_life(token, key)
     if life is None:
         raise errors.usual(401)

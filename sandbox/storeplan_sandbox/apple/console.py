@@ -1,4 +1,4 @@
-"""What only a person or Apple can do to an app, and the plain truth about one."""
+"""What only a person or Apple can do to an app, and a description of the app as it really is, for tests."""
 
 from storeplan_sandbox.apple import values
 from storeplan_sandbox.apple.rules import RULES, availability, family, media, schedules, signing, tick
@@ -12,7 +12,7 @@ def _find(store: AppleStore, bundle_id: str) -> Row | None:
 
 
 def app_named(store: AppleStore, bundle_id: str) -> Row:
-    """With everything brought up to the present."""
+    """The app with this bundle id. First does whatever the clock has made due."""
     tick(store)
     app = _find(store, bundle_id)
     if app is None:
@@ -112,15 +112,15 @@ def _version(store: AppleStore, version: Row) -> Json:
     localizations = [
         _flat(row)
         | {
-            "screenshotSets": [told_set(store, each) for each in store.related(row, "appScreenshotSets")],
-            "previewSets": [told_set(store, each) for each in store.related(row, "appPreviewSets")],
+            "screenshotSets": [describe_set(store, each) for each in store.related(row, "appScreenshotSets")],
+            "previewSets": [describe_set(store, each) for each in store.related(row, "appPreviewSets")],
         }
         for row in store.related(version, "appStoreVersionLocalizations")
     ]
     return _flat(version) | {"reviewDetail": _flat(details[0]) if details else None, "localizations": localizations}
 
 
-def told_set(store: AppleStore, asset_set: Row) -> Json:
+def describe_set(store: AppleStore, asset_set: Row) -> Json:
     shown = ("fileName", "sourceFileChecksum", "previewFrameTimeCode")
     assets = [
         {"id": asset.id, "state": media.delivery_state(store, asset)}

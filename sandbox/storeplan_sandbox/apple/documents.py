@@ -19,7 +19,7 @@ _URI = re.compile(r"https?://[^\s/]+\S*", re.IGNORECASE)
 _ANY_URI = re.compile(r"[a-z][a-z0-9+.-]*:\S+", re.IGNORECASE)
 _JSON_TYPES = {"boolean": bool, "integer": int, "int64": int, "array": list, "object": dict}
 _LOCAL_ID = re.compile(r"\$\{[^{}]+\}")
-# Where an inline row carries its own inline members, until its rules take them out.
+# An inline row can have inline rows of its own, as a price has tiers. They wait under this key of its `hidden`.
 INLINE = "inline"
 
 
@@ -53,10 +53,12 @@ def read_change(store: AppleStore, call: Call, type_name: str, row_id: str | Non
         raise errors.error(409, "ENTITY_ERROR.ID.INVALID", detail, pointer="/data/id")
     lag = 0 if call.console else store.settings.list_lag
     included = _included(document.get("included", []))
-    reader = _Reader(store, type_name, row_id, lag and store.conditions.now() + lag, included)
+    listed_at = store.conditions.now() + lag if lag else 0
+    reader = _Reader(store, type_name, row_id, listed_at, included)
     change = reader.read(data)
     errors.refuse_any(reader.problems)
-    for index, _ in included.values():
+    if included:  # The reader has taken out each entity that was used.
+        index, _ = next(iter(included.values()))
         detail = "No relationship of the primary resource refers to this included entity."
         raise errors.error(409, "ENTITY_ERROR.INCLUDED.INVALID", detail, pointer=f"/included/{index}")
     return change
@@ -139,7 +141,7 @@ class _Reader:
         self.problems: list[Json] = []
 
     def read(self, data: Json, implied: str | None = None) -> Change:
-        """`implied` is the link to the resource that this one is created inside of."""
+        """For an inline row, `implied` is its link to the outer resource, which it need not spell out."""
         if self._name == "subscriptionPrices" and data.get("attributes") == {}:
             raise errors.unreadable_price()
         self._change.attrs = {name: self._attribute(name, value) for name, value in data.get("attributes", {}).items()}
@@ -150,7 +152,8 @@ class _Reader:
         return self._change
 
     def _writable(self, access: str) -> bool:
-        return self._operation[0].lower() in access.lower()
+        letter = "c" if self._operation == "CREATE" else "u"
+        return letter in access.lower()
 
     def _attribute(self, name: str, value: Any) -> Any:
         attr = self._type.attrs.get(name)
@@ -211,7 +214,7 @@ class _Reader:
         index, data = self._included.pop((rel.target, local_id))
         reader = _Reader(self._store, rel.target, None, self._change.listed_at, self._included)
         reader._local_id = local_id
-        # The link back may be spelled out with the local id of what it is inside of, or left empty.
+        # Its link to the outer resource is implied. Drop it if it is empty, or just repeats that resource's local id.
         back: tuple[Json, ...] = ({}, {"data": {"type": self._name, "id": self._local_id or ""}})
         rels = {key: link for key, link in data.get("relationships", {}).items() if key != rel.via or link not in back}
         change = reader.read(data | {"relationships": rels}, implied=rel.via)

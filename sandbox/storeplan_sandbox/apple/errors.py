@@ -97,6 +97,10 @@ def state(detail: str) -> Refusal:
     return error(409, "STATE_ERROR", detail)
 
 
+def state_entry(code: str, detail: str) -> Json:
+    return entry(409, f"STATE_ERROR.{code}", detail)
+
+
 def refuse_any(entries: list[Json]) -> None:
     if entries:
         raise refusal(*entries)

@@ -1,4 +1,4 @@
-"""The plain truth about pages, tests, events and the app's services, and what only Apple does to them."""
+"""Describes pages, tests, events and the app's services as they really are, and does what only Apple can to them."""
 
 from storeplan_sandbox.apple import console
 from storeplan_sandbox.apple.rules import experiments, family, media, pages, pre_orders
@@ -19,7 +19,7 @@ def stop_analytics(store: AppleStore, bundle_id: str) -> None:
         request.attrs["stoppedDueToInactivity"] = True
 
 
-def _told(row: Row) -> Json:
+def _described(row: Row) -> Json:
     moving = _VOLATILE.get(row.type, ())
     steady = {name: row[name] for name in TYPES[row.type].attrs if name not in (*moving, "started", "publish")}
     return {"id": row.id} | steady | ({"volatile": {name: row[name] for name in moving}} if moving else {})
@@ -37,12 +37,13 @@ def describe(store: AppleStore, bundle_id: str) -> Json:
         "tests": [_test(store, each) for each in _sorted(store, app, "appStoreVersionExperimentsV2", "name")],
         "events": [_event(store, each) for each in _sorted(store, app, "appEvents", "referenceName")],
         "preOrders": _pre_orders(store, app),
-        "accessibility": [*map(_told, _sorted(store, app, "accessibilityDeclarations", "deviceFamily"))],
+        "accessibility": [*map(_described, _sorted(store, app, "accessibilityDeclarations", "deviceFamily"))],
         "webhooks": [
-            _told(each) | {"pings": each.hidden.get("pings", 0)} for each in _sorted(store, app, "webhooks", "name")
+            _described(each) | {"pings": each.hidden.get("pings", 0)}
+            for each in _sorted(store, app, "webhooks", "name")
         ],
         "notifications": {name: app[name] for name in TYPES["apps"].attrs if name.startswith("subscriptionStatus")},
-        "analytics": [*map(_told, store.related(app, "analyticsReportRequests"))],
+        "analytics": [*map(_described, store.related(app, "analyticsReportRequests"))],
     }
 
 
@@ -54,7 +55,7 @@ def _texts(store: AppleStore, owner: Row) -> Json:
 def _text(store: AppleStore, text: Row) -> Json:
     if text.type == "appEventLocalizations":
         kinds = {"screenshots": "appEventScreenshots", "videoClips": "appEventVideoClips"}
-        return _told(text) | {
+        return _described(text) | {
             key: [_event_asset(store, each) for each in _sorted(store, text, name, "appEventAssetType")]
             for key, name in kinds.items()
         }
@@ -62,7 +63,7 @@ def _text(store: AppleStore, text: Row) -> Json:
     shots = _sorted(store, text, "appScreenshotSets", "screenshotDisplayType")
     previews = _sorted(store, text, "appPreviewSets", "previewType")
     sets = {"screenshotSets": shots, "previewSets": previews}
-    return _told(text) | words | {key: [console.told_set(store, each) for each in sets[key]] for key in sets}
+    return _described(text) | words | {key: [console.describe_set(store, each) for each in sets[key]] for key in sets}
 
 
 def _event_asset(store: AppleStore, asset: Row) -> Json:
@@ -74,20 +75,22 @@ def _event_asset(store: AppleStore, asset: Row) -> Json:
 
 def _page(store: AppleStore, page: Row) -> Json:
     versions = store.related(page, pages.VERSIONS)
-    return _told(page) | {"versions": [_told(each) | {"localizations": _texts(store, each)} for each in versions]}
+    return _described(page) | {
+        "versions": [_described(each) | {"localizations": _texts(store, each)} for each in versions]
+    }
 
 
 def _test(store: AppleStore, test: Row) -> Json:
     treatments = _sorted(store, test, experiments.TREATMENTS, "name")
-    return _told(test) | {
+    return _described(test) | {
         "running": experiments.running(test),
         "starts": test.hidden.get("starts", 0),
-        "treatments": [_told(each) | {"localizations": _texts(store, each)} for each in treatments],
+        "treatments": [_described(each) | {"localizations": _texts(store, each)} for each in treatments],
     }
 
 
 def _event(store: AppleStore, event: Row) -> Json:
-    return _told(event) | {"localizations": _texts(store, event)}
+    return _described(event) | {"localizations": _texts(store, event)}
 
 
 def _pre_orders(store: AppleStore, app: Row) -> Json:

@@ -74,8 +74,9 @@ CURRENCY_OF = dict(sorted((place, currency) for currency, row in _CURRENCIES.ite
 _RATES = {currency: Decimal(row[0]) for currency, row in _CURRENCIES.items()}
 _ANY_OTHER_RATE = Decimal(25)  # For a currency that a user adds.
 
-# A ladder is laid out in hundredths of the power of ten that is worth about a dollar: cents, or single yen.
-# The step between neighbours, and the amount up to which it holds.
+# A ladder is the list of all prices in a currency, and a rung is an index into it. Ladders are worked out in a unit
+# that is worth about a cent: 0.01 dollars, 1 yen or 10 won.
+# Each pair is a step between neighbouring prices, in that unit, and the amount up to which that step is used.
 _STEPS = ((10, 1000), (50, 5000), (100, 20_000), (500, 50_000), (1000, 100_000), (10_000, 1_000_000))
 # How far below a round amount the usual price ends. Elsewhere it is one: 4.99, or 499 rupees.
 _GAPS = {

@@ -25,7 +25,7 @@ class Point(NamedTuple):
 
     @property
     def id(self) -> str:
-        """It names the currency only where that is not the one with which the territory starts out."""
+        """The id names the currency only if the territory has changed to another, so older ids stay valid."""
         currency = "" if money.CURRENCY_OF.get(self.territory) == self.currency else self.currency
         spelled = f'{{"s":"{self.owner}","t":"{self.territory}","p":"{self.rung}{currency}"}}'
         return base64.urlsafe_b64encode(spelled.encode()).decode().rstrip("=")

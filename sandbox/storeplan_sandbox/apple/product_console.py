@@ -1,4 +1,4 @@
-"""What only Apple can do to a product or to the exchange rates, and the plain truth about an app's products."""
+"""What only Apple can do to a product or to the exchange rates, and a description of an app's products."""
 
 import re
 from collections.abc import Iterable
@@ -20,14 +20,14 @@ _VERSION_STATE_OF = {
     "PENDING_BINARY_APPROVAL": "ACCEPTED",
 }
 # Attributes that tell when something happened, or that only answers fill in.
-_UNTOLD = {
+_NOT_DESCRIBED = {
     *("createdDate", "contentHosting", "contentStatuses", "preOrderPublishDate", "state"),
     *("totalNumberOfCodes", "productionCodeCount", "sandboxCodeCount"),
 }
 
 
 def set_state(store: AppleStore, bundle_id: str, product_id: str, state: str) -> None:
-    """Either of the two states before submission hands the choice between them back to the store."""
+    """MISSING_METADATA and READY_TO_SUBMIT both withdraw the product. Which it then shows depends on what it has."""
     if state not in values.PRODUCT_STATES:
         raise SandboxError(f"There is no product state {state!r}. The states are: {', '.join(values.PRODUCT_STATES)}.")
     products = {row["productId"]: row for row in catalog.products(store, app_named(store, bundle_id))}
@@ -83,12 +83,12 @@ def _open_storefront(store: AppleStore, territory: str) -> None:
 
 def describe(store: AppleStore, bundle_id: str, automatic: bool) -> Json:
     """Lists are sorted, so that two stores compare equal whatever order they were filled in."""
-    return _Truth(store, automatic).app(app_named(store, bundle_id))
+    return _Describer(store, automatic).app(app_named(store, bundle_id))
 
 
 def _flat(row: Row) -> Json:
     """An unset flag reads as false."""
-    attrs = {name: attr for name, attr in TYPES[row.type].attrs.items() if name not in _UNTOLD}
+    attrs = {name: attr for name, attr in TYPES[row.type].attrs.items() if name not in _NOT_DESCRIBED}
     return {"id": row.id} | {
         name: bool(row[name]) if attr.kind == "boolean" else row[name] for name, attr in attrs.items()
     }
@@ -100,19 +100,19 @@ def _sorted(rows: Iterable[Json], *keys: str) -> list[Json]:
 
 def _prices(rows: list[Row]) -> list[Json]:
     priced = ((row, price_points.point_of(row)) for row in rows)
-    told = (
+    described = (
         {"territory": row.links.get("territory"), "customerPrice": point and point.amounts()["customerPrice"]}
         | _flat(row)
         for row, point in priced
     )
-    return _sorted(told, "territory", "planType", "startDate")
+    return _sorted(described, "territory", "planType", "startDate")
 
 
 def _territories(availability: Row) -> Json:
     return _flat(availability) | {"territories": availability.hidden["availableTerritories"]}
 
 
-class _Truth:
+class _Describer:
     def __init__(self, store: AppleStore, automatic: bool) -> None:
         self._store = store
         self._related = store.related
@@ -169,8 +169,8 @@ class _Truth:
         }
 
     def _screenshot(self, shot: Row) -> Json:
-        told = {name: shot[name] for name in ("fileName", "sourceFileChecksum")}
-        return {"id": shot.id, "state": media.delivery_state(self._store, shot)} | told
+        described = {name: shot[name] for name in ("fileName", "sourceFileChecksum")}
+        return {"id": shot.id, "state": media.delivery_state(self._store, shot)} | described
 
     def _purchase(self, product: Row) -> Json:
         availability = self._only(product, "inAppPurchaseAvailability")
@@ -202,7 +202,7 @@ class _Truth:
             }
             for price in prices
         }
-        return [told | {"tiers": tiers[told["id"]]} for told in _prices(prices)]
+        return [described | {"tiers": tiers[described["id"]]} for described in _prices(prices)]
 
     def _offer(self, offer: Row) -> Json:
         return _flat(offer) | {"prices": _prices(self._related(offer, "prices"))}

@@ -1,4 +1,4 @@
-"""What only Apple's reviewers or another tool can do to a release, and the plain truth about releases and signing."""
+"""What only Apple's reviewers or another tool can do to a release, and a description of releases and signing."""
 
 import hashlib
 from base64 import b64decode
@@ -71,23 +71,22 @@ def join_by_link(store: AppleStore, bundle_id: str, email: str) -> None:
 
 def add_build(store: AppleStore, identity: packages.Identity) -> None:
     app = app_named(store, identity.bundle_id)
-    if identity.platform not in values.PLATFORMS or not all(
-        map(builds.NUMBER.fullmatch, (identity.version, identity.build))
-    ):
+    well_numbered = builds.NUMBER.fullmatch(identity.version) and builds.NUMBER.fullmatch(identity.build)
+    if identity.platform not in values.PLATFORMS or not well_numbered:
         raise SandboxError(f"A build has numbers such as 1.2 and 34, and is for one of: {', '.join(values.PLATFORMS)}.")
     if builds.is_used(store, app, (identity.platform, identity.version, identity.build)):
         raise SandboxError(f"{identity.bundle_id} already has build {identity.build} of {identity.version}.")
     builds.add(store, app, identity, store.conditions.now())
 
 
-def _told(row: Row, *volatile: str) -> Json:
+def _described(row: Row, *volatile: str) -> Json:
     attrs = {name: attr for name, attr in TYPES[row.type].attrs.items() if name not in WRITE_ONLY}
     moving = {name: row[name] for name, attr in attrs.items() if attr.kind == "date-time" or name in volatile}
     steady = {name: row[name] for name in attrs if name not in moving}
     return {"id": row.id} | steady | ({"volatile": moving} if moving else {})
 
 
-def _by(rows: list[Json], *keys: str) -> list[Json]:
+def _sorted_by(rows: list[Json], *keys: str) -> list[Json]:
     """Sorted, so that two stores compare equal whatever order they were filled in."""
     return sorted(rows, key=lambda row: [str(row[key]) for key in keys])
 
@@ -95,21 +94,23 @@ def _by(rows: list[Json], *keys: str) -> list[Json]:
 def describe(store: AppleStore, bundle_id: str) -> Json:
     app = app_named(store, bundle_id)
     details = store.related(app, "betaAppReviewDetail")
-    uploads = [_told(each) | _outcome(each) for each in store.related(app, "buildUploads")]
+    uploads = [_described(each) | _outcome(each) for each in store.related(app, "buildUploads")]
     testers = [
-        _told(each) | {"groups": sorted(group["name"] for group in store.related(each, "betaGroups"))}
+        _described(each) | {"groups": sorted(group["name"] for group in store.related(each, "betaGroups"))}
         for each in testflight.testers_of(store, app.id)
     ]
     invitations = app.hidden.get("invitations", {})
     return {
-        "uploads": _by(uploads, "platform", "cfBundleShortVersionString", "cfBundleVersion"),
-        "builds": _by([_build(store, each) for each in store.related(app, "builds")], "platform", "version", "build"),
+        "uploads": _sorted_by(uploads, "platform", "cfBundleShortVersionString", "cfBundleVersion"),
+        "builds": _sorted_by(
+            [_build(store, each) for each in store.related(app, "builds")], "platform", "version", "build"
+        ),
         "versions": [_version(store, each) for each in store.related(app, "appStoreVersions")],
         "submissions": [_submission(store, each) for each in store.related(app, "reviewSubmissions")],
-        "groups": _by([_group(store, each) for each in store.related(app, "betaGroups")], "name"),
-        "testers": _by(testers, "email"),
-        "betaLocalizations": _by([*map(_told, store.related(app, "betaAppLocalizations"))], "locale"),
-        "betaReviewDetail": _told(details[0]) if details else None,
+        "groups": _sorted_by([_group(store, each) for each in store.related(app, "betaGroups")], "name"),
+        "testers": _sorted_by(testers, "email"),
+        "betaLocalizations": _sorted_by([*map(_described, store.related(app, "betaAppLocalizations"))], "locale"),
+        "betaReviewDetail": _described(details[0]) if details else None,
         "invitations": invitations,
         "counts": {name: app.hidden.get(name, 0) for name in COUNTS} | {"invitations": sum(invitations.values())},
     }
@@ -140,7 +141,7 @@ def _version(store: AppleStore, version: Row) -> Json:
         **{name: version[name] for name in ("platform", "versionString", "releaseType", "earliestReleaseDate")},
         "state": version["appVersionState"],
         "build": next((each["version"] for each in store.related(version, "build")), None),
-        "phasedRelease": next(map(_told, store.related(version, "appStoreVersionPhasedRelease")), None),
+        "phasedRelease": next(map(_described, store.related(version, "appStoreVersionPhasedRelease")), None),
     }
 
 
@@ -148,17 +149,24 @@ def _submission(store: AppleStore, submission: Row) -> Json:
     items = []
     for item in store.related(submission, "items"):
         target = submissions.target_of(store, item)
-        owner = target and readiness.owner_of(store, target)
-        name = target and owner and (target["versionString"] or owner["productId"] or owner["referenceName"])
-        if target and target.type in page_review.TYPES:
-            name = target["referenceName"] or page_review.named(store, target)["name"]
-        items.append(_told(item) | {"type": target and target.type, "name": name})
-    return _told(submission) | {"items": _by(items, "type", "name", "state")}
+        about = {"type": target.type, "name": _name_of(store, target)} if target else {"type": None, "name": None}
+        items.append(_described(item) | about)
+    return _described(submission) | {"items": _sorted_by(items, "type", "name", "state")}
+
+
+def _name_of(store: AppleStore, target: Row) -> str | None:
+    """What a person calls something that is under review. None if its product has been deleted."""
+    if target.type in page_review.TYPES:
+        return str(target["referenceName"] or page_review.named(store, target)["name"])
+    owner = readiness.owner_of(store, target)
+    if owner is None:
+        return None
+    return str(target["versionString"] or owner["productId"] or owner["referenceName"])
 
 
 def _group(store: AppleStore, group: Row) -> Json:
     held = (builds.key(store, each) for each in RULES[group.type].related(store, group, "builds"))
-    return {name: value for name, value in _told(group).items() if name not in ("publicLink", "publicLinkId")} | {
+    return {name: value for name, value in _described(group).items() if name not in ("publicLink", "publicLinkId")} | {
         "builds": sorted(f"{version} ({number})" for _, version, number in held),
         "testers": sorted(each["email"] for each in store.related(group, "betaTesters")),
     }
@@ -168,12 +176,16 @@ def describe_signing(store: AppleStore) -> Json:
     tick(store)
     rows = store.rows
     bundles = [
-        _told(each)
-        | {"capabilities": _by([*map(_told, store.related(each, "bundleIdCapabilities"))], "capabilityType")}
+        _described(each)
+        | {
+            "capabilities": _sorted_by(
+                [*map(_described, store.related(each, "bundleIdCapabilities"))], "capabilityType"
+            )
+        }
         for each in rows["bundleIds"].values()
     ]
     profiles = [
-        _told(each, "uuid", "profileContent")
+        _described(each, "uuid", "profileContent")
         | {
             "bundleId": store.one(each, "bundleId")["identifier"],
             "expired": signing.expired(store, each),
@@ -183,17 +195,19 @@ def describe_signing(store: AppleStore) -> Json:
         for each in rows["profiles"].values()
     ]
     return {
-        "bundleIds": _by(bundles, "identifier"),
-        "devices": _by([*map(_told, rows["devices"].values())], "udid"),
-        "certificates": _by([_certificate(store, each) for each in rows["certificates"].values()], "certificateType"),
-        "profiles": _by(profiles, "name"),
+        "bundleIds": _sorted_by(bundles, "identifier"),
+        "devices": _sorted_by([*map(_described, rows["devices"].values())], "udid"),
+        "certificates": _sorted_by(
+            [_certificate(store, each) for each in rows["certificates"].values()], "certificateType"
+        ),
+        "profiles": _sorted_by(profiles, "name"),
         "revoked": [{"id": each.id, **each.attrs} for each in rows["revocations"].values()],
     }
 
 
 def _certificate(store: AppleStore, row: Row) -> Json:
-    told: Json = _told(row, "serialNumber", "certificateContent") | {"expired": signing.expired(store, row)}
+    described: Json = _described(row, "serialNumber", "certificateContent") | {"expired": signing.expired(store, row)}
     key = x509.load_der_x509_certificate(b64decode(row["certificateContent"])).public_key()
     der = key.public_bytes(serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo)
-    told["volatile"]["publicKeySha256"] = hashlib.sha256(der).hexdigest()
-    return told
+    described["volatile"]["publicKeySha256"] = hashlib.sha256(der).hexdigest()
+    return described

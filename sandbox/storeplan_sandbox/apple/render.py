@@ -13,8 +13,9 @@ from storeplan_sandbox.wire import Call, Json
 
 INCLUDED_DEFAULT = 10
 
-# codemagic-cli-tools filters with these spellings, and cannot read a certificate that lacks this attribute.
+# codemagic-cli-tools spells booleans like this in its filters.
 _PYTHON_FLAGS = ("True", "False")
+# It also cannot read a certificate that lacks this attribute.
 _SHOWN_AS_NULL = "csrContent"
 
 
@@ -116,7 +117,7 @@ class Renderer:
             limit = self._query.limits.get(name, INCLUDED_DEFAULT)
             linkage = {"meta": {"paging": self._paging(rows, limit)}}
             if name not in self._query.limits and len(rows) > limit and not _generated(rel.target):
-                # Apple's ten are arbitrary, and so is an order by random id.
+                # With no limit given, Apple includes any ten. Our ids are random, so sorting by them does the same.
                 rows = sorted(rows, key=lambda other: other.id)
             rows = rows[:limit]
             linkage["data"] = [_linkage(other) for other in rows]

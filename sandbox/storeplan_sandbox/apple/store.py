@@ -126,7 +126,7 @@ class AppleStore:
             self.add(child)
 
     def move_last(self, row: Row) -> None:
-        """Both orders change, since a restart rebuilds the index from the order of the rows."""
+        """Moves it in the table as well as in the index, because a restart rebuilds the index from the table."""
         self._unindex(row)
         self.add(self.rows[row.type].pop(row.id))
 

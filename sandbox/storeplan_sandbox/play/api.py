@@ -1,4 +1,4 @@
-"""Play's front door: sign-in, quotas and the table's checks, then the handler."""
+"""Play's API: checks the token, the quotas and the request against table.py, and then calls its handler."""
 
 import re
 from collections import defaultdict
@@ -127,9 +127,11 @@ class PlayApi:
     def _on_products(self, method: table.Method, call: Call, path: dict[str, str], body: Json) -> Json | None:
         package, settings = path["packageName"], self._store.conditions.settings
         limit = settings.limit(settings.play_hourly_product_writes, PRODUCT_WRITES_AN_HOUR)
-        for item in body.get("requests", [{**call.query, **body}]) if method.write else ():
-            if not _tolerant(item):
-                self._spend(call, self._product_writes[package], limit)
+        if method.write:
+            # Each item of a batch counts as a write.
+            for item in body.get("requests", [{**call.query, **body}]):
+                if not _tolerant(item):
+                    self._spend(call, self._product_writes[package], limit)
         kind, act = handler_of(method.id)
         content = act(kind(self._store, call, path, body))
         if call.console and method.write:
@@ -177,7 +179,7 @@ def _beyond_a_reader(method: table.Method, settings: Settings) -> bool:
 
 
 def _tolerant(item: Json) -> bool:
-    """Whether a write may take a day to reach devices. A change of state says so one level down."""
+    """Whether a write may take a day to reach devices, which spares it the quota. It may say so one level down."""
     inner = (value for value in item.values() if isinstance(value, dict))
     return any(each.get("latencyTolerance") == table.LATENCY[-1] for each in (item, *inner))
 
@@ -208,7 +210,7 @@ def _read_body(method: table.Method, call: Call) -> Json:
     if not isinstance(body, dict):
         raise errors.refusal(400, 'Invalid JSON payload received. Unknown name "": Root element must be a message.')
     message: Json = messages.read(method.body or "Empty", body)
-    # In an edit, a field that is sent empty is cleared, and one that is left out may not be.
+    # `read` drops empty fields. Details and listings need them back, because there an empty field clears its value.
     return dict.fromkeys(body, "") | message if method.body in table.BODIES else message
 
 

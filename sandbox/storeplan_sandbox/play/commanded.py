@@ -1,6 +1,6 @@
-"""The other spelling of a resumable upload, in X-Goog-Upload-* headers, which Google's Ruby client uses.
+"""Resumable uploads that are steered by X-Goog-Upload-* headers, as those of Google's Ruby client are.
 
-It is translated to the one in resumable.py and back.
+Each request is translated to the protocol in resumable.py, and its answer back.
 """
 
 from collections.abc import Callable

@@ -62,7 +62,8 @@ class EditHandlers:
                 message = "You already have changes in review. Please cancel this review, or wait for it to complete."
                 raise errors.precondition(message, "CHANGES_ALREADY_IN_REVIEW")
             app.reviews_cancelled += 1
-        before, app.content = app.content, app.edits.pop(edit.id).content
+        before = app.content
+        app.content = app.edits.pop(edit.id).content
         app.changed_from_outside()
         app.commits += 1
         app.unsent_changes = not_sent
@@ -75,13 +76,10 @@ class EditHandlers:
         app.publishing.commit(before.tracks, tracks, "NOT_SENT_FOR_REVIEW" if not_sent else "IN_REVIEW")
         if not_sent:
             return
-        internal = {name: releases for name, releases in tracks.items() if rollouts.is_internal(name)}
-        rest = replace(app.content, artifacts=before.artifacts, symbols=before.symbols)
-        only_internal = tracks != before.tracks and rest == replace(before, tracks=before.tracks | internal)
         if not settings.play_review_holds:
             app.review = "none"
             app.publishing.move(tracks, ("IN_REVIEW",), publishing.approved(settings))
-        elif not only_internal:
+        elif not _changes_only_internal_tracks(before, app.content):
             app.review = "in_review"
 
     def _check_edit(self) -> None:
@@ -228,6 +226,14 @@ class EditHandlers:
         written = {name: text if "language" in name.lower() else rewritten(text) for name, text in self.body.items()}
         # Google's JSON leaves out empty values.
         return {name: text for name, text in (before | written).items() if text}
+
+
+def _changes_only_internal_tracks(before: Content, after: Content) -> bool:
+    """Such a commit skips review. It may bring new binaries along."""
+    if after.tracks == before.tracks:
+        return False
+    internal = {name: releases for name, releases in after.tracks.items() if rollouts.is_internal(name)}
+    return after == replace(before, tracks=before.tracks | internal, artifacts=after.artifacts, symbols=after.symbols)
 
 
 def _edit_resource(edit: Edit) -> Json:

@@ -21,9 +21,13 @@ class Publishing:
     served: Tracks = field(default_factory=dict)
 
     def commit(self, before: Tracks, after: Tracks, state: str) -> None:
-        """New and edited releases take the state. A change to one that users have, such as a halt, acts at once."""
+        """Puts new and edited releases in `state`.
+
+        A change to a release that users already have, such as a halt, is published at once. So is an internal release.
+        """
         for track, releases in after.items():
-            old, self.states[track] = self.states.get(track, {}), {}
+            old = self.states.get(track, {})
+            self.states[track] = {}
             reached = {key(release) for release in self.served.get(track, ())}
             for release in releases:
                 if release["status"] == "draft":

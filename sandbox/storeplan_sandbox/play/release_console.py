@@ -21,7 +21,10 @@ def review(store: PlayStore, package: str, verdict: str) -> None:
 
 
 def set_track(store: PlayStore, package: str, track: str, releases: object) -> None:
-    """The track holds exactly these from now on, with no review. Unknown version codes get a bundle, which can bill."""
+    """Replaces the track's releases, with no review.
+
+    A version code that was never uploaded gets a made-up bundle, which has the billing permission.
+    """
     app = store.app(package)
     try:
         wanted = messages.read("[Release]", releases, "releases")

@@ -43,7 +43,7 @@ class Period:
         return hour.replace(hour=0) if self.name == "DAILY" else hour
 
 
-# The hourly entry comes first, as it has been seen to.
+# In the order in which Google has been seen to list them.
 _PERIODS = {
     "HOURLY": Period("HOURLY", UTC, "UTC", timedelta(hours=1), timedelta(hours=2)),
     "DAILY": Period(
@@ -192,7 +192,10 @@ def _figures_at(history: list[Json], moment: datetime) -> Json | None:
 
 
 def _rounded(users: int) -> int:
-    return round(users, -1 if users < 1000 else -2 if users < 10_000 else -3)
+    """Google rounds a number of users, and the more coarsely the larger it is."""
+    if users < 1000:
+        return round(users, -1)
+    return round(users, -2) if users < 10_000 else round(users, -3)
 
 
 def _row(period: Period, start: datetime, dimension: Json, values: Json, metrics: set[str]) -> Json:

@@ -52,7 +52,7 @@ class Edit:
 class App:
     content: Content
     edits: dict[str, Edit] = field(default_factory=dict)
-    # Edits that another's change has overtaken. Play words their end differently.
+    # Edits that ended because someone else changed the app. Play has an error message of its own for these.
     outdated: list[str] = field(default_factory=list)
     commits: int = 0
     review: str = "none"

@@ -1,4 +1,4 @@
-"""RevenueCat's front door: the key, the rate limit and the table's checks, then the handler."""
+"""RevenueCat's API: checks the key, the rate limit and the request against table.py, and then calls its handler."""
 
 from functools import cache
 
@@ -61,10 +61,11 @@ class RevenueCatApi:
 
 def _read_query(operation: table.Operation, call: Call) -> list[str]:
     """What to expand in each object."""
-    for name in call.query.keys() - operation.parameters:
+    if unknown := call.query.keys() - operation.parameters:
+        name = min(unknown)
         raise errors.refusal(400, f"Unknown query parameter '{name}'", param=name)
-    for value in set(call.values("expand")) - set(operation.expand):
-        raise errors.refusal(400, f"'{value}' is not one of {list(operation.expand)}", param="expand")
+    if unknown := set(call.values("expand")) - set(operation.expand):
+        raise errors.refusal(400, f"'{min(unknown)}' is not one of {list(operation.expand)}", param="expand")
     return [value.removeprefix("items.") for value in call.values("expand")]
 
 
@@ -77,7 +78,7 @@ def _read_body(operation: table.Operation, call: Call) -> Json:
         body: Json = call.json()
     except ValueError as error:
         raise errors.refusal(400, "The body is not valid JSON", kind="invalid_request") from error
-    for problem in _validator(operation).iter_errors(body):
+    if problem := next(_validator(operation).iter_errors(body), None):
         raise errors.refusal(400, problem.message[:300], param=".".join(map(str, problem.instance_path)))
     return body
 

@@ -63,7 +63,9 @@ class RevenueCatStore:
                 plain["packages"] = self._described("package", row.id)
             elif kind != "app":
                 links = sorted((*self._full_key(self.rows["product"][key]), how) for key, how in row.products.items())
-                names = ("app", "store_identifier", "eligibility_criteria")[: 3 if kind == "package" else 2]
+                names = ["app", "store_identifier"]
+                if kind == "package":
+                    names.append("eligibility_criteria")
                 plain["products"] = [dict(zip(names, link, strict=False)) for link in links]
             described.append(plain)
         return described

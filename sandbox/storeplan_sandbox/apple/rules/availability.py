@@ -111,8 +111,8 @@ class PlanAvailabilities(_Listed):
         super().update(store, row, change)
 
     def reorder(self, store: AppleStore, row: Row, name: str, ids: list[str]) -> None:
-        for unknown in set(ids).difference(store.currencies):
-            raise errors.invalid_link(name, f"There is no resource of type 'territories' with id '{unknown}'")
+        if unknown := set(ids).difference(store.currencies):
+            raise errors.invalid_link(name, f"There is no resource of type 'territories' with id '{min(unknown)}'")
         _offer_in(store, row, sorted(set(ids)))
 
 

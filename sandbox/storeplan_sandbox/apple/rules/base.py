@@ -1,4 +1,4 @@
-"""The plain behaviour of a type."""
+"""What a type does by default. Each type's rules override what differs."""
 
 from collections.abc import Mapping, Sequence
 
@@ -15,7 +15,7 @@ class Rules:
     """An override refuses first and changes the store last, so that a refused request leaves no trace."""
 
     def arrive(self, store: AppleStore, row: Row, call: Call) -> None:
-        """Comes before a create, for a type that cares how the request came."""
+        """Called before a create, for a type that needs to see the request itself."""
 
     def create(self, store: AppleStore, row: Row) -> None:
         store.add(row)
@@ -53,7 +53,7 @@ class Rules:
         return store.find(type_name, row_id)
 
     def before_read(self, store: AppleStore, row: Row, name: str, call: Call) -> None:
-        """Comes before a client's GET of one of the row's relationships, and may refuse it."""
+        """Called before a client's GET of one of the row's relationships, and may refuse it."""
 
     def related(self, store: AppleStore, row: Row, name: str) -> list[Row]:
         return store.related(row, name)

@@ -80,15 +80,18 @@ def add(store: AppleStore, app: Row, identity: packages.Identity, uploaded_at: f
 
 
 def tick(store: AppleStore) -> None:
-    """The first half of the processing time is the upload's, and the second the build's."""
+    """Halfway through the processing time an upload ends and its build appears. At the end the build is valid."""
     now = store.conditions.now()
     for upload in store.rows["buildUploads"].values():
         hidden = upload.hidden
-        if upload["state"] != "PROCESSING" or now < (done := (hidden["sent_at"] + hidden["valid_at"]) / 2):
+        if upload["state"] != "PROCESSING":
+            continue
+        halfway = (hidden["sent_at"] + hidden["valid_at"]) / 2
+        if now < halfway:
             continue
         upload.attrs["state"] = "FAILED" if hidden["failures"] else "COMPLETE"
         if not hidden["failures"]:
-            identity, listed_at = packages.Identity(*hidden["identity"]), done + store.settings.list_lag
+            identity, listed_at = packages.Identity(*hidden["identity"]), halfway + store.settings.list_lag
             build = add(store, store.one(upload, "app"), identity, hidden["sent_at"], listed_at)
             build.attrs["processingState"] = "PROCESSING"
             build.hidden["valid_at"] = hidden["valid_at"]
@@ -215,11 +218,8 @@ class UploadFiles(Rules):
 
 
 def _check_checksums(checksums: dict[str, Any]) -> None:
+    algorithms = {"file": ("MD5", "SHA_256"), "composite": ("MD5",)}
     for name, checksum in checksums.items():
-        match name, checksum:
-            case ("file", {"hash": str(), "algorithm": "MD5" | "SHA_256"}) | (
-                "composite",
-                {"hash": str(), "algorithm": "MD5"},
-            ):
-                continue
-        raise errors.invalid("sourceFileChecksums", "A checksum is an object with a hash and an algorithm.", "TYPE")
+        has_hash = isinstance(checksum, dict) and isinstance(checksum.get("hash"), str)
+        if not has_hash or checksum.get("algorithm") not in algorithms.get(name, ()):
+            raise errors.invalid("sourceFileChecksums", "A checksum is an object with a hash and an algorithm.", "TYPE")

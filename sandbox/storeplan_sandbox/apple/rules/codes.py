@@ -33,7 +33,7 @@ def _codes(store: AppleStore, campaign: Row) -> list[Row]:
     return [*store.related(campaign, "customCodes"), *store.related(campaign, "oneTimeUseCodes")]
 
 
-def _real(codes: Row) -> bool:
+def _for_production(codes: Row) -> bool:
     return bool(codes["environment"] != "SANDBOX")
 
 
@@ -60,7 +60,7 @@ class Campaigns(Rules):
 
     def show(self, store: AppleStore, row: Row, call: Call) -> Json:
         total = sum(codes["numberOfCodes"] for codes in _codes(store, row))
-        real = sum(codes["numberOfCodes"] for codes in _codes(store, row) if _real(codes))
+        real = sum(codes["numberOfCodes"] for codes in _codes(store, row) if _for_production(codes))
         return row.attrs | {"totalNumberOfCodes": total, "productionCodeCount": real, "sandboxCodeCount": total - real}
 
 
@@ -85,11 +85,11 @@ def _mint(store: AppleStore, row: Row, least: int, most: int) -> None:
     if not campaign["active"]:
         raise errors.state("Codes cannot be created for an offer that is not active.")
     now = datetime.fromtimestamp(store.conditions.now(), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    if _real(row):
+    if _for_production(row):
         if not (family.is_live(store, app) and catalog.approved(catalog.product_of(store, campaign))):
             raise errors.state("Codes need an app that is ready for distribution and an approved product.")
         recent = (codes for codes in _codes_of_app(store, app) if _quarter(codes["createdDate"]) == _quarter(now))
-        if sum(codes["numberOfCodes"] for codes in (row, *recent) if _real(codes)) > CODES_A_QUARTER:
+        if sum(codes["numberOfCodes"] for codes in (row, *recent) if _for_production(codes)) > CODES_A_QUARTER:
             raise errors.state(f"An app can have no more than {CODES_A_QUARTER} codes a quarter.")
     row.attrs |= {"active": True, "createdDate": now}
     store.add(row)
@@ -118,7 +118,8 @@ class CustomCodes(_Codes):
 class Batches(_Codes):
     def create(self, store: AppleStore, row: Row) -> None:
         today, expiry = date.fromisoformat(store.today()), date.fromisoformat(row["expirationDate"])
-        if ((expiry.year - today.year) * 12 + expiry.month - today.month, expiry.day) > (6, today.day):
+        months_ahead = (expiry.year - today.year) * 12 + expiry.month - today.month
+        if months_ahead > 6 or (months_ahead == 6 and expiry.day > today.day):
             raise errors.invalid("expirationDate", "The expiration date must be within six months.")
         catalog.fill(row, environment="PRODUCTION")
         _mint(store, row, *_BATCH_SIZES[row["environment"]])

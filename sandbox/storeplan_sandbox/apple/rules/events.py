@@ -15,6 +15,7 @@ PUBLISHED_LIMIT, APPROVED_LIMIT = 10, 15
 STATE, SCHEDULES = "eventState", "territorySchedules"
 EDITABLE = ("DRAFT", "REJECTED")
 _DATES = ("publishStart", "eventStart", "eventEnd")
+# What can still be changed after the approval.
 _STILL_FREE = {"APPROVED": (SCHEDULES, "priority"), "PUBLISHED": (SCHEDULES,)}
 
 
@@ -63,15 +64,17 @@ def _schedule(store: AppleStore, event: Row, sent: Any) -> Json:
     return {"territories": sorted(places), **dict(zip(_DATES, map(instant, moments), strict=True))}
 
 
+def _by_territory(schedules: list[Json]) -> dict[str, Json]:
+    return {territory: schedule for schedule in schedules for territory in schedule["territories"]}
+
+
 def _check_strictly(store: AppleStore, event: Row, schedules: list[Json]) -> None:
     starts = [datetime.fromisoformat(each["eventStart"]).timestamp() for each in schedules]
     if starts and max(starts) - min(starts) > 2 * DAY:
         raise errors.invalid(SCHEDULES, "All start dates must be within 48 hours of each other.")
     if event[STATE] != "PUBLISHED":
         return
-    old, new = (
-        {place: each for each in listed for place in each["territories"]} for listed in (event[SCHEDULES], schedules)
-    )
+    old, new = _by_territory(event[SCHEDULES]), _by_territory(schedules)
     if old.keys() != new.keys():
         raise errors.state("The territories of a published event cannot be changed.")
     for place, before in old.items():
@@ -147,7 +150,7 @@ class EventLocalizations(library.Placing):
 
 
 class _Slotted(media.Assets):
-    """Hangs from a localization, with no set between."""
+    """An event's image or clip. It belongs to a localization directly, and not to a set."""
 
     def _check_open(self, store: AppleStore, row: Row, action: str) -> None:
         _check_editable(store.one(row, "appEventLocalization", "appEvent"))

@@ -51,7 +51,7 @@ def old_submission(version: Row) -> list[Row]:
 
 
 def count(app: Row, event: str) -> None:
-    """For events that leave nothing behind by which a repeat would show."""
+    """Counts something that leaves no row behind, so that a test can tell whether it happened twice."""
     app.hidden[event] = app.hidden.get(event, 0) + 1
 
 
@@ -102,12 +102,15 @@ def add_localization(store: AppleStore, owner: Row, locale: str, listed_at: floa
 
 
 def add_twin(store: AppleStore, owner: Row, locale: str, listed_at: float, **attrs: str) -> None:
-    """The half of a new locale that Apple makes by itself. Its mark names the owner, so a copy is no twin."""
+    """Adds the half of a new locale that Apple makes by itself: the version's for the app info's, or the reverse.
+
+    It is marked with its owner's id, so that its copy in a later version does not count as a twin.
+    """
     add_localization(store, owner, locale, listed_at, **attrs).hidden["twin_in"] = owner.id
 
 
 def fill_twin(store: AppleStore, owner: Row, row: Row) -> bool:
-    """Lets a create stand for the half that Apple has made already, if nobody has written to that yet."""
+    """If the create of `row` meets a twin that nobody has written to, writes it into that twin and returns True."""
     twin = localizations(store, owner).get(row["locale"])
     if not (twin and twin.hidden.get("twin_in") == owner.id and store.settings.twin_takes_create):
         return False

@@ -61,7 +61,9 @@ class Infos(Rules):
         for rank in ("primary", "secondary"):
             category = links.get(f"{rank}Category")
             for slot in (slot for slot in values.CATEGORY_SLOTS if slot.startswith(rank)):
-                chosen, parent = links.get(slot), None if slot.endswith("Category") else category or ""
+                chosen = links.get(slot)
+                # A category must have no parent, and a subcategory the chosen category.
+                parent = None if slot.endswith("Category") else (category or "")
                 if chosen is None or store.rows["appCategories"][chosen].links.get("parent") == parent:
                     continue
                 if slot in change.links:

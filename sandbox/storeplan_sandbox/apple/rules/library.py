@@ -58,12 +58,12 @@ def check_role(store: AppleStore, name: str, call: Call) -> None:
 
 
 def _mirrored(store: AppleStore, text: Row) -> Iterator[Row]:
+    """A placement for each file that the localization has outside the library. These rows are not stored."""
     for child in (each for each in store.children(text) if each.type != PLACEMENTS):
         kind = child["screenshotDisplayType"] or child["previewType"] or child["appEventAssetType"]
         for asset in [child] if child["appEventAssetType"] else store.children(child):
-            file = Row(
-                IMAGES if asset.type in media.IMAGE_TYPES else VIDEOS, asset.attrs, {}, asset.id, 0, asset.hidden
-            )
+            file_type = IMAGES if asset.type in media.IMAGE_TYPES else VIDEOS
+            file = Row(file_type, asset.attrs, id=asset.id, hidden=asset.hidden)
             listed_at = max(child.listed_at, asset.listed_at)
             yield Row(PLACEMENTS, _placement(kind, file), {}, f"placed-{asset.id}", listed_at, {"file": file})
 
@@ -77,7 +77,7 @@ class Placing(Rules):
         placements = [*_mirrored(store, row), *store.related(row, name)]
         for position, each in enumerate(placements):
             each.attrs["placementGroupPosition"] = position
-        return placements[::-1]  # Their order shows only when it is asked for.
+        return placements[::-1]  # Reversed, so that a client has to sort them to get their order.
 
 
 class Placements(Rules):

@@ -66,7 +66,7 @@ def reserve(store: AppleStore, asset: Row, max_bytes: int) -> None:
 
 
 def delivery_state(store: AppleStore, asset: Row) -> str:
-    """The truth, which answers may trail by a few reads."""
+    """The real state. An answer may show an earlier one for a few reads."""
     if "ready_at" not in asset.hidden:
         return "AWAITING_UPLOAD"
     if store.conditions.now() < asset.hidden["ready_at"]:
@@ -135,8 +135,10 @@ class Assets(Rules):
 
     def _check_room(self, store: AppleStore, row: Row) -> None:
         asset_set = self._set(store, row)
-        free = () if store.settings.failed_uploads_hold_slots else ("AWAITING_UPLOAD", "FAILED")
-        if sum(delivery_state(store, each) not in free for each in store.related(asset_set, row.type)) >= self.most:
+        held = store.related(asset_set, row.type)
+        if not store.settings.failed_uploads_hold_slots:
+            held = [each for each in held if delivery_state(store, each) not in ("AWAITING_UPLOAD", "FAILED")]
+        if len(held) >= self.most:
             noun = self.noun.lower()
             detail = f"Too many {noun}s. Set {asset_set.id} already has {self.most} {row.type}."
             raise errors.error(409, f"STATE_ERROR.{noun.upper()}_TOO_MANY", detail)
@@ -180,10 +182,12 @@ class Assets(Rules):
             committing = call.method == "PATCH" and "uploaded" in call.json()["data"].get("attributes", {})
             if committing or (hidden["late_reads"] and not call.console):
                 state = "UPLOAD_COMPLETE"
-                hidden["late_reads"] -= reading
+                if reading:
+                    hidden["late_reads"] -= 1
             elif state == "COMPLETE" and hidden["blank_reads"] and not call.console:
                 claimed = None
-                hidden["blank_reads"] -= reading
+                if reading:
+                    hidden["blank_reads"] -= 1
         failures = hidden["failures"] if state == "FAILED" else []
         delivery = {
             "state": state,

@@ -14,7 +14,7 @@ _LAPSE = "customerEligibilityTimeSinceLastSubscribedInMonths"
 
 
 def check_prices(product: Row, offer: Row, prices: list[Row]) -> None:
-    """Also checks the offer's length. An introductory offer is its own price."""
+    """Checks an offer's prices and its length. An introductory offer has no price rows, so pass it as its own."""
     for name in ("numberOfPeriods", "periodCount"):
         if not 1 <= offer.attrs.get(name, 1) <= _MOST_PERIODS:
             raise errors.invalid(name, f"The number of periods must be from 1 to {_MOST_PERIODS}.")
@@ -55,7 +55,7 @@ def check_introductory(store: AppleStore, subscription: Row, new: list[Row], kep
     for offer in new:
         everywhere = "territory" not in offer.links and store.settings.intro_offer_without_territory == "everywhere"
         if everywhere and not price_points.point_of(offer):
-            offer.links["territory"] = "USA"  # Only so that it is checked as any other.
+            offer.links["territory"] = "USA"  # `check_prices` needs a territory. It is taken out again below.
         check_prices(subscription, offer, [offer])
         if everywhere:
             del offer.links["territory"]

@@ -35,10 +35,6 @@ def move(store: AppleStore, target: Row, state: str) -> None:
         experiments.approve(store, target)
 
 
-def _state(code: str, detail: str) -> Json:
-    return errors.entry(409, f"STATE_ERROR.{code}", detail)
-
-
 def _assets(store: AppleStore, row: Row) -> Iterator[Row]:
     for child in store.children(row):
         if child.type == PLACEMENTS:
@@ -51,7 +47,10 @@ def blockers(store: AppleStore, target: Row) -> Blockers:
     assets = list(_assets(store, target))
     for asset in assets:
         if media.delivery_state(store, asset) != "COMPLETE":
-            yield asset, _state("SCREENSHOT_UPLOADS_IN_PROGRESS", "The upload has failed, or is still in progress.")
+            yield (
+                asset,
+                errors.state_entry("SCREENSHOT_UPLOADS_IN_PROGRESS", "The upload has failed, or is still in progress."),
+            )
     if target.type == "appEvents":
         yield from _event(store, target)
     elif target.type != pages.VERSIONS:
@@ -59,13 +58,17 @@ def blockers(store: AppleStore, target: Row) -> Blockers:
     elif not store.related(target, pages.TEXTS):
         yield target, errors.required_link(pages.TEXTS)
     elif store.settings.page_needs_screenshots and not any(each.type in ("appScreenshots", IMAGES) for each in assets):
-        yield target, _state("SCREENSHOT_REQUIRED", "A custom product page needs at least one screenshot.")
+        yield target, errors.state_entry("SCREENSHOT_REQUIRED", "A custom product page needs at least one screenshot.")
 
 
-def company(store: AppleStore, target: Row, targets: list[Row]) -> Blockers:
+def missing_companions(store: AppleStore, target: Row, targets: list[Row]) -> Blockers:
+    """What else has to be in the same submission."""
     app = store.one(named(store, target), "app")
     if not family.is_live(store, app) and not any(each.type == "appStoreVersions" for each in targets):
-        yield target, _state("APP_VERSION_REQUIRED", "Until the app is released, this must go with an app version.")
+        yield (
+            target,
+            errors.state_entry("APP_VERSION_REQUIRED", "Until the app is released, this must go with an app version."),
+        )
 
 
 def _test(store: AppleStore, test: Row) -> Blockers:
@@ -74,15 +77,21 @@ def _test(store: AppleStore, test: Row) -> Blockers:
         yield test, errors.required_link(experiments.TREATMENTS)
     for treatment in treatments:
         if not treatment["appIconName"] and not any(_assets(store, treatment)):
-            yield treatment, _state("TREATMENT_UNCHANGED", "A treatment needs an icon, a screenshot or a preview.")
+            yield (
+                treatment,
+                errors.state_entry("TREATMENT_UNCHANGED", "A treatment needs an icon, a screenshot or a preview."),
+            )
 
 
 def _event(store: AppleStore, event: Row) -> Blockers:
     yield from ((event, errors.required(name)) for name in ("badge", "deepLink", events.SCHEDULES) if not event[name])
     if event[events.SCHEDULES] and max(events.times(event, "eventEnd")) <= store.conditions.now():
-        yield event, _state("EVENT_ENDED", "The event has already ended.")
+        yield event, errors.state_entry("EVENT_ENDED", "The event has already ended.")
     if events.count(store, store.one(event, "app"), "APPROVED", "PUBLISHED") >= events.APPROVED_LIMIT:
-        yield event, _state("EVENT_LIMIT", f"An app can have at most {events.APPROVED_LIMIT} approved events.")
+        yield (
+            event,
+            errors.state_entry("EVENT_LIMIT", f"An app can have at most {events.APPROVED_LIMIT} approved events."),
+        )
     texts = family.localizations(store, event)
     for text in texts.values():
         needed = ("name", "shortDescription", "longDescription")
@@ -94,4 +103,7 @@ def _event(store: AppleStore, event: Row) -> Blockers:
     filled = {asset["appEventAssetType"] for asset in store.children(primary)} | library.placed_kinds(store, primary)
     for slot in EVENT_SLOTS:
         if slot not in filled:
-            yield primary, _state(f"ASSET_REQUIRED.{slot}", f"An image or video of type {slot} is required.")
+            yield (
+                primary,
+                errors.state_entry(f"ASSET_REQUIRED.{slot}", f"An image or video of type {slot} is required."),
+            )

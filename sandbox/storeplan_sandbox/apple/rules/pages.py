@@ -36,9 +36,8 @@ class Pages(Rules):
             raise errors.state(f"An app can have at most {PAGE_LIMIT} custom product pages.")
         check_name(store, row, others, row["name"])
         version, texts = self._first_version(store, members.get(VERSIONS, []))
-        if store.settings.new_page_needs_primary_locale and app["primaryLocale"] not in [
-            each["locale"] for each in texts
-        ]:
+        has_primary_locale = any(each["locale"] == app["primaryLocale"] for each in texts)
+        if store.settings.new_page_needs_primary_locale and not has_primary_locale:
             raise errors.invalid_link(TEXTS, "A new page needs a localization in the app's primary locale.")
         template = self._template(store, row)
         row.links = {"app": app.id}

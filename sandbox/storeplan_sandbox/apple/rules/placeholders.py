@@ -18,6 +18,6 @@ def of_app(store: AppleStore, type_name: str, app_id: str) -> Row | None:
 
 
 def check_real(row: Row) -> None:
-    """The lists of a placeholder are not empty. They are not found, under the name of no type."""
+    """Apple answers 404 for the lists of a placeholder, and names the type as 'null'."""
     if row.hidden.get("placeholder"):
         raise errors.error(404, "NOT_FOUND", f"There is no resource of type 'null' with id '{row.id}'")

@@ -15,13 +15,16 @@ def is_open(place: Row) -> bool:
 
 
 def check(store: AppleStore, app: Row, place: Row, sent: Json) -> None:
-    """`place` is as it was before the request."""
-    if sent.get("preOrderEnabled") is False or sent.get("available") is False:
-        if is_open(place) and (sent.get("preOrderEnabled") is not False or sent.get("releaseDate", "") is not None):
+    """Checks the attributes that are `sent` for a territory's availability, which is still as it was before."""
+    turns_off = sent.get("preOrderEnabled") is False
+    if turns_off or sent.get("available") is False:
+        clears_date = "releaseDate" in sent and sent["releaseDate"] is None
+        if is_open(place) and not (turns_off and clears_date):
             raise errors.invalid("releaseDate", "To cancel a pre-order, turn it off and clear its release date.")
         if not sent.get("preOrderEnabled"):
             return
-    if not sent.get("preOrderEnabled") and not (is_open(place) and "releaseDate" in sent):
+    moves_date = is_open(place) and "releaseDate" in sent
+    if not sent.get("preOrderEnabled") and not moves_date:
         return
     errors.refuse_any([errors.required(name) for name in _TOGETHER if not sent.get(name)])
     if on_sale(store, app, place) or place.hidden.get("sold"):

@@ -34,7 +34,10 @@ def link_name(type_name: str) -> str:
 
 
 def place(row: Row, owner: Row) -> str:
-    """The row's territory, which it takes from its price point if it names none."""
+    """Checks that the row's price point is the owner's and is for the row's territory, and returns that territory.
+
+    A row that names no territory is given that of its price point.
+    """
     point = point_of(row)
     if point is None:
         if "territory" not in row.links:

@@ -11,7 +11,7 @@ from storeplan_sandbox.wire import Json
 TIERS = "additionalPriceTiers"
 _MOST_TIERS = 4
 
-# From each number of seats on, the rung of the price that a further seat costs. It always has an entry for one seat.
+# What a seat costs, as a rung of the price ladder. {1: 40, 10: 35} means rung 40, and rung 35 from the tenth seat on.
 Seats = dict[int, int]
 
 

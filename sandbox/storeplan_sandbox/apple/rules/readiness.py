@@ -26,12 +26,13 @@ def owner_of(store: AppleStore, version: Row) -> Row | None:
 
 
 def check(store: AppleStore, subject: Row, targets: list[Row], together: bool) -> None:
-    """With `together`, the targets are a whole submission, and must also be one that can be sent."""
+    """Refuses unless each target is ready. With `together` they are a whole submission, which may lack nothing."""
     found: defaultdict[str, list[Json]] = defaultdict(list)
     for target in targets:
-        own = _version if target.type == "appStoreVersions" else _product
-        blockers = [*(page_review.blockers if target.type in page_review.TYPES else own)(store, target)]
-        for row, problem in [*blockers, *(_company(store, target, targets) if together else ())]:
+        blockers = list(_blockers(store, target))
+        if together:
+            blockers += _missing_companions(store, target, targets)
+        for row, problem in blockers:
             found[f"/{TYPES[row.type].version}/{row.type}/{row.id}"].append(problem)
     if found:
         detail = "This resource cannot be reviewed, please check associated errors to see why."
@@ -40,8 +41,12 @@ def check(store: AppleStore, subject: Row, targets: list[Row], together: bool) -
         raise errors.refusal(error | {"title": title, "meta": {"associatedErrors": dict(found)}})
 
 
-def _state(code: str, detail: str) -> Json:
-    return errors.entry(409, f"STATE_ERROR.{code}", detail)
+def _blockers(store: AppleStore, target: Row) -> Blockers:
+    if target.type in page_review.TYPES:
+        return page_review.blockers(store, target)
+    if target.type == "appStoreVersions":
+        return _version(store, target)
+    return _product(store, target)
 
 
 def _unset(row: Row, *names: str) -> Blockers:
@@ -50,13 +55,15 @@ def _unset(row: Row, *names: str) -> Blockers:
 
 def _version(store: AppleStore, version: Row) -> Blockers:
     app = store.one(version, "app")
-    yield from _unset(version, "copyright", *(["earliestReleaseDate"] if version["releaseType"] == "SCHEDULED" else []))
+    yield from _unset(version, "copyright")
+    if version["releaseType"] == "SCHEDULED":
+        yield from _unset(version, "earliestReleaseDate")
     if "build" not in version.links:
         yield version, errors.required_link("build")
     for build in store.related(version, "build"):
         yield from _unset(build, "usesNonExemptEncryption")
         if not builds.usable(build) or not builds.is_for(store, build, version["platform"], version["versionString"]):
-            yield build, _state("BUILD_NOT_VALID", "The build has expired, or is for another version.")
+            yield build, errors.state_entry("BUILD_NOT_VALID", "The build has expired, or is for another version.")
     details = store.related(version, "appStoreReviewDetail")
     if details:
         yield from _unset(details[0], *versions.missing_contact(store, details[0]))
@@ -71,13 +78,18 @@ def _version(store: AppleStore, version: Row) -> Blockers:
 
 def _screenshots(store: AppleStore, text: Row, needed: tuple[str, ...]) -> Blockers:
     sets = store.related(text, "appScreenshotSets")
-    filled = {each["screenshotDisplayType"] for each in sets if store.children(each)} | library.placed_kinds(
-        store, text
-    )
+    filled = {each["screenshotDisplayType"] for each in sets if store.children(each)}
+    filled |= library.placed_kinds(store, text)
     if needed and filled.isdisjoint(needed):
-        yield text, _state(f"SCREENSHOT_REQUIRED.{needed[-1]}", f"A screenshot of type {needed[-1]} is required.")
+        yield (
+            text,
+            errors.state_entry(f"SCREENSHOT_REQUIRED.{needed[-1]}", f"A screenshot of type {needed[-1]} is required."),
+        )
     if any(media.delivery_state(store, shot) != "COMPLETE" for each in sets for shot in store.children(each)):
-        yield text, _state("SCREENSHOT_UPLOADS_IN_PROGRESS", "There are still screenshot uploads in progress.")
+        yield (
+            text,
+            errors.state_entry("SCREENSHOT_UPLOADS_IN_PROGRESS", "There are still screenshot uploads in progress."),
+        )
 
 
 def _app(store: AppleStore, app: Row) -> Blockers:
@@ -89,27 +101,38 @@ def _app(store: AppleStore, app: Row) -> Blockers:
         yield from _unset(text, "privacyPolicyUrl")
     yield from _unset(store.one(info, "ageRatingDeclaration"), *additions.required_questions(store.settings))
     if not store.related(app, "appPriceSchedule"):
-        yield app, _state("APP_PRICING_REQUIRED", "The app is missing required pricing.")
+        yield app, errors.state_entry("APP_PRICING_REQUIRED", "The app is missing required pricing.")
     if not store.related(app, "appAvailabilityV2"):
-        yield app, _state("APP_AVAILABILITY_REQUIRED", "The app is missing its availability.")
+        yield app, errors.state_entry("APP_AVAILABILITY_REQUIRED", "The app is missing its availability.")
     if not store.settings.app_privacy_published:
-        yield app, _state("APP_DATA_USAGES_REQUIRED", "You must have published answers to your app's data usages.")
+        yield (
+            app,
+            errors.state_entry(
+                "APP_DATA_USAGES_REQUIRED", "You must have published answers to your app's data usages."
+            ),
+        )
 
 
 def _product(store: AppleStore, version: Row) -> Blockers:
     owner = owner_of(store, version)
     if owner is None:
-        yield version, _state("PRODUCT_DELETED", "The product has been deleted.")
+        yield version, errors.state_entry("PRODUCT_DELETED", "The product has been deleted.")
     elif not store.related(version, "localizations"):
         yield version, errors.required_link("localizations")
     elif owner.type != "subscriptionGroups" and not catalog.approved(owner) and not catalog.complete(store, owner):
-        yield owner, _state("MISSING_METADATA", "The product needs a price, an availability and a review screenshot.")
+        yield (
+            owner,
+            errors.state_entry(
+                "MISSING_METADATA", "The product needs a price, an availability and a review screenshot."
+            ),
+        )
 
 
-def _company(store: AppleStore, target: Row, targets: list[Row]) -> Blockers:
+def _missing_companions(store: AppleStore, target: Row, targets: list[Row]) -> Blockers:
+    """What else has to be in the same submission, such as an app version for the first subscription."""
     owner = owner_of(store, target)
     if target.type in page_review.TYPES:
-        yield from page_review.company(store, target, targets)
+        yield from page_review.missing_companions(store, target, targets)
     if owner is None or owner.type == "apps":
         return
     owners = [owner_of(store, each) for each in targets if each.type not in page_review.TYPES]
@@ -118,16 +141,16 @@ def _company(store: AppleStore, target: Row, targets: list[Row]) -> Blockers:
         established = store.settings.group_version_alone and any(map(catalog.approved, members))
         if not established and not any(each in owners for each in members):
             detail = "A subscription group must be submitted with one of its subscriptions."
-            yield target, _state("SUBSCRIPTION_GROUP_SUBMISSION_NOT_ALLOWED", detail)
+            yield target, errors.state_entry("SUBSCRIPTION_GROUP_SUBMISSION_NOT_ALLOWED", detail)
         return
     app = catalog.app_of(store, owner)
     if app not in owners and not any(
         each.type == owner.type and catalog.approved(each) for each in catalog.products(store, app)
     ):
         detail = "The first product of its kind must be submitted with an app version."
-        yield target, _state("FIRST_PRODUCT_REQUIRES_APP_VERSION", detail)
+        yield target, errors.state_entry("FIRST_PRODUCT_REQUIRES_APP_VERSION", detail)
     if owner.type == "subscriptions":
         group = store.one(owner, "group")
         if group not in owners and not any(map(catalog.approved, store.related(group, "subscriptions"))):
             detail = "The subscription must be submitted with a version of its group."
-            yield target, _state("SUBSCRIPTION_SUBMISSION_REQUIRES_GROUP_VERSION", detail)
+            yield target, errors.state_entry("SUBSCRIPTION_SUBMISSION_REQUIRES_GROUP_VERSION", detail)

@@ -1,4 +1,7 @@
-"""Price schedules of apps and in-app purchases. Each is written whole, and the rest follows from its base."""
+"""Price schedules of apps and in-app purchases.
+
+A schedule is always written whole. A territory with no manual price gets the base territory's, converted.
+"""
 
 import base64
 import json
@@ -26,8 +29,9 @@ def _spell_id(price: Row) -> Row:
     """A price's id is its owner, territory, price point, start and end as base64. An open start or end is 0."""
 
     def seconds(day: str | None) -> float:
-        midnight = day and datetime.fromisoformat(day).replace(tzinfo=ZoneInfo("America/Los_Angeles"))
-        return midnight.timestamp() if midnight else 0.0
+        if not day:
+            return 0.0
+        return datetime.fromisoformat(day).replace(tzinfo=ZoneInfo("America/Los_Angeles")).timestamp()
 
     point = price_points.point_of(price)
     assert point
@@ -58,6 +62,7 @@ def _check_timeline(timeline: list[Row], today: str, base: bool) -> None:
             raise _bad_dates(f"The prices of {territory} overlap.")
     if any(end <= max(start, today) for start, end in map(_span, timeline)):
         raise _bad_dates(f"A price of {territory} ends before it starts.")
+    # The base has no gaps: its first price has no start, each starts as the one before ends, and the last has no end.
     starts, ends = zip(*map(_span, timeline), strict=True)
     if base and (*starts, _NEVER) != (_ALWAYS, *ends):
         raise _bad_dates(f"The entire timeline must be covered for {territory}, from {today} on.")

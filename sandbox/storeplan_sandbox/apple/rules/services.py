@@ -49,8 +49,9 @@ class Webhooks(Rules):
     """Nothing is ever delivered."""
 
     def _check(self, store: AppleStore, row: Row, attrs: Json) -> None:
-        for name in ("name", "url") if store.settings.unique_webhooks else ():
-            if any(other[name] == attrs.get(name) for other in _siblings(store, row)):
+        for name in ("name", "url"):
+            taken = any(other[name] == attrs.get(name) for other in _siblings(store, row))
+            if taken and store.settings.unique_webhooks:
                 raise errors.invalid(name, f"Another webhook already has this {name}.", "INVALID.DUPLICATE")
         if "eventTypes" in attrs:
             attrs["eventTypes"] = sorted(set(attrs["eventTypes"]))

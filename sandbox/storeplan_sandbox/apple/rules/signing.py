@@ -77,7 +77,8 @@ def _check_settings(capability: str, settings: list[object] | None) -> None:
 
 class Capabilities(Rules):
     def arrive(self, store: AppleStore, row: Row, call: Call) -> None:
-        # A request spends the latency on its way, so it overlaps any write that landed within that time.
+        # Of two overlapping writes to one bundle id, Apple loses the second. This request has been on its way for as
+        # long as the latency, so it overlaps any write that landed in that time.
         waited = 0 if call.console else store.settings.latency_ms / 1000
         row.hidden["lost"] = store.conditions.now() - waited < store.one(row, "bundleId").hidden.get("written", 0)
 
@@ -199,7 +200,8 @@ class Profiles(_Expiring):
             raise errors.invalid_link("certificates", detail)
         if purpose == "DISTRIBUTION" and len(certificates) > 1:
             raise errors.invalid_link("certificates", "A distribution profile takes one certificate.")
-        if (use == "STORE") == bool(devices):
+        needs_devices = use != "STORE"
+        if needs_devices != bool(devices):
             raise errors.invalid_link("devices", "Development and ad hoc profiles need devices, and others take none.")
         if any(
             each["status"] != "ENABLED" or each["platform"] not in (row["platform"], "UNIVERSAL") for each in devices

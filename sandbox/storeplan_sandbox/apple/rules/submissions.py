@@ -13,7 +13,7 @@ WITH_APPLE = ("WAITING_FOR_REVIEW", "IN_REVIEW")
 OPEN_LIMIT = 5
 _VERSION = "appStoreVersions"
 _TEST = "appStoreVersionExperimentV2"
-# The state of a product that was never approved, by that of its version. Otherwise it has the one that it earns.
+# Until a product is approved, it follows its version into these states. Otherwise `catalog.state` works one out.
 _PRODUCT_STATE_OF = {state: state for state in (*WITH_APPLE, "APPROVED")} | {"REJECTED": "DEVELOPER_ACTION_NEEDED"}
 
 
@@ -74,10 +74,6 @@ def _cancel(store: AppleStore, submission: Row) -> None:
     submission.hidden["canceled_at"] = store.conditions.now() + store.settings.processing_seconds
 
 
-def _awaits_release(version: Row | None) -> bool:
-    return version is not None and version["appVersionState"] in releasing.PENDING
-
-
 class Submissions(Rules):
     def create(self, store: AppleStore, row: Row) -> None:
         others = _open(store, store.one(row, "app"))
@@ -100,8 +96,8 @@ class Submissions(Rules):
         row.attrs["platform"] = platform
 
     def _cancel(self, store: AppleStore, row: Row) -> None:
-        if store.settings.cancels_approved_submission and _awaits_release(version := _version_in(store, row)):
-            assert version
+        version = _version_in(store, row)
+        if version and version["appVersionState"] in releasing.PENDING and store.settings.cancels_approved_submission:
             family.move(store, version, "DEVELOPER_REJECTED")
         elif row["state"] in (*WITH_APPLE, UNRESOLVED):
             _cancel(store, row)
@@ -153,7 +149,8 @@ class Items(Rules):
             if target in _contents(store, other).values():
                 detail = f"{target.type} with id {target.id} was already added to reviewSubmission with id {other.id}"
                 raise errors.error(409, "STATE_ERROR.ITEM_PART_OF_ANOTHER_SUBMISSION", detail)
-        if submission["state"] not in (DRAFT, UNRESOLVED if store.settings.rejected_submission_takes_items else DRAFT):
+        reopened = submission["state"] == UNRESOLVED and store.settings.rejected_submission_takes_items
+        if submission["state"] != DRAFT and not reopened:
             raise errors.state("The review submission does not take items in its current state.")
         self._check_target(store, submission, target)
         readiness.check(store, target, [target], together=False)
@@ -165,10 +162,8 @@ class Items(Rules):
 
     def _check_target(self, store: AppleStore, submission: Row, target: Row) -> None:
         name, owner = target.type.removesuffix("s"), readiness.owner_of(store, target)
-        if (
-            owner is None
-            or (owner if owner.type == "apps" else catalog.app_of(store, owner)).id != submission.links["app"]
-        ):
+        app = catalog.app_of(store, owner) if owner and owner.type != "apps" else owner
+        if app is None or app.id != submission.links["app"]:
             raise errors.invalid_link(name, "The item does not belong to the app of the submission.")
         if target["platform"] and submission["platform"] not in (None, target["platform"]):
             raise errors.invalid_link(name, "The item is not for the platform of the submission.")

@@ -74,7 +74,7 @@ def _check_room(store: AppleStore, timeline: list[Row], row: Row) -> None:
 
 
 def _write(store: AppleStore, subscription: Row, timeline: list[Row], row: Row) -> None:
-    """A first price takes the place of what is in effect, and a change that of what is scheduled."""
+    """A price with no start date replaces those that have begun. One with a date replaces the scheduled one."""
     today = store.today()
     for old in [old for old in timeline if (_start(old) > today) == bool(row["startDate"])]:
         timeline.remove(old)
@@ -107,17 +107,20 @@ def check_inline(store: AppleStore, subscription: Row, rows: list[Row]) -> None:
             [errors.required_link(name) for name in ("subscription", "territory") if name not in row.links]
         )
         _check(store, subscription, row)
-        slot = _key(row), bool(row["startDate"])
-        if slot in seen:
-            raise _one_future_price() if slot[1] else errors.invalid_link("prices", f"{slot[0][0]} has two prices.")
-        seen.add(slot)
+        dated = bool(row["startDate"])
+        if (_key(row), dated) in seen:
+            if dated:
+                raise _one_future_price()
+            raise errors.invalid_link("prices", f"{row.links['territory']} has two prices.")
+        seen.add((_key(row), dated))
         if approved:
             _check_on_sale(store, subscription, row)
             _check_room(store, timelines[_key(row)], row)
 
 
 def write_inline(store: AppleStore, subscription: Row, rows: list[Row]) -> None:
-    store.attach(subscription, "prices", [], replace=not catalog.approved(subscription))
+    if not catalog.approved(subscription):  # Until then, the request replaces every price.
+        store.attach(subscription, "prices", [], replace=True)
     timelines = _timelines(store, subscription)
     for row in rows:
         _write(store, subscription, timelines[_key(row)], row)

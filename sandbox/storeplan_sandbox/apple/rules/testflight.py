@@ -58,7 +58,7 @@ def _app_id(row: Row) -> str:
 
 
 def _sides(row: Row, name: str, other: Row) -> tuple[Row, str, Row]:
-    """A link between two of these types is kept on one side: who keeps it, under which name, and to whom."""
+    """A many-to-many link is stored in only one of its two rows. Returns that row, its key there, and the other."""
     inverse = TYPES[row.type].rels[name].inverse
     return (other, inverse, row) if inverse else (row, name, other)
 

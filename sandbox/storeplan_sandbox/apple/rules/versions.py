@@ -25,6 +25,15 @@ def _duplicates(others: list[Row], version_string: str | None) -> list[Json]:
     return []
 
 
+def _still_editable(state: str) -> tuple[str, ...]:
+    """The attributes that can be changed once a version's text is locked."""
+    if state == values.REPLACED:
+        return ("downloadable",)
+    if state == values.LIVE:
+        return ("downloadable", "copyright")
+    return ("releaseType", "earliestReleaseDate")
+
+
 class Versions(Rules):
     def create(self, store: AppleStore, row: Row) -> None:
         app = store.one(row, "app")
@@ -67,10 +76,7 @@ class Versions(Rules):
     def update(self, store: AppleStore, row: Row, change: Change) -> None:
         state = row["appVersionState"]
         if state not in values.TEXT_EDITABLE:
-            free = {"downloadable"} if state == values.REPLACED else {"downloadable", "copyright"}
-            if state not in values.RELEASED:
-                free = {"releaseType", "earliestReleaseDate"}
-            _refuse_edits(name for name in change.attrs if name not in free)
+            _refuse_edits(name for name in change.attrs if name not in _still_editable(state))
         if state not in values.EDITABLE:
             _refuse_edits(change.links)
         others = [other for other in family.versions(store, store.one(row, "app"), row["platform"]) if other is not row]
@@ -125,11 +131,9 @@ class VersionLocalizations(library.Placing):
         super().update(store, row, change)
 
     def related(self, store: AppleStore, row: Row, name: str) -> list[Row]:
-        return (
-            keywords.rows(keywords.uses_in(store, row))
-            if name == "searchKeywords"
-            else super().related(store, row, name)
-        )
+        if name == "searchKeywords":
+            return keywords.rows(keywords.uses_in(store, row))
+        return super().related(store, row, name)
 
     def _check_whats_new(self, store: AppleStore, version: Row, attrs: Json) -> None:
         if family.is_first(store, version) and "whatsNew" in attrs:
@@ -149,7 +153,7 @@ def needs_demo_account(store: AppleStore, detail: Row) -> bool:
 
 
 def missing_contact(store: AppleStore, detail: Row | None) -> list[str]:
-    """What a review needs of the details and they lack."""
+    """The fields that a review needs and that these details do not have."""
     attrs = detail.attrs if detail else {}
     account = ("demoAccountName", "demoAccountPassword") if detail and needs_demo_account(store, detail) else ()
     return [name for name in (*CONTACT, *account) if not attrs.get(name)]

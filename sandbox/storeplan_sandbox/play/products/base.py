@@ -48,7 +48,11 @@ class Handler:
         return money.check_version(name, self.store.regions)
 
     def _key(self, named: Json, in_batch: bool = False) -> Key:
-        """The path may stand in for ids that the body leaves out, except in a batch. There, "-" fits any id."""
+        """The ids of the resource that a request names, which must agree with those in the URL.
+
+        A single request may leave its ids to the URL. An item of a batch has to give them all, and "-" in the URL then
+        matches any id.
+        """
         known = named if in_batch else self.path | named
         for name in ("packageName", *self.ids):
             if name not in known:
@@ -73,7 +77,7 @@ class Handler:
             raise
 
     def _check_parents(self, keys: Sequence[Key]) -> None:
-        """The spec keeps "-" for a batch that spans several parents."""
+        """By the spec, "-" in the URL is only for a batch whose items have different parents."""
         if self.settings.play_batch_takes_any_dash:
             return
         for depth, name in enumerate(self.ids, start=1):

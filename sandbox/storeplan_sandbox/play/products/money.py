@@ -125,9 +125,12 @@ def convert(price: Json, shift: Decimal, regions: Regions) -> Json:
 
 
 def _local_ending(amount: Decimal, local: Currency) -> Decimal:
+    """Rounds to a price that ends as prices in that currency do: 4.99, 499 or 500."""
     if local.ending == "cents":
-        step, less = Decimal("0.1") if amount < 10 else Decimal(1), Decimal("0.01")
+        step = Decimal("0.1") if amount < 10 else Decimal(1)
+        below_step = Decimal("0.01")
     else:
-        step = Decimal(10) ** max(amount.adjusted() - 1, 0)
-        less = Decimal(local.ending == "nines" and step > 1)
-    return min(max((amount / step).to_integral_value(ROUND_HALF_UP) * step - less, local.least), local.most)
+        step = Decimal(10) ** max(amount.adjusted() - 1, 0)  # Keeps two significant digits.
+        below_step = Decimal(1) if local.ending == "nines" and step > 1 else Decimal(0)
+    price = (amount / step).to_integral_value(ROUND_HALF_UP) * step - below_step
+    return min(max(price, local.least), local.most)

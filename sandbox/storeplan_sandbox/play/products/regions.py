@@ -71,7 +71,7 @@ def currency(code: str) -> Currency:
 
 
 _RETIRED = {"BG": "BGN", "HR": "HRK"}
-# A currency that one region has to itself begins with that region's code.
+# The code of a currency that only one region uses begins with that region's code, as JPY does with JP.
 _OWN = {code[:2]: code for code in _CURRENCIES if code not in _SHARED and code not in _RETIRED.values()}
 REGIONS = dict(sorted((_OWN | {region: code for code, text in _SHARED.items() for region in text.split()}).items()))
 

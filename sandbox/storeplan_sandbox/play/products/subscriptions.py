@@ -1,5 +1,7 @@
 """Subscriptions, their base plans, and the prices that existing subscribers pay."""
 
+from decimal import Decimal
+
 from storeplan_sandbox.play import errors
 from storeplan_sandbox.play.errors import invalid
 from storeplan_sandbox.play.products import checks, money
@@ -55,7 +57,7 @@ class Subscriptions(Products):
                 del self.catalogue.offers[name]
 
     def _note_prices(self, name: str, plan: Json) -> None:
-        """Someone is taken to have subscribed at every price that a published plan has had."""
+        """Records each new price of a published plan. We assume that every such price gains some subscribers."""
         cohorts = dict(self.catalogue.cohorts.get(name, {}))
         # Clients name the cut-off by their own clock, often in whole seconds.
         now = int(self.store.conditions.wall())
@@ -83,7 +85,7 @@ class Subscriptions(Products):
             raise invalid(f"An installments base plan needs {' and '.join(_COMMITMENT)}.")
         if old and (kind not in old or _immutable(old[kind]) != _immutable(terms)):
             raise invalid(f"The type, billing period and commitment of base plan {part['basePlanId']} are immutable.")
-        terms = {"timeExtension": "TIME_EXTENSION_ACTIVE"} | terms if kind == PREPAID else _renewal(terms)
+        terms = ({"timeExtension": "TIME_EXTENSION_ACTIVE"} | terms) if kind == PREPAID else _renewal(terms)
         return part | {kind: terms | {PERIOD: checks.respelled(period, self.settings.play_durations)}}
 
 
@@ -93,13 +95,19 @@ def _immutable(terms: Json) -> list[object]:
 
 def _renewal(terms: Json) -> Json:
     period = checks.length(terms[PERIOD])
-    usual_grace = 3 if period < 28 else 7 if period <= 30 else 14
+    usual_grace = _default_grace_days(period)
     terms = _RENEWAL_DEFAULTS | {"gracePeriodDuration": f"P{usual_grace}D"} | terms
     grace = _days(terms["gracePeriodDuration"], "grace period", min(int(period), 30))
     hold = _days(terms.get("accountHoldDuration", f"P{60 - grace}D"), "account hold", 60)
     if not 30 <= grace + hold <= 60:
         raise invalid("The sum of the grace period and the account hold must be between P30D and P60D.")
     return terms
+
+
+def _default_grace_days(period_days: Decimal) -> int:
+    if period_days < 28:
+        return 3
+    return 7 if period_days <= 30 else 14
 
 
 def _days(duration: str, noun: str, most: int) -> int:
