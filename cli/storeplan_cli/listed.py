@@ -11,7 +11,7 @@ _RETIRED = {"iw-IL": "he"}  # Google Play keeps a code that the web has dropped.
 
 @dataclass(slots=True)
 class CombinedListing:
-    """Locales are language tags. Where both stores say a thing, the first target has the word."""
+    """Locales are language tags. Where both stores have a value, the first target's is kept."""
 
     identifiers: dict[str, str] = field(default_factory=dict)
     values: dict[str, Json] = field(default_factory=dict)

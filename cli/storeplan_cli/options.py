@@ -33,7 +33,7 @@ Option = Callable[[Function], Function]
 
 
 def several(*options: Option) -> Option:
-    """Listed in this order."""
+    """Several options as one decorator. `--help` lists them in this order."""
 
     def decorate(function: Function) -> Function:
         for option in reversed(options):
@@ -64,7 +64,7 @@ new_app = several(
 
 
 def not_yaml(path: Path | None, option: str = "--out") -> None:
-    """With its own value forgotten, `--out` takes the manifest that follows it, and would write over that."""
+    """Catches a forgotten value: `plan --out storeplan.yaml` would otherwise write the plan over the manifest."""
     if path and path.suffix.lower() in (".yaml", ".yml"):
         raise click.BadParameter(
             f"`{path}` is named like a manifest, and this writes JSON. Name another file.", param_hint=option

@@ -33,9 +33,9 @@ def _decision(*own: options.Option) -> Callable[[options.Function], click.Comman
 
 
 def _run(name: str, stores: dict[str, dict[str, Any]], common: dict[str, Any]) -> None:
-    from storeplan_cli.work.decisions import Asked
+    from storeplan_cli.work.decisions import DecisionRequest
 
-    Asked(name, **common).run(stores)
+    DecisionRequest(name, **common).run(stores)
 
 
 @_decision(options.manifest, _bundle_id, _package, _platform, _track, _cancel_review)
@@ -86,6 +86,6 @@ def resubmit(platform: str | None, **common: Any) -> None:
 @_decision(click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path)), _package)
 def share(file: Path, **common: Any) -> None:
     """Get a link to an .aab or .apk from Google Play's internal app sharing."""
-    from storeplan_cli.work.decisions import Asked
+    from storeplan_cli.work.decisions import DecisionRequest
 
-    Asked("share", **common).share(file)
+    DecisionRequest("share", **common).share(file)

@@ -29,13 +29,14 @@ def moment(written: str) -> float:
 
 
 def territories(written: str) -> set[str | None]:
-    for each in (each for each in _words(written) if not territory(each)):
-        raise bad_input("bad-value", f"`{each}` is not a territory.", remedy="Write a code such as US or DEU.")
+    for each in _words(written):
+        if not territory(each):
+            raise bad_input("bad-value", f"`{each}` is not a territory.", remedy="Write a code such as US or DEU.")
     return set(map(territory, _words(written)))
 
 
 def speaks(language: str, written: str) -> bool:
-    """`de` covers `de_AT`."""
+    """Whether a review's language is among the written ones. `de` covers `de_AT`."""
     own, *asked = (f"{each.lower().replace('_', '-')}-" for each in (language, *_words(written)))
     return own.startswith(tuple(asked))
 

@@ -114,6 +114,20 @@ def _check_whole(manifest: Manifest, tree: Map, site: Website) -> None:
         found.warn("site-in-folder", message, web.at["url"], "Publish that folder at the top as well.")
 
 
+def _filled_from(default: Language, own: Language) -> Language:
+    inherited = dict(default.texts)
+    if "description" in own.texts:
+        inherited.pop("tagline", None)  # A translated page is better with no tagline than with a foreign one.
+    return Language(
+        own.tag,
+        inherited | dict(own.texts),
+        own.words,
+        own.icon or default.icon,
+        own.screenshots or default.screenshots,
+        own.privacy_url or default.privacy_url,
+    )
+
+
 class _Languages:
     def __init__(self, manifest: Manifest, web: Map, said: CombinedListing, texts: Texts) -> None:
         self._manifest, self._web, self._said, self._texts = manifest, web, said, texts
@@ -133,8 +147,13 @@ class _Languages:
         return [first, *others]
 
     def _language(self, tag: str, icon: Picture | None, first: Language | None) -> Language:
+        """`first` is the default language, which fills the gaps of the others. It is None while that one is read."""
         values, media = self._said.locales.get(tag, {}), self._said.media.get(tag, {})
-        blocks = [*([] if first else [self._web]), self._blocks.get(tag, Map(self._web.origin))]
+        blocks = [self._blocks.get(tag, Map(self._web.origin))]
+        privacy_url = values.get("privacy_url") or ""
+        if not first:
+            blocks.insert(0, self._web)
+            privacy_url = privacy_url or self._web.get("privacy_url", "")
         own = {key: declared.value for key, declared in self._texts.fields(blocks, _TEXTS, tag).items()}
         own |= {key: values.get(key) for key in ("name", "description")}
         own["tagline"] = values.get("subtitle") or values.get("short_description")
@@ -142,21 +161,8 @@ class _Languages:
         slot = next((slot for start in _SLOTS for slot in media if slot.startswith(start)), "")
         shots = [self._picture(each) for each in media.get(slot, ())[:MAX_SCREENSHOTS]]
         icon = icon or next(map(self._picture, media.get("icon", ())), None)
-        privacy_url = values.get("privacy_url") or ("" if first else self._web.get("privacy_url", ""))
-        if not first:
-            return Language(tag, texts, self._words(tag, blocks), icon, shots, privacy_url)
-        if "description" in texts:  # A page in its own language is better with no tagline than with a foreign one.
-            inherited = {key: each for key, each in first.texts.items() if key != "tagline"}
-        else:
-            inherited = dict(first.texts)
-        return Language(
-            tag,
-            inherited | texts,
-            self._words(tag, blocks),
-            icon or first.icon,
-            shots or first.screenshots,
-            privacy_url or first.privacy_url,
-        )
+        language = Language(tag, texts, self._words(tag, blocks), icon, shots, privacy_url)
+        return _filled_from(first, language) if first else language
 
     def _words(self, tag: str, blocks: Sequence[Map]) -> dict[str, LocalText]:
         rules = dict.fromkeys(WORDS, Rule(form=ONE_LINE))

@@ -14,7 +14,7 @@ def ask(plan: Plan, given: Sequence[Grant]) -> list[Grant] | None:
     grants = list(given)
     changes = list(plan.changes)
     click.echo(err=True)
-    # Overwrites first: what is held back for want of that class needs no other.
+    # `overwrite` is asked first. If it is declined, those values are held back and need no other class.
     for approval in sorted(Approval, key=lambda each: each != Approval.OVERWRITE):
         if number := sum(approval in ungranted(change, grants) for change in changes):
             otherwise = "hold those values back" if approval == Approval.OVERWRITE else "stop"

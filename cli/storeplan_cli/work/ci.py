@@ -85,7 +85,7 @@ def _forge() -> Forge:
 
 
 def _prepare(out: Path) -> None:
-    """All that the folder holds is uploaded, and the next job trusts it."""
+    """The artifact's folder must start empty: all that it holds is uploaded, and the next job trusts it."""
     not_through_link(out).mkdir(parents=True, exist_ok=True)
     if any(out.iterdir()):
         raise bad_input("bad-path", f"`{out}` is not empty.", remedy="Name a new folder for `--out`.")

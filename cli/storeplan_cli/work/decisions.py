@@ -25,7 +25,9 @@ _ANY_APP = " "  # Only a wildcard matches it.
 
 
 @dataclass(frozen=True)
-class Asked:
+class DecisionRequest:
+    """A one-time decision as the command line gave it."""
+
     name: str
     only: tuple[str, ...]
     account: str
@@ -136,7 +138,7 @@ class Asked:
         return any(selects(self._options.selection, address) for address in addresses)
 
     def _unreached(self, manifest: Manifest, name: str, lacking: list[str]) -> Iterator[Verdict]:
-        """A fault may hide that the app is on one more store, where the rollout would then go on unmentioned."""
+        """A failure for each store that the manifest's errors may hide, so that no rollout goes on unnoticed."""
         app, unread = manifest.tree.child("apps").child(name), _unread(manifest)
         for store in (STORES[key] for key in lacking):
             address = f"{name}/{store.key}"
@@ -166,7 +168,7 @@ def _may_hide_anything(manifest: Manifest) -> bool:
 
 
 def _unread(manifest: Manifest) -> bool:
-    """The schema drops single keys. Any other error of loading may have cost a whole file."""
+    """Whether a whole file may be missing from the tree. A schema error drops one key; others can drop a file."""
     lost = any(each.severity == "error" and each.code not in _SCHEMA_FAULTS for each in manifest.found)
     return lost or bool(manifest.tree.faulty)
 

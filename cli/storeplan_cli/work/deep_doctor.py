@@ -58,16 +58,19 @@ def _lines(examined: Examined, ink: Ink) -> Iterator[str]:
             troubles.setdefault((area.verdict, message), []).append(area)
     yield from (line(verdict, f"{names(own)}: {message}") for (verdict, message), own in troubles.items())
     for each in examined.oddities:
-        yield line("odd", f"{each.check}{f' at {each.place}' * bool(each.place)}: {each.detail}")
+        place = f" at {each.place}" if each.place else ""
+        yield line("odd", f"{each.check}{place}: {each.detail}")
     yield ""
 
 
 def _exit(examined: Sequence[Examined]) -> Exit:
     verdicts = {area.verdict for each in examined for area in each.areas}
-    endings = (
-        (any(each.listener is None for each in examined), Exit.BAD_INPUT),
-        ("failed" in verdicts, Exit.FAILED),
-        ("later" in verdicts, Exit.LATER),
-        (any(each.oddities for each in examined), Exit.DIFFERENCES),
-    )
-    return next((code for holds, code in endings if holds), Exit.DONE)
+    if any(each.listener is None for each in examined):
+        return Exit.BAD_INPUT
+    if "failed" in verdicts:
+        return Exit.FAILED
+    if "later" in verdicts:
+        return Exit.LATER
+    if any(each.oddities for each in examined):
+        return Exit.DIFFERENCES
+    return Exit.DONE

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from types import MappingProxyType
+from typing import NamedTuple
 
 from storeplan.api import (
     SET,
@@ -101,25 +102,30 @@ class StoreApply(Action):
         result = await call.stores.apply(_selection(args), _listed(args["allow"]), edit)
         changed = [each.change.address for each in result.outcomes if each.status == "done"]
         said = f"Applied {counted(len(changed), 'change')}." if changed else "Nothing differed."
-        left: list[tuple[str, str, str]] = [(each.status, each.address, each.message) for each in result.problems]
+        unfinished = [_Unfinished(each.status, each.address, each.message) for each in result.problems]
         for each in result.outcomes:
             if each.status != "done":
-                left.append(
-                    (
-                        "later" if each.block and each.block.waiting_helps else each.status,
-                        each.change.address,
-                        each.message,
-                    )
-                )
+                status = "later" if each.block and each.block.waiting_helps else each.status
+                unfinished.append(_Unfinished(status, each.change.address, each.message))
         if result.interrupted:
-            left.append(("later", "The apply", "Interrupted."))
-        if not left:
+            unfinished.append(_Unfinished("later", "The apply", "Interrupted."))
+        if not unfinished:
             return ActionResult({"changed": changed}, said)
-        status, address, why = min(left, key=lambda each: (each[0] != "failed", each[0] in ("later", "skipped")))
+        worst = min(unfinished, key=_Unfinished.rank)
         # The engine's messages speak of the command line.
-        why = re.sub(r"Read it, then apply with `--allow (\S+)`", r"Give this action `allow: [\1]`", why)
+        why = re.sub(r"Read it, then apply with `--allow (\S+)`", r"Give this action `allow: [\1]`", worst.message)
         why = why.replace("`--allow overwrite`", "`allow: [overwrite]`")
-        raise _fault(status, f"{said + ' ' if changed else ''}{address}: {why}", bool(changed))
+        raise _fault(worst.status, f"{said + ' ' if changed else ''}{worst.address}: {why}", bool(changed))
+
+
+class _Unfinished(NamedTuple):
+    status: str
+    address: str
+    message: str
+
+    def rank(self) -> int:
+        """Failures come first, and what only has to wait comes last."""
+        return {"failed": 0, "later": 2, "skipped": 2}.get(self.status, 1)
 
 
 def _widen(version: str, rollout: str, tree: Map) -> None:

@@ -48,7 +48,7 @@ def relative(path: Path, start: Path | str) -> str:
 
 
 def not_through_link(path: Path) -> Path:
-    """For whatever is written. A pull request can commit a link under the name that a command will write to."""
+    """Checks a path before writing to it. A pull request could commit a link there, to a key or out of the checkout."""
     named = Path(os.path.abspath(path))  # noqa: PTH100
     root = next((each for each in named.parents if (each / ".git").exists()), Path.cwd())
     if _within(named, root):
@@ -192,7 +192,7 @@ def _beside(origin: Origin) -> Path:
 
 
 def _respelt(path: Path) -> str:
-    """macOS finds a name in any case and either form of its accents, so such a slip first shows on a runner."""
+    """Names a file that differs only in case or in Unicode form. macOS accepts such a name, and a runner does not."""
     while not os.path.lexists(path.parent):
         path = path.parent
     with suppress(OSError):

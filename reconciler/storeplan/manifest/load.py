@@ -104,10 +104,9 @@ def _gather(root: Path, files: Files, found: Diagnostics) -> Map:
                     seen.add(included.resolve())
                     waiting.append((included, at))
             # Any file may say its format, and keep anchors under `x-` keys.
-            for key in [
-                key for key in tree if key.startswith("x-") or (key == "format" and merged.get(key) == tree[key])
-            ]:
-                del tree[key]
+            for key in list(tree):
+                if key.startswith("x-") or (key == "format" and merged.get(key) == tree[key]):
+                    del tree[key]
             _merge(merged, tree, owned, found)
     return merged
 

@@ -8,10 +8,17 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import yaml
-from yaml.events import AliasEvent, CollectionEndEvent, DocumentStartEvent, MappingStartEvent, NodeEvent, ScalarEvent
+from yaml.events import (
+    AliasEvent,
+    CollectionEndEvent,
+    CollectionStartEvent,
+    DocumentStartEvent,
+    MappingStartEvent,
+    ScalarEvent,
+)
 
 from storeplan.core.diagnostic import BadInput, Diagnostic, Diagnostics, Origin, bad_input
 from storeplan.manifest.tree import Map, Seq
@@ -28,8 +35,16 @@ _WORDS = {
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _TIGHT_COMMENT = re.compile(r" #[^\s#]")
 _NO_VALUE = object()
-_Anchored = tuple[Any, int, int, int]  # A value, and how many values, levels and characters it has.
 _origin: Callable[[tuple[Any, ...]], Origin] = partial(tuple.__new__, Origin)  # Twice as quick as `Origin(…)`.
+
+
+class _Anchored(NamedTuple):
+    """A value with an anchor, and its size."""
+
+    value: Any
+    nodes: int
+    height: int  # Its levels of nesting.
+    characters: int
 
 
 class _MergeKey(str):
@@ -68,7 +83,7 @@ class Parser:
                 "yaml-syntax",
                 f"This is not valid YAML: {error.problem}{f' {error.context}' if error.context else ''}.",
                 Origin(file, mark.line + 1, mark.column + 1) if mark else Origin(file),
-                _unseen(text, mark.line if mark else 0)
+                _invisible_cause(text, mark.line if mark else 0)
                 or "Indent with spaces, and put quotes around text that holds `: ` or starts with a symbol.",
             ) from None
         except yaml.reader.ReaderError as error:
@@ -77,61 +92,72 @@ class Parser:
             raise bad_input("yaml-syntax", message, Origin(file, line), "Remove it.") from None
 
     def _build(self, text: str, file: str) -> Any:
+        # The lines are needed only to warn of a value that ` #word` cuts short, and most files have none.
         lines = text.split("\n") if _TIGHT_COMMENT.search(text) else None
         anchors: dict[str, _Anchored] = {}
         stack: list[_Open] = []
         root = None
-        documents = 0
+        has_document = False
         events = iter(yaml.CSafeLoader(text).get_event, None)
         for event in events:
-            value: Any
             if stack and not lines:
                 event = self._pairs(stack[-1], event, events, file)
-            if isinstance(event, NodeEvent):
-                mark: Any = event.start_mark
-                at = _origin((file, mark.line + 1, mark.column + 1, "", ""))
-                size, height = 1, 0
-                if isinstance(event, AliasEvent):
-                    value, size, height = self._recall(anchors, event.anchor, at)
-                elif event.tag:  # type: ignore[attr-defined]
-                    raise bad_input(
-                        "yaml-tag", "Tags are not allowed.", at, "Put quotes around text that starts with `!`."
-                    )
-                self._nodes += size
-                if self._nodes > MAX_NODES:
-                    raise _too_much(f"more than {MAX_NODES:,} values once aliases are expanded", at)
-                if isinstance(event, ScalarEvent):
-                    value = event.value
-                    is_key = bool(stack) and stack[-1].key is None and type(stack[-1].node) is Map
-                    if not event.style and not is_key:
-                        value = self._plain(event, at, lines, stack)
-                    elif value == "<<" and not event.style:
-                        value = _MergeKey(value)
-                    if event.anchor:
-                        anchors[event.anchor] = value, 1, 0, len(event.value)
-                elif len(stack) + max(height, 1) > MAX_DEPTH:
-                    raise _too_much(f"more than {MAX_DEPTH} levels of nesting", at)
-                elif not isinstance(event, AliasEvent):
-                    node = Map(at) if isinstance(event, MappingStartEvent) else Seq(at)
-                    stack.append(_Open(node, event.anchor, self._nodes - 1, mark.index + self._repeated))
-                    continue
+            if isinstance(event, ScalarEvent):
+                at = self._count_node(event, file)
+                value, height = self._scalar(event, at, lines, stack), 0
+                if event.anchor:
+                    anchors[event.anchor] = _Anchored(value, 1, 0, len(event.value))
+            elif isinstance(event, AliasEvent):
+                at = _start_of(event, file)
+                value, height = self._recall(anchors, event.anchor, at, len(stack))
+            elif isinstance(event, CollectionStartEvent):
+                stack.append(self._open(event, file, len(stack)))
+                continue
             elif isinstance(event, CollectionEndEvent):
                 closed = stack.pop()
                 value, at, height = _close(closed), closed.node.origin, closed.height
                 if closed.anchor:
                     length = cast(Any, event.end_mark).index + self._repeated - closed.start
-                    anchors[closed.anchor] = value, self._nodes - closed.nodes_before, height, length
+                    anchors[closed.anchor] = _Anchored(value, self._nodes - closed.nodes_before, height, length)
             else:
-                documents += isinstance(event, DocumentStartEvent)
-                if documents > 1:
-                    second = Origin(file, event.start_mark.line + 1 if event.start_mark else 0)
-                    raise bad_input("yaml-syntax", "A second document starts here.", second, "Remove this `---`.")
+                if isinstance(event, DocumentStartEvent):
+                    if has_document:
+                        second = Origin(file, _start_of(event, file).line)
+                        raise bad_input("yaml-syntax", "A second document starts here.", second, "Remove this `---`.")
+                    has_document = True
                 continue
             if stack:
                 self._attach(stack[-1], value, at, height)
             elif value is not _NO_VALUE:
                 root = value
         return root
+
+    def _count_node(self, event: ScalarEvent | CollectionStartEvent, file: str) -> Origin:
+        """Counts a new value towards the limit, and returns where it starts."""
+        at = _start_of(event, file)
+        if event.tag:
+            raise bad_input("yaml-tag", "Tags are not allowed.", at, "Put quotes around text that starts with `!`.")
+        self._add_nodes(1, at)
+        return at
+
+    def _add_nodes(self, count: int, at: Origin) -> None:
+        self._nodes += count
+        if self._nodes > MAX_NODES:
+            raise _too_much(f"more than {MAX_NODES:,} values once aliases are expanded", at)
+
+    def _open(self, event: CollectionStartEvent, file: str, depth: int) -> _Open:
+        at = self._count_node(event, file)
+        _check_depth(depth + 1, at)
+        node = Map(at) if isinstance(event, MappingStartEvent) else Seq(at)
+        return _Open(node, event.anchor, self._nodes - 1, cast(Any, event.start_mark).index + self._repeated)
+
+    def _scalar(self, event: ScalarEvent, at: Origin, lines: list[str] | None, stack: list[_Open]) -> Any:
+        if event.style:  # In quotes, or a block of text.
+            return event.value
+        is_key = bool(stack) and stack[-1].key is None and type(stack[-1].node) is Map
+        if not is_key:
+            return self._plain(event, at, lines, stack)
+        return _MergeKey(event.value) if event.value == "<<" else event.value
 
     def _pairs(self, parent: _Open, event: Any, events: Iterator[Any], file: str) -> Any:
         """Takes a run of simple `key: text` lines, which is most of a large manifest. Returns the event after it."""
@@ -151,14 +177,18 @@ class Parser:
             event = next(events)
         return event
 
-    def _recall(self, anchors: dict[str, _Anchored], name: str | None, at: Origin) -> tuple[Any, int, int]:
+    def _recall(self, anchors: dict[str, _Anchored], name: str | None, at: Origin, depth: int) -> tuple[Any, int]:
+        """The value that an alias stands for, and its height. It counts towards each limit as if written out."""
         if name not in anchors:
             remedy = f"Define `&{name}` earlier, outside this value, or put quotes around text that starts with `*`."
             raise bad_input("yaml-alias", f"The alias `*{name}` leads nowhere.", at, remedy)
-        self._repeated += anchors[name][3]
+        anchored = anchors[name]
+        self._repeated += anchored.characters
         if self._repeated > MAX_CHARACTERS:
             raise _too_much(f"aliases that stand for more than {MAX_CHARACTERS:,} characters", at)
-        return anchors[name][:3]
+        self._add_nodes(anchored.nodes, at)
+        _check_depth(depth + max(anchored.height, 1), at)
+        return anchored.value, anchored.height
 
     def _plain(self, event: ScalarEvent, at: Origin, lines: list[str] | None, stack: list[_Open]) -> Any:
         text = event.value
@@ -207,6 +237,16 @@ class Parser:
             node.at[key] = key_at
 
 
+def _start_of(event: Any, file: str) -> Origin:
+    mark = event.start_mark
+    return _origin((file, mark.line + 1, mark.column + 1, "", ""))
+
+
+def _check_depth(depth: int, at: Origin) -> None:
+    if depth > MAX_DEPTH:
+        raise _too_much(f"more than {MAX_DEPTH} levels of nesting", at)
+
+
 def _typed(text: str) -> str | int | None:
     return int(text) if text[-1].isdigit() and _INTEGER.fullmatch(text) else _WORDS.get(text, text)
 
@@ -221,8 +261,8 @@ def _close(closed: _Open) -> Map | Seq:
     return node
 
 
-def _unseen(text: str, near: int) -> str:
-    """A cause that an editor does not show. The parser may notice it a line late."""
+def _invisible_cause(text: str, near: int) -> str:
+    """Names a tab or a no-break space on the faulty line, or on the one before: the parser may notice it late."""
     first = max(near - 1, 0)
     for number, line in enumerate(text.split("\n", near + 1)[first : near + 1], first + 1):
         if found := re.search(r"^ *[\t\xa0]|\w:\xa0", line):

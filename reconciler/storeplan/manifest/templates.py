@@ -63,13 +63,13 @@ class Templates:
         return tree
 
     def fill(self, value: Any, origin: Origin, named_at: Origin) -> Any:
-        """What was read at `origin` from a file that the manifest names at `named_at`, as that entry's app has it."""
+        """Fills in the app's values in what was read from a file. `named_at` is where the manifest names that file."""
         if not named_at.app:
             return value
         return self._filled(value, origin._replace(app=named_at.app, template=self.owner(named_at)))
 
     def owner(self, named_at: Origin) -> str:
-        """The template whose files an entry names. Those at a path with a placeholder are the app's own."""
+        """The template that the file named here belongs to. Empty if the path has a placeholder."""
         return "" if named_at in self._varying else named_at.template
 
     def report_unused(self) -> None:
@@ -100,7 +100,11 @@ class Templates:
         return value.replace("$${", "${")
 
     def _merged(self, layers: list[tuple[Map, str]], app: str) -> Map:
-        """Keys are filled first, so that an app overrides `${app}.pro` as `acme.pro`. What it overrides is not."""
+        """Lays each block over those before it.
+
+        Placeholders in keys are filled first, so that an app can override `${app}.pro` by writing `acme.pro`.
+        A value that is overridden is never filled, so it may use a placeholder that the app does not set.
+        """
         said: dict[str, list[tuple[Any, Origin]]] = {}
         for block, template in layers:
             here: dict[str, Origin] = {}
@@ -111,11 +115,11 @@ class Templates:
                     self._found.error("duplicate-key", message, at, "Keep one of them.")
                 said.setdefault(key, []).append((value, at))
         merged = Map(Origin(*layers[-1][0].origin[:3], app, layers[-1][1]))
-        for key, voices in said.items():
-            value, at = voices[-1]
+        for key, entries in said.items():
+            value, at = entries[-1]
             unfilled = self._unfilled
-            if len(voices) > 1 and all(isinstance(each, Map) for each, _ in voices):
-                value = self._merged([(each, origin.template) for each, origin in voices], app)
+            if len(entries) > 1 and all(isinstance(each, Map) for each, _ in entries):
+                value = self._merged([(each, origin.template) for each, origin in entries], app)
             else:
                 value = self._filled(value, at)
             if isinstance(value, Map) or unfilled == self._unfilled:
@@ -170,7 +174,7 @@ class Templates:
     def _refuse(self, match: re.Match[str], at: Origin) -> None:
         self._unfilled += 1
         self._spend(100, 0, at)  # A fault costs more to find and to hold than a value does.
-        if not at.column:  # Only a text file's place has none, and only there do the text's lines match the file's.
+        if not at.column:  # It is in a text file, whose lines are the text's lines. YAML origins have a column.
             at = at._replace(line=at.line + match.string.count("\n", 0, match.start()))
         if not (name := match["name"]):
             self._found.error("bad-placeholder", "`${` is not followed by a value's name and `}`.", at, _NO_LOGIC)

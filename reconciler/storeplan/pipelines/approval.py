@@ -1,4 +1,9 @@
-"""What the plans of merged requests allow, taken together. Pure."""
+"""What the plans of merged pull requests allow, taken together. Nothing here reads or writes.
+
+Merging a request approves the plan in its comment, field by field: each field is a `PlanItem`. An item that needs a
+class, such as `publish`, also needs that label. An item stays approved until it is "spent": it was sent, or someone
+has overruled it. Until then it is pending, and each later job tries it again.
+"""
 
 import glob
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,9 +22,10 @@ from storeplan.workflows.consent import Consent
 
 @dataclass(frozen=True)
 class ReviewedPlan:
-    """A request's plan. Only labels from after the labelling `since` were put on this plan.
+    """A request's plan.
 
-    `spent` has a bit for each of the plan's items, which is set once that item approves nothing any more.
+    `since` is the id of the last labelling before this plan appeared. Only later labels approve it.
+    `spent` is a bit set: bit N is set once the plan's Nth item approves nothing any more.
     """
 
     number: int
@@ -55,7 +61,7 @@ class PlanItem(NamedTuple):
 
     @property
     def promised(self) -> bool:
-        """What only a further decision could free, such as a halted rollout, is not approved ahead of it."""
+        """Whether a merge approves it. That is so unless its block takes a person's decision, as a halt does."""
         return all(block.passes for block in (self.change.blocked, self.field and self.field.blocked) if block)
 
     def covers(self, later: "PlanItem") -> bool:
@@ -69,7 +75,7 @@ class PlanItem(NamedTuple):
 
 
 def _items(reviewed: ReviewedPlan) -> Iterator[PlanItem]:
-    """Those that are not spent. A ladder's rung that happened to be due is none: an earlier request approved it."""
+    """The items that are not spent. A ladder's rung that was due anyway is left out: an earlier request approved it."""
     pairs = ((change, each) for change in reviewed.plan.changes for each in change.fields or [None])
     for place, (change, field) in enumerate(pairs):
         is_spent = reviewed.spent >> place & 1
@@ -78,14 +84,14 @@ def _items(reviewed: ReviewedPlan) -> Iterator[PlanItem]:
 
 
 def plan_id(plan: Plan) -> str:
-    """Of what would be sent, and where. Moved lines and the state of a wait leave it, and so the labels, alone."""
+    """A digest of what would be sent, and where. Labels count while it stays the same, as it does when lines move."""
     items = sorted(_items(ReviewedPlan(0, 0, plan)), key=lambda each: each.slot)
     targets = sorted((each.address, each.identifier, each.endpoint) for each in plan.targets)
     return digest([targets, [(each.slot, each._values(), sorted(each.needs), each.promised) for each in items]])[:32]
 
 
 def in_force(plans: Iterable[ReviewedPlan]) -> list[PlanItem]:
-    """Oldest first. A later plan has the last word on a field, unless it only repeats what is approved."""
+    """`plans` come oldest first. A later plan replaces an earlier one's field, unless it only shows it again."""
     chosen: dict[Slot, PlanItem] = {}
     identifiers: dict[str, str] = {}
     for reviewed in plans:
@@ -101,7 +107,7 @@ def in_force(plans: Iterable[ReviewedPlan]) -> list[PlanItem]:
 
 
 def sendable(items: Iterable[PlanItem]) -> list[PlanItem]:
-    """Without `overwrite` only that field stays out. For any other missing class the apply refuses the app."""
+    """Leaves out the fields that lack the label `overwrite`. Any other missing label makes the apply refuse the app."""
     return [each for each in items if Approval.OVERWRITE not in each.lacking]
 
 
@@ -118,7 +124,7 @@ def consent_for(items: Sequence[PlanItem]) -> Consent:
     }
     grants = dict.fromkeys(Grant(need, glob.escape(item.change.address)) for item in items for need in item.needs)
     lacking = [(need, item.change.address) for item in items for need in item.lacking]
-    # A pattern also covers what is below it, and that may be another request's.
+    # A grant for an address also covers the addresses below it. It is dropped if one of those lacks its own label.
     safe = [
         grant
         for grant in grants
@@ -136,7 +142,7 @@ def _changes(items: Iterable[PlanItem]) -> tuple[Change, ...]:
 
 
 def unfinished(items: Sequence[PlanItem], result: Result) -> list[PlanItem]:
-    """An approval is spent once its change is made, so that it cannot undo a later edit in the console."""
+    """The items that stay approved. A change that was made is not among them, or it could undo a later console edit."""
     unread = [glob.escape(problem.address) for problem in result.problems]
     ended = {
         (outcome.change.address, name): outcome
@@ -156,13 +162,14 @@ def unfinished(items: Sequence[PlanItem], result: Result) -> list[PlanItem]:
     addresses = {address for address, _ in left}
 
     def awaits_its_build(item: PlanItem) -> bool:
-        """A ladder is for the build that its release gets in the end, which the next apply job may make anew."""
+        """A ladder approved before its build was known stays approved while its release does: the build may change."""
         return item.change.generation == UNKNOWN and item.change.address.rpartition("/")[0] in addresses
 
     return [each for each in items if each.slot in left or awaits_its_build(each)]
 
 
 def spent_but_for(left: Sequence[PlanItem], reviewed: ReviewedPlan) -> ReviewedPlan:
+    """The plan with every item marked as spent, except those in `left`."""
     kept = {each.place for each in left if each.source is reviewed}
     newly = sum(1 << each.place for each in _items(reviewed) if each.place not in kept)
     return replace(reviewed, spent=reviewed.spent | newly)

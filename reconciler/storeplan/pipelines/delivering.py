@@ -1,4 +1,4 @@
-"""The jobs that write. Both take up every merge since the last one, so a run that was dropped loses nothing."""
+"""The jobs that write: `apply` and `finish`. Both cover every merge since the last job, in case one was dropped."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -58,7 +58,7 @@ def finish(job: CiJob) -> JobResult:
 
 
 def _begin(job: CiJob) -> Ledger | None:
-    """None if a later commit has been applied. Jobs need not run in order, and an old one can be run again."""
+    """Restores the ledger. Returns None if a later commit has been applied, as when an old job is run again."""
     job.check_default_branch()
     job.check_checkout()
     ledger = restore(job)
@@ -83,12 +83,12 @@ def _deliver(job: CiJob, ledger: Ledger, merging: bool, stalled: bool = False) -
     faults = list(_faults(job, result, left, doubts if has_news else [], unreviewed_is_red=merging or stalled))
     faults += binaries.after_apply(ledger, lacking) if merging else binaries.after_finish(job, ledger, lacking)
     ending = _ending(result, faults)
-    ending.found += _note(job, plans)
+    ending.found += _record_in_comments(job, plans)
     return ending
 
 
-def _note(job: CiJob, plans: Sequence[ReviewedPlan]) -> Iterator[Diagnostic]:
-    """A locked conversation, say, is no reason to fail an apply."""
+def _record_in_comments(job: CiJob, plans: Sequence[ReviewedPlan]) -> Iterator[Diagnostic]:
+    """Records in each request's comment what was sent. A failure, such as a locked conversation, is only a warning."""
     for each in plans:
         try:
             note_spent(job, each)
@@ -128,7 +128,8 @@ def _lacking_files(result: Result, left: Sequence[PlanItem]) -> list[Outcome]:
 
 def _ending(result: Result, faults: Sequence[Diagnostic]) -> JobResult:
     code = result.exit
-    # The finish job comes back for these. A problem of no app is the loss of the state, which is no waiting.
+    # What only has to wait leaves the job green, since `finish` comes back for it. A problem with no address means
+    # that the state was lost, which waiting does not mend.
     if code in (Exit.DIFFERENCES, Exit.LATER) and all(each.address for each in result.problems):
         code = exit_for(firing_statuses(result.firings))
     if code is not Exit.INTERRUPTED and any(each.severity == "error" for each in faults):
@@ -140,7 +141,7 @@ def _ending(result: Result, faults: Sequence[Diagnostic]) -> JobResult:
         *(_trouble(each.change.address, each.status, each.message) for each in failed_changes),
     ]
     said = [f"{each.message} {each.remedy}".strip() for each in faults]
-    # The engine's own way out speaks of flags, and here there are labels.
+    # The engine's messages about approvals name `--allow`. A pipeline uses labels, so `faults` replaces them.
     shown = replace(result, problems=tuple(failed))
     report = markdown(replace(result_outline(shown), approvals={}), SUMMARY_LIMIT)
     summary = "\n\n".join([*(f"> {prose(each)}" for each in said), report])
@@ -172,7 +173,9 @@ def _faults(
             message = f"{problem.address}: A change now needs a class that its plan did not, so nothing was written."
             yield Diagnostic("unapproved", message, remedy=anew)
     if outside := approval.unreviewed(result):
-        named = ", ".join(each.address for each in outside[:_MOST_NAMED]) + ", …" * (len(outside) > _MOST_NAMED)
+        named = ", ".join(each.address for each in outside[:_MOST_NAMED])
+        if len(outside) > _MOST_NAMED:
+            named += ", …"
         message = f"Not sent, since no reviewed plan has them: {counted(len(outside), 'change')} ({named})."
         severity: Severity = "error" if doubts or unreviewed_is_red else "warning"
         yield Diagnostic("unreviewed", " ".join([message, *doubts[-_MOST_NAMED:]]), None, anew, severity)

@@ -163,7 +163,7 @@ class Forge(ABC):
     @property
     @abstractmethod
     def run(self) -> str:
-        """By which this job's artifact is found."""
+        """The id by which this job's artifact is found."""
 
     @abstractmethod
     def trigger(self) -> PullRequest:

@@ -118,14 +118,16 @@ class GitLab(Forge):
         listed = self.pages(f"{self._project}/pipelines", ref=self.default_branch, order_by="updated_at")
         own = islice((each for each in listed if each["source"] in _OWN_SOURCES), _SEARCHED)
         jobs: list[Json] = []
-        beyond = 0
+        since_first_found = 0
         for pipeline in own:
             jobs += [
                 each
                 for each in self._jobs(pipeline["id"], include_retried=True)
                 if each["name"] in names and not each["tag"] and each["finished_at"] and each.get("artifacts_file")
             ]
-            if (beyond := beyond + bool(jobs)) > _OVERLAP:
+            if jobs:
+                since_first_found += 1
+            if since_first_found > _OVERLAP:
                 break
         return self.artifact(max(jobs, key=lambda each: each["finished_at"])["id"], name) if jobs else None
 

@@ -69,7 +69,7 @@ class JobResult:
     found: list[Diagnostic] = field(default_factory=list)
 
     def then(self, later: "JobResult") -> "JobResult":
-        """Of a job with two parts. The first one that did not end well gives the exit code."""
+        """Joins the results of a job's two parts. The first one that did not end well gives the exit code."""
         summary = "\n\n".join(filter(None, (self.summary, later.summary)))
         code = later.exit if self.exit is Exit.DONE else self.exit
         return JobResult(code, summary, [*self.lines, *later.lines], [*self.found, *later.found])

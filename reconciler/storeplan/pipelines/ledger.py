@@ -22,12 +22,12 @@ _ADDED_LATER = ("apply_lacked_binary", "apply_started", "watching", "signed")  #
 class Ledger:
     base: str = ""  # The last commit that was applied with nothing left over.
     seen: str = ""  # The last commit whose request was looked up.
-    doubtful: list[str] = field(default_factory=list)  # Commits with no reviewed plan, while they may matter.
+    doubtful: list[str] = field(default_factory=list)  # Commits for which no reviewed plan was found yet.
     pending: list[ReviewedPlan] = field(default_factory=list)  # Oldest first.
     saved: float = 0
-    apply_lacked_binary: bool = False  # The last apply job did not have it either, so starting another would not help.
+    apply_lacked_binary: bool = False  # The last apply job lacked a binary, so starting it again would not help.
     apply_started: float = 0  # When `finish` last started the apply job.
-    watching: bool = False  # A ladder or a flow is under way, whose waiting must not outlast a missed halt.
+    watching: bool = False  # A ladder or a flow is under way, so each job signs the record. See `take_over`.
     signed: str = ""  # The run that had last signed the record when this was saved.
 
 
@@ -69,7 +69,7 @@ def restore(job: CiJob) -> Ledger:
 
 
 def save(job: CiJob, ledger: Ledger) -> None:
-    """Names each file that goes, so that the keys and codes under `private/` never do."""
+    """Fills the artifact's folder file by file. Copying the state's folder would publish the keys under `private/`."""
     for old in job.out.glob("plan-*.json"):
         old.unlink()
     for each in ledger.pending:

@@ -64,7 +64,7 @@ def propose(job: CiJob) -> JobResult:
     if plan.problems and not whole.targets:
         _without_plan(job, request, f"**The plan is incomplete.** Run the job again.\n\n{_shown(plan)}")
         return ending
-    # A plan that appears only after the merge has had no reader.
+    # If the request was merged while this job ran, nobody has read this plan, so it must not count as reviewed.
     if job.forge.request(request.number) != request:
         return _overtaken(job)
     _with_plan(job, request, whole, [as_it_stands(job, each) for each in ledger.pending])
@@ -81,7 +81,7 @@ def _unwatched(job: CiJob) -> list[str]:
 
 
 def _of_whole_apps(plan: Plan) -> Plan:
-    """An app that could not be read stops no other. Half a plan is no plan for it, though."""
+    """The plan without the apps that could be read only in part, or not at all. The other apps go ahead."""
     failed = {app_of(each.address) for each in plan.problems}
     targets = tuple(each for each in plan.targets if app_of(each.address) not in failed)
     return replace(plan, targets=targets, changes=tuple(each for each in plan.changes if each.app not in failed))
@@ -92,7 +92,7 @@ def _overtaken(job: CiJob) -> JobResult:
 
 
 def _merge(job: CiJob, target: str) -> None:
-    """The plan is of what the merge will bring, also where the forge has checked out less, or an older merge."""
+    """Merges the default branch in, so that the plan shows what merging brings. A forge may have checked out less."""
     tip = job.checkout.base(target)
     if not job.checkout.descends_from(tip):
         if not job.checkout.merge(tip):
@@ -134,7 +134,7 @@ def _with_plan(job: CiJob, request: PullRequest, plan: Plan, pending: list[Revie
         parts.insert(1, "**Merging sends nothing to the apps under Problems.** The others are planned in full.")
     forge.put_comment(number, post, "\n\n".join(parts))
     if old.plan != receipt.plan and (late := forge.labellings(number)) != labellings:
-        # They came while the comment still showed the last plan.
+        # These labels were added while the comment still showed the previous plan, so they do not approve this one.
         receipt = receipt._replace(since=max((each.id for each in late), default=since))
         forge.put_comment(number, comment_of(job, number)[0], "\n\n".join([receipt_line(job, receipt), *parts[1:]]))
         void = list(present(late))
@@ -173,9 +173,10 @@ def _footing(items: list[PlanItem], request: PullRequest) -> list[str]:
         if (block := (each.field and each.field.blocked) or each.change.blocked)
     }
     files = sum(block.lacks_file for block in blocks.values())
-    later = [
-        f"{counted(files, 'change')} once the job has the binary or key" * bool(files),
-        f"{counted(len(blocks) - files, 'change')} once the store is ready" * (len(blocks) > files),
-    ]
-    ahead = [f"**Merging also approves what is blocked only for now:** {', and '.join(filter(None, later))}."]
-    return [*(ahead if blocks else []), f"<sub>Planned at {request.head[:12]}.</sub>"]
+    later = []
+    if files:
+        later.append(f"{counted(files, 'change')} once the job has the binary or key")
+    if len(blocks) > files:
+        later.append(f"{counted(len(blocks) - files, 'change')} once the store is ready")
+    parts = [f"**Merging also approves what is blocked only for now:** {', and '.join(later)}."] if later else []
+    return [*parts, f"<sub>Planned at {request.head[:12]}.</sub>"]

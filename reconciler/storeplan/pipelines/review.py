@@ -19,12 +19,12 @@ PLAN_FILE = "plan.json"
 class Receipt(NamedTuple):
     """The comment's hidden first line, which says what it shows. `file` is empty while there is no valid plan."""
 
-    head: str = ""
-    plan: str = ""
-    since: int = 0
-    run: str = ""
-    file: str = ""
-    spent: str = ""
+    head: str = ""  # The commit that was planned.
+    plan: str = ""  # Its `plan_id`.
+    since: int = 0  # Labellings up to this id came before the plan, and do not approve it.
+    run: str = ""  # The run whose artifact has the saved plan.
+    file: str = ""  # The checksum of that saved plan.
+    spent: str = ""  # `ReviewedPlan.spent`, compressed.
 
 
 def label_of(approval: Approval) -> str:
@@ -65,7 +65,7 @@ def as_it_stands(job: CiJob, reviewed: ReviewedPlan) -> ReviewedPlan:
 
 
 def note_spent(job: CiJob, reviewed: ReviewedPlan) -> None:
-    """State can fall back to an older artifact, as when GitHub runs a job again and drops what that job left."""
+    """Writes into the comment which items are spent. The ledger is not enough, since an older one can come back."""
     post, receipt = comment_of(job, reviewed.number)
     if post and reviewed.spent != _unpacked(receipt.spent):
         packed = zlib.compress(f"{reviewed.spent:x}".encode()).hex()

@@ -32,7 +32,7 @@ _FORGETS_SECRETS = Diagnostic(
 
 
 def put_back(job: CiJob, files: Files) -> None:
-    """A runner that is used again keeps no state of its own."""
+    """Installs the artifact's database, in place of any that an earlier job has left on this runner."""
     content, cipher = files.get(_PLAIN), _cipher()
     if _ENCRYPTED in files:
         try:
@@ -68,9 +68,10 @@ def hand_on(job: CiJob) -> None:
 
 
 def _drop_hashes(copy: sqlite3.Connection) -> bool:
-    """Returns whether any was of a manifest's secret. Those of actions' credentials serve only `replay`.
+    """Removes the hashes of secrets. Returns whether one was of a manifest's secret, which plans would have used.
 
-    What actions returned goes too, since it may be a private server's answer. Flows need to know what an apply changed.
+    The hashes of actions' credentials go too; only `replay` needs them. So do actions' outputs, which may be a private
+    server's answers, except for the list of what `store.apply` changed, which flows need.
     """
     dropped = copy.execute("""DELETE FROM marks WHERE value LIKE '{"env":%' AND other != 'null'""").rowcount
     copy.execute("UPDATE actions SET credentials = '' WHERE credentials != 'none'")

@@ -38,7 +38,7 @@ def watch(job: CiJob) -> JobResult:
 
 
 def _excusing(job: CiJob, ledger: Ledger, drift: Drift) -> Drift:
-    """What is approved and left for the finish job is on its way, whatever a read makes of it."""
+    """Marks as waiting what is approved and left for `finish`, so that it is not reported as drift."""
     items = in_force(as_it_stands(job, each) for each in ledger.pending)
     coming = {each.slot for each in items if not each.lacking}
 

@@ -114,7 +114,8 @@ def _by_resource(fields: Sequence[Drifted], full: bool) -> list[Drifted]:
 def _section_lines(fields: Sequence[Drifted], ink: Ink, full: bool) -> list[str]:
     by_block = defaultdict(list)
     for each in fields:
-        by_block[(each.field.blocked or each.change.blocked) if each.side == "git" else None].append(each)
+        block = (each.field.blocked or each.change.blocked) if each.side == "git" else None
+        by_block[block].append(each)
     lines = []
     for block in sorted(by_block, key=bool):
         lines += [f"  {ink(plain(str(block)), 'yellow')}"] if block else []
@@ -123,7 +124,7 @@ def _section_lines(fields: Sequence[Drifted], ink: Ink, full: bool) -> list[str]
 
 
 def views(each: Drifted) -> tuple[ValueChange, ...]:
-    """A diff runs the way that the edit went, where that is known."""
+    """Each edit from its old value to its new one. Where nobody knows who edited, from the store's value to git's."""
     field = each.field
     if field.name == EXISTENCE:
         return (
@@ -160,7 +161,8 @@ def _values(each: Drifted, ink: Ink, full: bool) -> list[str]:
         elif name == _STORE_TO_GIT:
             lines += [f"{name}:", describe(shown, ink, full)]
         else:
-            lines.append(f"{ink(f'{name:5}', 'cyan')}  " * bool(name) + describe(shown, ink, full))
+            label = f"{ink(name.ljust(5), 'cyan')}  " if name else ""
+            lines.append(label + describe(shown, ink, full))
     return lines
 
 

@@ -31,6 +31,6 @@ def drift_outline(drift: Drift) -> Outline:
 
 
 def _entry(each: Drifted) -> ReportEntry:
-    """Why an apply would hold a store's edit back is no news here."""
+    """A block is shown only for git's edits. It goes without saying that the store's are not overwritten."""
     entry = entry_of(each.change, each.field) if each.side == "git" else ReportEntry(each.change, each.field)
     return entry._replace(seen_as=views(each))

@@ -45,7 +45,7 @@ def planned_rows(plan: Plan) -> list[AppRow]:
 
 def applied_rows(result: Result) -> list[AppRow]:
     if not result.run or result.interrupted:
-        return []  # Apps that the run never reached would pass for settled ones.
+        return []  # Apps that the run never reached would be shown as having no change.
     changes = [(each.change.app, each.status, each.message) for each in result.outcomes]
     return _rows(result.plan, changes, result.problems, ("Done", "Left", "applied"))
 
@@ -53,7 +53,7 @@ def applied_rows(result: Result) -> list[AppRow]:
 def _rows(
     plan: Plan, changes: Iterable[_Entry], problems: Sequence[Problem], words: tuple[str, str, str]
 ) -> list[AppRow]:
-    """The heads come first. Apps that need a look come last, next to the prompt."""
+    """The first row is the headings. Apps with a problem come last, where the reader's eye is when the run ends."""
     addresses = [*(each.address for each in plan.targets), *(each.address for each in problems)]
     apps = dict.fromkeys(address.partition("/")[0] for address in addresses if address)
     if len(apps) < 2:
@@ -64,7 +64,8 @@ def _rows(
     done = Counter[str]()
     for app, status, message in changes:
         reasons[app].setdefault(status, message)
-        done[app] += status == "done"
+        if status == "done":
+            done[app] += 1
     planned = Counter(change.app for change in plan.changes)
     partly = Counter(each.app for each in plan.changes if not each.blocked and len(each.sendable) < len(each.fields))
     rows = [AppRow("App", "Result", None, *words[:2], "Why")]

@@ -99,11 +99,11 @@ def fitted(top: Sequence[str], parts: Sequence[MarkdownSection], limit: int) -> 
     """Room goes first to the heads of what is vital, then to its details, then to the rest."""
     parts = [part for part in parts if part.items]
     items = [item for part in parts for item in part.items]
-    # A count of fewer entries may name other labels, hence the margin.
+    # The margin is for each section's "not listed" line, whose length depends on what is left out.
     room = limit - _size(_written(top, parts, [_cut(len(items), len(items))])) - 150 * len(parts)
     room = _fill([item for item in items if item.vital], room, heads_first=True)
     rest = [item for item in items if not item.vital]
-    # A list that is incomplete anyway says more with some values than with ever more addresses.
+    # If not even the heads all fit, fewer entries with their values say more than many without.
     _fill(rest, room, heads_first=sum(_size(item.head) + 1 for item in rest) <= room)
     folded = sum(bool(item.shown) and item.folded for item in items)
     unlisted = sum(not item.shown for item in items)
@@ -111,15 +111,21 @@ def fitted(top: Sequence[str], parts: Sequence[MarkdownSection], limit: int) -> 
 
 
 def _fill(items: Sequence[MarkdownItem], room: int, heads_first: bool) -> int:
-    """Returns the room that is left."""
+    """Shows as many items as fit into `room` bytes, and returns how many bytes are left."""
     lead = ""
     for item in items:
-        cost = _size(item.head) + 1 + (_size(item.lead) + 4) * (item.lead != lead)
+        cost = _size(item.head) + 1
+        if item.lead != lead:
+            cost += _size(item.lead) + 4
         if cost <= room:
-            item.shown, lead, room = item.head, item.lead, room - cost
-            room = room if heads_first else _unfold(item, room)
-    for item in items if heads_first else ():
-        room = _unfold(item, room) if item.shown else room
+            item.shown, lead = item.head, item.lead
+            room -= cost
+            if not heads_first:
+                room = _unfold(item, room)
+    if heads_first:
+        for item in items:
+            if item.shown:
+                room = _unfold(item, room)
     return room
 
 
@@ -132,7 +138,11 @@ def _unfold(item: MarkdownItem, room: int) -> int:
 
 
 def _cut(folded: int, unlisted: int) -> str:
-    cuts = [f"without their values: {folded:,}"] * bool(folded) + [f"only counted: {unlisted:,}"] * bool(unlisted)
+    cuts = []
+    if folded:
+        cuts.append(f"without their values: {folded:,}")
+    if unlisted:
+        cuts.append(f"only counted: {unlisted:,}")
     return f"> **Shortened to fit.** Entries {'; '.join(cuts)}. `--format html` and `--format json` have all of it."
 
 
@@ -155,7 +165,9 @@ def _counted(items: Sequence[MarkdownItem]) -> list[str]:
         return []
     entries = [entry for item in items if item.group for entry in item.group.entries]
     labels = Counter((each.field or each.change).label[:40] for each in entries).most_common()
-    names = [f"{label} ({number:,})" for label, number in labels[:_MOST_COUNTED]] + ["…"] * bool(labels[_MOST_COUNTED:])
+    names = [f"{label} ({number:,})" for label, number in labels[:_MOST_COUNTED]]
+    if len(labels) > _MOST_COUNTED:
+        names.append("…")
     apps = len({entry.change.app for entry in entries})
     what = f", in {counted(apps, 'app')}: {', '.join(names)}" if entries else ""
     stakes = Counter(item.group.shared.stake.lower() for item in items if item.group and item.group.shared.stake)

@@ -23,8 +23,10 @@ def code(text: str) -> str:
     text = re.sub("`{20,}", lambda run: f"<{len(run[0])} backticks>", text)
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     # A parser takes a space off each end if both have one, unless there are only spaces.
-    padded = text.strip(" ") and ("`" in (text[0], text[-1]) or text[0] == text[-1] == " ")
-    return f"{fence}{' ' * bool(padded)}{text}{' ' * bool(padded)}{fence}" if text else ""
+    needs_padding = text.strip(" ") and ("`" in (text[0], text[-1]) or text[0] == text[-1] == " ")
+    if needs_padding:
+        text = f" {text} "
+    return f"{fence}{text}{fence}" if text else ""
 
 
 def prose(text: str) -> str:
@@ -47,9 +49,12 @@ def _stopped(text: str) -> str:
 
 
 def marked(line: Line) -> str:
-    # Two code spans with nothing between them would run together.
-    parts = list(map(_marked, line))
-    return "".join(" " * (left[-1:] == right[:1] == "`") + right for left, right in pairwise(["", *parts]))
+    parts = []
+    for left, right in pairwise(["", *map(_marked, line)]):
+        if left.endswith("`") and right.startswith("`"):
+            parts.append(" ")  # Two code spans with nothing between them would run together.
+        parts.append(right)
+    return "".join(parts)
 
 
 def _marked(span: TextSpan) -> str:
@@ -62,6 +67,6 @@ def _marked(span: TextSpan) -> str:
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
-    """Of cells that are Markdown already. A bar ends a cell even inside a code span."""
+    """The cells are Markdown already. Bars are escaped, since one ends a cell even inside a code span."""
     body = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in (heads, *rows)]
     return [body[0], "|" + "---|" * len(heads), *body[1:]]

@@ -77,7 +77,9 @@ class GroupKey(NamedTuple):
     @property
     def stake(self) -> str:
         """Money and deletions stand on top, and no report leaves them out."""
-        return "Money" if _MONEY.intersection(self.needs) else "Deletions" if Approval.DELETE in self.needs else ""
+        if _MONEY.intersection(self.needs):
+            return "Money"
+        return "Deletions" if Approval.DELETE in self.needs else ""
 
     @property
     def rank(self) -> tuple[int, int]:
@@ -167,13 +169,19 @@ def grouped(entries: Iterable[ReportEntry]) -> list[ReportGroup]:
             sign = "+" if change.action == "create" else "~"
             groups[GroupKey(pattern, change.label, sign, change.landing, (), reason)].append(entry)
         else:
-            sign = "-" if own.after in (None, []) else "+" if own.before in (None, [], {}, own.after) else "~"
-            groups[GroupKey(pattern, own.label, "~" if entry.seen_as else sign, own.landing, own.needs, reason)].append(
-                entry
-            )
+            key = GroupKey(pattern, own.label, "~" if entry.seen_as else _sign(own), own.landing, own.needs, reason)
+            groups[key].append(entry)
     reasons = {reason: place for place, reason in enumerate(dict.fromkeys([(), *(each.reason for each in groups)]))}
     order = sorted(groups, key=lambda shared: (reasons[shared.reason], shared.rank))
     return [ReportGroup(shared, groups[shared]) for shared in order]
+
+
+def _sign(change: FieldChange) -> str:
+    if change.after in (None, []):
+        return "-"
+    if change.before in (None, [], {}, change.after):
+        return "+"
+    return "~"
 
 
 def remarks_of(notes: Iterable[Note]) -> list[ReportRemark]:
@@ -189,7 +197,7 @@ def approvals_of(changes: Iterable[Change]) -> dict[Approval, int]:
 
 
 def plan_outline(plan: Plan, stakes_apart: bool = True) -> Outline:
-    """Without `stakes_apart`, money and deletions lead the section of all that needs an approval."""
+    """With `stakes_apart`, money and deletions get sections of their own. Otherwise they open "Needs approval"."""
     parts: dict[tuple[str, Mood], list[ReportGroup]] = defaultdict(list)
     for group in grouped(entry for change in plan.changes for entry in entries_of(change)):
         shared = group.shared
@@ -216,7 +224,7 @@ def diagnostics_outline(verdict: str, found: Iterable[Diagnostic]) -> Outline:
 
 
 def unverified_line(plan: Plan) -> str:
-    """Empty unless a value that cannot be read back may never have reached the store, and is no change either."""
+    """A warning about values that cannot be read back, may never have been sent, and are not in the plan. Or empty."""
     changing = {each.address for each in plan.changes if any(own.doubt is Doubt.UNREADABLE for own in each.fields)}
     count = sum(note.code == "never-sent" and note.address not in changing for note in plan.notes)
     return (

@@ -37,7 +37,11 @@ def plan_lines(plan: Plan, ink: Ink, full: bool = False) -> list[str]:
     lines += [line for section in outline.sections for line in section_lines(section, ink, full)]
     lines += note_lines(plan.notes, ink) + problem_lines(plan.problems, ink)
     verdict, *rest = outline.summary
-    lines += ["", ink(verdict, bold=True) if plan.changes else verdict if plan.problems else ink(verdict, "green")]
+    if plan.changes:
+        verdict = ink(verdict, bold=True)
+    elif not plan.problems:
+        verdict = ink(verdict, "green")
+    lines += ["", verdict]
     lines += rest + [f"{ink(f'--allow {each}', 'yellow')}: {WHY_ASKED[each]}." for each in outline.approvals]
     return lines if lines[0] else lines[1:]
 
@@ -56,7 +60,8 @@ def section_lines(section: Section, ink: Ink, full: bool) -> list[str]:
 def remark_lines(title: str, remarks: Sequence[ReportRemark], ink: Ink) -> list[str]:
     lines = ["", ink(title, bold=True)] if remarks else []
     for where, message, more in remarks:
-        lines.append(f"  {ink(plain(where) + f' and {len(more):,} more' * bool(more), dim=True)}: {plain(message)}")
+        others = f" and {len(more):,} more" if more else ""
+        lines.append(f"  {ink(plain(where) + others, dim=True)}: {plain(message)}")
     return lines
 
 

@@ -1,10 +1,10 @@
 """How an apply ended: as text, as an outline and as JSON."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 
-from storeplan.core.change import Problem
+from storeplan.core.change import Change, Problem
 from storeplan.core.outcome import Outcome, Result, Status
 from storeplan.core.text import counted
 from storeplan.core.want import Json
@@ -53,7 +53,7 @@ def result_lines(result: Result, ink: Ink, full: bool = False, told: Collection[
     for status, (word, colour) in STATUSES.items():
         reasons = defaultdict(list)
         for outcome in result.outcomes:
-            if outcome.status == status != "done":
+            if outcome.status == status and status != "done":
                 reasons[outcome.message].append(outcome)
         lines += ["", ink(word.capitalize(), colour, bold=True)] if reasons else []
         for message, outcomes in reasons.items():
@@ -73,14 +73,28 @@ def result_lines(result: Result, ink: Ink, full: bool = False, told: Collection[
 
 
 def result_outline(result: Result) -> Outline:
+    ended = {outcome.change.address for outcome in result.outcomes}
+    unsent = [change for change in result.plan.changes if change.address not in ended]
+    refused = [each.change for each in result.outcomes if each.status == "unapproved"]
+    return Outline(
+        "Apply",
+        result.plan,
+        _summary(result, unsent),
+        _sections(result, unsent),
+        approvals_of([*refused, *unsent]),
+        list(dict.fromkeys([*result.problems, *result.plan.problems])),
+        {"Notes": remarks_of([*result.notes, *result.plan.notes]), "Rules": firing_remarks(result.firings)},
+        applied_rows(result),
+    )
+
+
+def _sections(result: Result, unsent: Sequence[Change]) -> list[Section]:
     """What went wrong comes first, then what was done."""
     entries: dict[Status, list[ReportEntry]] = defaultdict(list)
     for outcome in result.outcomes:
         reason = (outcome.message,) if outcome.message and outcome.status != "done" else ()
         named = [each for each in outcome.change.fields if each.name in outcome.fields] or outcome.change.fields
         entries[outcome.status] += [ReportEntry(outcome.change, each, reason) for each in named or (None,)]
-    ended = {outcome.change.address for outcome in result.outcomes}
-    unsent = [change for change in result.plan.changes if change.address not in ended]
     sections = [
         Section(word.capitalize(), grouped(entries[status]), _MOODS[colour], asks=status == "unapproved")
         for status, (word, colour) in STATUSES.items()
@@ -91,22 +105,18 @@ def result_outline(result: Result) -> Outline:
     for group in grouped(entries["done"]):
         done[f"Done: {group.shared.stake.lower()}" if group.shared.stake else "Done"].append(group)
     sections += [Section(title, groups, "good") for title, groups in done.items()]
+    return [section for section in sections if section.groups]
+
+
+def _summary(result: Result, unsent: Sequence[Change]) -> list[str]:
     summary = [_interrupted(result)] if result.interrupted else []
     if result.outcomes:
         summary += filter(None, [_applied(result), _cost(result), unverified_line(result.plan)])
-    elif not summary:
-        summary += ["Nothing was applied."] if unsent or result.problems else plan_outline(result.plan).summary
-    refused = [each.change for each in result.outcomes if each.status == "unapproved"]
-    return Outline(
-        "Apply",
-        result.plan,
-        summary,
-        [section for section in sections if section.groups],
-        approvals_of([*refused, *unsent]),
-        list(dict.fromkeys([*result.problems, *result.plan.problems])),
-        {"Notes": remarks_of([*result.notes, *result.plan.notes]), "Rules": firing_remarks(result.firings)},
-        applied_rows(result),
-    )
+    if summary:
+        return summary
+    if unsent or result.problems:
+        return ["Nothing was applied."]
+    return list(plan_outline(result.plan).summary)
 
 
 def result_json(result: Result) -> Json:

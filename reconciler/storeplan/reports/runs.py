@@ -45,7 +45,9 @@ def _run_line(run: Json, ink: Ink) -> str:
         ending = ink("running, or killed", "yellow")
     else:
         ending = f"{ink('exit ' + str(run['exit']), 'red' if run['exit'] else 'green')}, {counts or 'no changes'}"
-    commit = f" at {run['commit'][:8]}{' with uncommitted edits' * run['dirty']}" if run["commit"] else ""
+    commit = f" at {run['commit'][:8]}" if run["commit"] else ""
+    if commit and run["dirty"]:
+        commit += " with uncommitted edits"
     return f"{ink(run['id'], bold=True)}  {run['started']}  {run['command']} by {plain(run['actor'])}{commit}  {ending}"
 
 
@@ -72,7 +74,7 @@ def _field_moves(field: Json, full: bool) -> Iterator[str]:
     if field.get("prices"):  # Runs of earlier releases have only the two tables.
         return (_price_move(name, row) for row in in_order(field["prices"]))
     if isinstance(after, dict) and isinstance(declared := field.get("declared"), dict):
-        after = {key: after[key] for key in declared if key in after} | after  # Before what follows from them.
+        after = {key: after[key] for key in declared if key in after} | after  # The declared entries go first.
     if not full and (before or after) and _are_files(before or []) and _are_files(after or []):
         return iter([f"{name}: {_file_moves(before or [], after or [])}"])
     return _moves(name, before, after, full)
@@ -91,7 +93,11 @@ def _are_files(items: Json) -> bool:
 def _file_moves(before: Sequence[Json], after: Sequence[Json]) -> str:
     old, new = set(map(identity, before)), set(map(identity, after))
     added = [each.get("path", "a file") for each in after if identity(each) not in old]
-    parts = [f"added {', '.join(added)}"] * bool(added) + [f"removed {len(old - new):,}"] * bool(old - new)
+    parts = []
+    if added:
+        parts.append(f"added {', '.join(added)}")
+    if removed := old - new:
+        parts.append(f"removed {len(removed):,}")
     return f"{len(before):,} → {len(after):,}; {'; '.join(parts) or 'reordered'}"
 
 

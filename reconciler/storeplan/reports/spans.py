@@ -5,8 +5,13 @@ from typing import Literal, NamedTuple
 
 from storeplan.reports.ink import Ink, plain, visible
 
-# `same`, `gone` and `come` are the parts of a word diff. Only `words` is sure to hold nothing from a store or a file.
-# `prose` is a sentence of ours with such values in it.
+# What a piece of text is, which decides its colour and how it is escaped:
+#   words             our own words. The only tone that never holds text from a store or a file
+#   prose             a sentence of ours that may quote such text
+#   value, name       a value, and the name of a locale, territory or sale
+#   old, new          the value before and after a change
+#   same, gone, come  the unchanged, removed and added parts of a word diff
+#   hint              a remark on the report itself
 Tone = Literal["words", "prose", "value", "name", "old", "new", "same", "gone", "come", "hint"]
 _COLOURS = {"name": "cyan", "old": "red", "new": "green"}
 _BRACKETS = {"gone": ("[-", "-]", "red"), "come": ("{+", "+}", "green")}

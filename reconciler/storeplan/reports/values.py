@@ -85,20 +85,30 @@ def _line(change: FieldChange, full: bool) -> Line:
     if before is None or before == after:
         return (TextSpan(_whole(after, full), "new"),)
     if isinstance(before, list) and isinstance(after, list) and (set(map(str, before)) != set(map(str, after))):
-        gone, come = [each for each in before if each not in after], [each for each in after if each not in before]
-        removes = (TextSpan("removes "), TextSpan(_whole(gone, full), "old")) if gone else ()
-        return joined((removes, (TextSpan("adds "), TextSpan(_whole(come, full), "new")) if come else ()), "; ")
+        return _list_change(before, after, full)
     # Two long addresses that differ near their ends would look the same once shortened.
     if isinstance(before, str) and (change.shape == FieldShape.TEXT or max(len(before), len(str(after))) > _PREVIEW):
         return _words(tidy(before), tidy(str(after)), full)
     return TextSpan(_whole(before, full), "old"), TextSpan(" → "), TextSpan(_whole(after, full), "new")
 
 
+def _list_change(before: list[Json], after: list[Json], full: bool) -> Line:
+    parts: list[Line] = []
+    if removed := [each for each in before if each not in after]:
+        parts.append((TextSpan("removes "), TextSpan(_whole(removed, full), "old")))
+    if added := [each for each in after if each not in before]:
+        parts.append((TextSpan("adds "), TextSpan(_whole(added, full), "new")))
+    return joined(parts, "; ")
+
+
 def _whole(value: Json, full: bool) -> str:
     if value and isinstance(value, list) and all(isinstance(each, dict) for each in value):
         # Entries such as schedules differ near their ends, so none is cut short.
         shown = value if full else value[:_FIRST_ITEMS]
-        return "; ".join(map(_entry, shown)) + f"; and {len(value) - len(shown):,} more" * (len(shown) < len(value))
+        entries = [_entry(each) for each in shown]
+        if len(value) > len(shown):
+            entries.append(f"and {len(value) - len(shown):,} more")
+        return "; ".join(entries)
     if isinstance(value, dict):
         value = ", ".join(f"{key[:8] if len(key) >= _CHECKSUM else key}: {each}" for key, each in value.items())
     elif isinstance(value, list) and all(isinstance(each, str) for each in value):
@@ -141,7 +151,7 @@ def _marked(pairs: list[tuple[str, str]], full: bool) -> Line:
 
 
 def _pairs(before: str, after: str) -> Iterator[tuple[str, str]]:
-    """Stretches of the old text with what stands for them in the new. Matching words is slow, so chunks go first."""
+    """Pairs each stretch of the old text with its counterpart. For speed, only chunks that differ are split finer."""
     for old, new in _matched(_CHUNK.findall(before), _CHUNK.findall(after)):
         yield from [(old, new)] if old == new else _matched(_WORD.findall(old), _WORD.findall(new))
 
@@ -152,10 +162,12 @@ def _matched(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
     tail = _shared(old[head:][::-1], new[head:][::-1])
     opening, ending = "".join(old[:head]), "".join(old[len(old) - tail :])
     old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    yield from [(opening, opening)] * bool(head)
+    if head:
+        yield opening, opening
     for _, old_from, old_to, new_from, new_to in SequenceMatcher(str.isspace, old, new).get_opcodes():
         yield "".join(old[old_from:old_to]), "".join(new[new_from:new_to])
-    yield from [(ending, ending)] * bool(tail)
+    if tail:
+        yield ending, ending
 
 
 def _shared(old: list[str], new: list[str]) -> int:

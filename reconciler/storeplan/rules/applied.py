@@ -25,6 +25,12 @@ FORECAST_SECONDS = 10.0  # Each condition is bounded, but a manifest chooses how
 
 @dataclass
 class Announcer:
+    """Turns what an apply finds and does into events.
+
+    Each change is "held" in the outbox before it is sent. If the apply is killed, the next one finds what is held,
+    and announces those changes that did reach the store.
+    """
+
     runtime: Runtime
     lineage: tuple[str, ...] = ()
 
@@ -36,31 +42,27 @@ class Announcer:
 
     def forecast(self, read: Sequence[Read], plan: Plan) -> list[Note]:
         """Which rules would fire if the whole plan were applied. Writes nothing."""
-        coming = [("drift.found", each) for one in read for each in self._drift(*one)[0]]
-        for app in dict.fromkeys(change.app for change in plan.changes):
-            own = [change for change in plan.changes if change.app == app]
-            if changes := [
-                _attrs(change, [each.name for each in change.sendable]) for change in own if not change.blocked
-            ]:
-                coming += [("change.applied", Occurrence("", each["address"], each)) for each in changes]
-                blocked = [change.address for change in own if change.blocked]
-                coming.append(
-                    ("apply.succeeded", Occurrence("", app, {"app": app, "changes": changes, "blocked": blocked}))
-                )
-        notes, deadline = [], time.monotonic() + FORECAST_SECONDS
+        coming = {"drift.found": [each for one in read for each in self._drift(*one)[0]], **_events_of_applying(plan)}
+        deadline = time.monotonic() + FORECAST_SECONDS
+        notes = []
         for rule in self.runtime.book.rules.values():
-            for name in rule.on if rule.name not in self.lineage else ():
-                bodies = (self.runtime.body(name, each) for own, each in coming if own == name)
-                try:
-                    times = sum(_wanted(rule, body, deadline) for body in bodies)
-                    kinds = ", ".join(each.kind for each in rule.actions)
-                    text = f"would fire {counted(times, 'time')} on {name}: {kinds}." if times else ""
-                except TimeoutError:
-                    text = f"may fire on {name}. The rules' conditions take too long to tell."
-                except TemplateFault as fault:
-                    text = f"would fail on {name}, because its condition cannot be evaluated: {fault}."
-                notes += [Note(f"rules/{rule.name}", "rule", f"Rule {rule.name} {text}")] if text else []
+            if rule.name in self.lineage:
+                continue  # A rule never fires for what its own actions cause.
+            for name in rule.on:
+                if text := self._forecast_of(rule, name, coming.get(name, ()), deadline):
+                    notes.append(Note(f"rules/{rule.name}", "rule", f"Rule {rule.name} {text}"))
         return notes
+
+    def _forecast_of(self, rule: EventRule, name: str, coming: Sequence[Occurrence], deadline: float) -> str:
+        """The end of a sentence about the rule, or nothing if it would not fire."""
+        try:
+            times = sum(_wanted(rule, self.runtime.body(name, each), deadline) for each in coming)
+        except TimeoutError:
+            return f"may fire on {name}. The rules' conditions take too long to tell."
+        except TemplateFault as fault:
+            return f"would fail on {name}, because its condition cannot be evaluated: {fault}."
+        kinds = ", ".join(each.kind for each in rule.actions)
+        return f"would fire {counted(times, 'time')} on {name}: {kinds}." if times else ""
 
     def drifted(self, read: Sequence[Read]) -> None:
         for session, changes in read:
@@ -93,21 +95,14 @@ class Announcer:
 
     def finish(self, result: Result) -> None:
         """An app whose apply is unfinished gets no event yet. The apply that finishes it reports all of its changes."""
-        endings = [(each.change.address, each.status, each.message) for each in result.outcomes]
-        endings += [(each.address, each.status, each.message) for each in result.problems]
         for app in dict.fromkeys(target.address.partition("/")[0] for target in result.plan.targets):
-            own = [each for each in endings if each[0].partition("/")[0] == app]
-
-            def having(*statuses: str, own: Sequence[tuple[str, str, str]] = own) -> dict[str, str]:
-                return {address: message for address, status, message in own if status in statuses}
-
             attrs = {
                 "app": app,
                 "changes": list(self._done[app].values()),
-                "blocked": list(having("blocked", "skipped")),
+                "blocked": list(_messages(result, app, "blocked", "skipped")),
             }
-            unfinished = having("later", "stale", "unapproved")
-            if failed := having("failed"):
+            unfinished = _messages(result, app, "later", "stale", "unapproved")
+            if failed := _messages(result, app, "failed"):
                 attrs["failures"] = [{"address": address, "message": message} for address, message in failed.items()]
                 attrs["message"] = next(iter(failed.values()))
                 self._post("apply.failed", Occurrence(f"{self._key} {app}", app, attrs))
@@ -129,7 +124,7 @@ class Announcer:
         self.runtime.post(name, occurrence, self.lineage)
 
     def _drift(self, session: Session, changes: Sequence[Change]) -> tuple[list[Occurrence], dict[str, str]]:
-        """The live values that are not ours and were not reported yet, and all that are known after this look."""
+        """An event for each newly found edit in a console, and a digest by address of all such edits known by now."""
         before = self._outbox.recall(_drift_key(session)) or {}
         known = {address: value for address, value in before.items() if address not in session.wants}
         new = []
@@ -141,6 +136,30 @@ class Announcer:
                     attrs = _attrs(change, list(live)) | {"live": live}
                     new.append(Occurrence(f"{self._key} {change.address}", change.address, attrs))
         return new, known
+
+
+def _events_of_applying(plan: Plan) -> dict[str, list[Occurrence]]:
+    """By name, the events that the plan would cause if all that is not blocked were applied."""
+    applied, succeeded = [], []
+    for app in dict.fromkeys(change.app for change in plan.changes):
+        own = [change for change in plan.changes if change.app == app]
+        changes = [_attrs(change, [each.name for each in change.sendable]) for change in own if not change.blocked]
+        if changes:
+            blocked = [change.address for change in own if change.blocked]
+            applied += [Occurrence("", each["address"], each) for each in changes]
+            succeeded.append(Occurrence("", app, {"app": app, "changes": changes, "blocked": blocked}))
+    return {"change.applied": applied, "apply.succeeded": succeeded}
+
+
+def _messages(result: Result, app: str, *statuses: str) -> dict[str, str]:
+    """By address, the messages of the app's changes and problems that ended with one of these statuses."""
+    endings = [(each.change.address, each.status, each.message) for each in result.outcomes]
+    endings += [(each.address, each.status, each.message) for each in result.problems]
+    return {
+        address: message
+        for address, status, message in endings
+        if status in statuses and address.partition("/")[0] == app
+    }
 
 
 def _wanted(rule: EventRule, event: Json, deadline: float) -> bool:

@@ -92,7 +92,7 @@ def _is_reference(value: Json) -> bool:
 
 
 def _fitted(arg: Arg, value: Json) -> Json:
-    """A manifest keeps `2` as a number and `1.5` as text, whatever was meant."""
+    """Converts a value to the argument's shape. The YAML reader gives `2` as a number and `1.5` as text."""
     if arg.shape is Shape.TEXT and type(value) is int:
         return str(value)
     if arg.shape is Shape.NUMBER and isinstance(value, str):
@@ -109,7 +109,7 @@ def _misfit(arg: Arg, value: Json) -> str:
 
 
 def _placed_whole(value: Json, place: Place) -> Json:
-    """An event may hold a list or a mapping where the author thought of text."""
+    """Escapes every text inside a value, since an event may hold a list or a mapping where text was expected."""
     if isinstance(value, dict):
         return {key: _placed_whole(each, place) for key, each in value.items()}
     if isinstance(value, list | tuple):
@@ -149,6 +149,8 @@ def render_arguments(
             args[name] = value = _fitted(arg, rendered(given[name], arg, arg.shape is Shape.TEXT))
         except TemplateFault as fault:
             raise Refused(f"`{name}` cannot be rendered: {fault}.") from None
-        if (value is not None or arg.required) and (misfit := "is empty" if value is None else _misfit(arg, value)):
+        if value is None and arg.required:
+            raise Refused(f"Once rendered, `{name}` is empty.")
+        if value is not None and (misfit := _misfit(arg, value)):
             raise Refused(f"Once rendered, `{name}` {misfit}.")
     return args

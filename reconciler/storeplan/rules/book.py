@@ -120,7 +120,9 @@ class _Reader:
     def rule(self, name: str, entry: Map) -> EventRule:
         self._has(entry, "on", "actions")
         when = str(entry.get("when", ""))
-        when = when.strip() if is_template(when) or not when else f"{{{{ {when} }}}}"
+        if when and not is_template(when):
+            when = "{{ " + when + " }}"
+        when = when.strip()
         actions: list[Invocation] = []
         for event, at in entry.listed("on"):
             if context := self._event(event, at):
@@ -131,7 +133,7 @@ class _Reader:
         on = [each for each, _ in entry.listed("on")]
         store_words = read_rule_states(self._manifest, entry, on, when)
         stop = entry.get("stop_on_error", False)
-        # A stop means nothing once the later actions have started.
+        # `stop_on_error` wins over `parallel`, since actions that have all started cannot be stopped.
         parallel = entry.get("execution_mode") == "parallel" and not stop
         return EventRule(name, digest(entry), actions, on, when, stop, parallel, store_words)
 
@@ -163,7 +165,7 @@ class _Reader:
             self._found.error("no-match", f"`{wait['at']}` is not an app on a store.", wait.at["at"], remedy)
 
     def _has(self, entry: Map, *keys: str) -> bool:
-        """The schema requires no key, since it would drop a whole rule, and its other faults, for want of one."""
+        """Reports missing keys. The schema leaves that to us: it would drop the rule, and hide its other faults."""
         for key in keys:
             if key not in entry:
                 self._found.error("missing-key", f"This needs `{key}`.", entry.origin)

@@ -75,7 +75,7 @@ class ActiveCall:
         self.stores = stores
 
     def prepare(self, earlier: Attempt | None) -> Attempt:
-        """The intent, or a refusal. Nothing has been sent either way."""
+        """Renders the arguments, and sends nothing. Returns an `open` attempt for the journal, or a `refused` one."""
         attempt = Attempt(self._invocation.position, self._invocation.kind, "refused")
         try:
             attempt = replace(attempt, contract=terms(self._invocation))
@@ -101,7 +101,7 @@ class ActiveCall:
         return {evidence.Blocker.EFFECT_CHANGED: self.pins.objection} if self.pins.objection else {}
 
     def record_effect(self) -> None:
-        """Goes with the intent, or with the refusal."""
+        """Saves what the action is about to act on. Call it in the transaction that journals the attempt."""
         if self._pinning:
             self.pins.save()
 
@@ -120,11 +120,11 @@ class ActiveCall:
                 self._claim(f"{self._place}-{tries}")
             result = await self._action.run(self)
             text = json.dumps(dict(result.outputs))
-            if (
-                faults := ["it is too large"]
-                if len(text) > MAX_OUTPUT
-                else list(breaches(self._action.yields, dict(result.outputs)))
-            ):
+            if len(text) > MAX_OUTPUT:
+                faults = ["it is too large"]
+            else:
+                faults = list(breaches(self._action.yields, dict(result.outputs)))
+            if faults:
                 raise Fault(f"It ran, but its result is not what it declares: {'; '.join(faults)}.")
             return replace(intent, status="done", message=redact(result.message), outputs=redact_json(json.loads(text)))
         except (Exception, SystemExit) as error:
@@ -145,7 +145,9 @@ class ActiveCall:
             return "unknown"
         if self._wrote or isinstance(error, Partial):
             return "partial"
-        return "later" if isinstance(error, Later) else "refused" if isinstance(error, Refused | BadInput) else "failed"
+        if isinstance(error, Later):
+            return "later"
+        return "refused" if isinstance(error, Refused | BadInput) else "failed"
 
     def _reveal(self, name: str) -> str:
         # The sandbox gets no real secret.
@@ -210,7 +212,7 @@ class ActiveCall:
 
 @cache
 def _fingerprint(*credentials: str) -> str:
-    """Slow, because a password may be among them."""
+    """A deliberately slow hash, because a password may be among the credentials."""
     if not any(credentials):
         return "none"
     return hashlib.scrypt(json.dumps(credentials).encode(), salt=b"storeplan", n=2**14, r=8, p=1).hex()[:12]
@@ -219,8 +221,8 @@ def _fingerprint(*credentials: str) -> str:
 def _explained(error: BaseException) -> str:
     if isinstance(error, BadInput):
         text = " ".join(f"{each.message} {each.remedy}".strip() for each in error.diagnostics)
+    elif isinstance(error, Fault | OSError):
+        text = str(error)
     else:
-        text = (
-            str(error) if isinstance(error, Fault | OSError) else f"The action raised {type(error).__name__}: {error}"
-        )
+        text = f"The action raised {type(error).__name__}: {error}"
     return redact(text)

@@ -24,7 +24,7 @@ class Mode(Enum):
     RETRY = auto()  # Only if it had no effect.
     REPLAY = auto()  # If nothing blocks it, however it ended.
     RESUME = auto()  # If it had no effect, or is unfinished and nothing blocks it.
-    SCHEDULED = auto()  # The same, for a rule. What may have had an effect and is not safe to repeat is left alone.
+    SCHEDULED = auto()  # As RESUME, but what is not safe to repeat is left alone, and does not count as blocked.
 
 
 class Chain:
@@ -54,10 +54,10 @@ class Chain:
         """How it ended. An interrupted one stays `open`."""
         rule = self._rule
         self._begin()
-        if rule is None or any(self._orphaned(each, rule) for each in self._earlier.values()):
+        if rule is None or any(self._belongs_to_older_rule(each, rule) for each in self._earlier.values()):
             self._block_all()
         elif rule.parallel:
-            await together(self._one(each, None, False) for each in rule.actions)
+            await together(self._run_action(each, None, False) for each in rule.actions)
         else:
             await self._in_order(rule.actions, None, False, rule.stop_on_error)
         if self._setting.run.network.stop.asked:
@@ -84,7 +84,7 @@ class Chain:
             self._journal.conclude(seq, attempt)
         return attempt
 
-    def _orphaned(self, earlier: Attempt, rule: EventRule) -> bool:
+    def _belongs_to_older_rule(self, earlier: Attempt, rule: EventRule) -> bool:
         return earlier.digest != rule.digest and (self._mode is not Mode.RESUME or bool(evidence.unsafe(earlier)))
 
     def _status(self) -> str:
@@ -113,17 +113,18 @@ class Chain:
             self._block(each, found)
 
     async def _in_order(self, invocations: Sequence[Invocation], result: Json, fresh: bool, stop: bool) -> bool:
-        well = True
+        all_well = True
         for each in invocations:
-            if well or not stop:
-                well &= await self._one(each, result, fresh)
+            if all_well or not stop:
+                if not await self._run_action(each, result, fresh):
+                    all_well = False
             elif each.position not in self._earlier and not self._setting.run.network.stop.asked:
                 message = "Not started, because an earlier action failed."
                 self._record(Attempt(each.position, each.kind, "skipped", terms(each), message=message))
-        return well
+        return all_well
 
-    async def _one(self, invocation: Invocation, result: Json, fresh: bool) -> bool:
-        """Whether it and all of its follow-ups ended well. `fresh` says that its parent has just run."""
+    async def _run_action(self, invocation: Invocation, result: Json, fresh: bool) -> bool:
+        """Runs an action and its follow-ups, and returns whether all ended well. `fresh`: its parent has just run."""
         earlier = self._earlier.get(invocation.position)
         if self._setting.run.network.stop.asked or (self._mode is Mode.REPLAY and not earlier and not fresh):
             return False
@@ -135,7 +136,7 @@ class Chain:
         call.pins.binding = self._mode is not Mode.RESUME
         call.pins.complete = self._mode is Mode.REPLAY and bool(earlier)
         attempt = call.prepare(earlier)
-        if earlier and (standing := self._instead(earlier, attempt, call.blockers)):
+        if earlier and (standing := self._outcome_that_stands(earlier, attempt, call.blockers)):
             attempt, fresh = standing, False
         else:
             attempt, fresh = await self._perform(call, attempt), True
@@ -148,7 +149,7 @@ class Chain:
         follow_ups = invocation.on_success if done else invocation.on_error
         return await self._in_order(follow_ups, own, fresh, stop=False) and done
 
-    def _instead(self, earlier: Attempt, now: Attempt, other_effect: evidence.Blockers) -> Attempt | None:
+    def _outcome_that_stands(self, earlier: Attempt, now: Attempt, other_effect: evidence.Blockers) -> Attempt | None:
         """The earlier outcome if it stands, or None if the action is to run again."""
         mode, status = self._mode, earlier.status
         found = evidence.blockers(earlier, now) | other_effect
@@ -190,5 +191,5 @@ def _settled(earlier: Attempt) -> Attempt:
 
 
 def _had_effect(attempt: Attempt) -> bool:
-    """Reporting a failure is no part of the work."""
+    """An action under `on_error` does not count: reporting a failure is not part of the rule's work."""
     return attempt.status == "done" and attempt.contract["effect"] != "none" and "on_error" not in attempt.position

@@ -14,7 +14,7 @@ _MOST_REVIEWS = 5000
 
 
 async def read_reviews(runtime: Runtime, session: Session) -> list[CustomerReview] | None:
-    """Back to what is known, or one page at the first look."""
+    """The newest reviews, back to those seen before. The first look reads one page. None if the store lists none."""
     if (pages := session.view.customer_reviews()) is None:
         return None
     known = runtime.outbox.recall(_reviews_key(session))

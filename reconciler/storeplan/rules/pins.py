@@ -1,4 +1,7 @@
-"""What an action acted on the first time. A later run of it may act on that, and on nothing else."""
+"""What an action acted on the first time. A later run of it may act on that, and on nothing else.
+
+For example, `store.apply` pins build 412 under the name "builds". If a replay finds build 413 there, it is blocked.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -9,13 +12,13 @@ from storeplan.core.soak import Memory
 
 @dataclass
 class Pins:
-    """Those of one action, for one event."""
+    """The pins of one action, for one event."""
 
     memory: Memory
     key: str
-    binding: bool = True  # False in a flow, whose steps follow the manifest. The flow itself is tied to a build.
-    complete: bool = False  # In a replay, what the first run did not pin is out of reach.
-    recording: bool = True
+    binding: bool = True  # False for a flow's steps, which need no pins: the whole flow is tied to a build.
+    complete: bool = False  # True in a replay, which may not act on anything under a new name.
+    recording: bool = True  # False in a dry run.
     objection: str = ""  # Why the action may not run, once a pin has not held.
     _pinned: dict[str, list[str]] = field(default_factory=dict)
 

@@ -23,7 +23,7 @@ RETRY_FOR = timedelta(days=3)  # After that an event is old news, and only `retr
 
 
 class Runtime:
-    """`stores` makes the store actions' side for an action, given the rules that led to it."""
+    """`stores` makes an action's access to the stores. It is given the lineage: the rules that led to the action."""
 
     def __init__(
         self, setting: RunContext, book: RuleBook, stores: Callable[["Runtime", tuple[str, ...]], Stores]
@@ -100,11 +100,8 @@ class Runtime:
             for name, status in self._journal.rules_of(event.id).items():
                 rule = self.book.rules.get(name)
                 if recorded := self._journal.evidence(event.id, name):
-                    if (
-                        mode is Mode.REPLAY
-                        or status != "done"
-                        or any(each.status == "open" for each in recorded.values())
-                    ):
+                    was_cut_off = any(each.status == "open" for each in recorded.values())
+                    if mode is Mode.REPLAY or status != "done" or was_cut_off:
                         await self.chain(event, name, rule, mode)
                 elif rule and mode is Mode.RETRY and status != "skipped":
                     await self._offer(event, rule, mode)
@@ -122,7 +119,7 @@ class Runtime:
 
     async def _deliver(self, event: Posted, mode: Mode) -> None:
         stop, ended = self.setting.run.network.stop, self._journal.rules_of(event.id)
-        # A replay since then has started nothing that the cut-off run had not reached.
+        # A rule that was cut off stays open even after a replay, which repeats only the actions that had begun.
         ended |= dict.fromkeys(self._journal.cut_off(event.id), "open")
         for rule in self.book.rules.values():
             status = ended.get(rule.name, "open")
@@ -155,5 +152,5 @@ def _can_run_again(attempt: Attempt) -> bool:
 
 
 def _inherited() -> tuple[str, ...]:
-    """A rule may have run a command that runs storeplan."""
+    """The rules that led to this process, if a rule's `command.run` started it. They keep rules from looping."""
     return tuple(filter(None, os.environ.get(LINEAGE_VARIABLE, "").split(",")))

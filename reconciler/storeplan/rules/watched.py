@@ -52,7 +52,7 @@ class _Look:
         self._session = session
         self._standings = standings
         self._alarms = alarms
-        self._whole = not any(each.topic == "unread" for each in standings)
+        self._read_all = not any(each.topic == "unread" for each in standings)
         record = runtime.outbox.recall(_news_key(session))
         self._first = record is None
         # An event's id is made of `epoch`, what it says and how often that was said. So two runs that start from the
@@ -68,7 +68,7 @@ class _Look:
             if self._runtime.book.listens(name):
                 self._post_changes(topic, name, newly_live)
         # After a first look that missed something, the next one would take what it had missed for news.
-        if self._whole or not self._first:
+        if self._read_all or not self._first:
             counts = dict(list(self._counts.items())[-_MOST_COUNTED:])
             record = {"epoch": self._epoch, "counts": counts, "rejected": self._rejected}
             self._runtime.outbox.remember(_news_key(self._session), record)
@@ -80,7 +80,7 @@ class _Look:
             # A build is approved and goes live once, but it can be sent to review and rejected again.
             rejected_again = each.milestone is Milestone.REJECTED and what not in self._rejected
             if what in self._counts and not rejected_again:
-                self._counts[what] = self._counts.pop(what)  # What the store still shows is forgotten last.
+                self._counts[what] = self._counts.pop(what)  # Moves it to the end, as the oldest entries are dropped.
             elif self._first:
                 self._counts[what] = 1
             else:
@@ -88,11 +88,11 @@ class _Look:
                 if each.milestone is Milestone.LIVE:
                     newly_live.append(each.standing)
         rejected = [what for what, each in reached.items() if each.milestone is Milestone.REJECTED]
-        self._rejected = rejected if self._whole else list(dict.fromkeys([*self._rejected, *rejected]))
+        self._rejected = rejected if self._read_all else list(dict.fromkeys([*self._rejected, *rejected]))
         return newly_live
 
     def _reached(self) -> Iterator[tuple[str, _Reached]]:
-        """Each under a name that is the same at every look."""
+        """The milestones that the store shows as reached, each under a name that is the same at every look."""
         for standing in (each for each in self._standings if each.facts.get("release")):
             facts = standing.facts
             release = f"{facts.get('channel')} {standing.part} {facts['release']} {facts.get('build')}"
@@ -101,7 +101,7 @@ class _Look:
                     yield f"{milestone} {release} {facts.get('submitted')}", _Reached(milestone, standing)
                 else:
                     yield f"{milestone} {release}", _Reached(milestone, standing)
-            # The count also has a halt of ours that was resumed before anyone looked.
+            # Going by the count of halts also catches one of ours that was resumed before this look.
             if facts.get("halts"):
                 yield f"{Milestone.HALTED} {release} {facts['halts']}", _Reached(Milestone.HALTED, standing)
 
@@ -137,7 +137,7 @@ class _Look:
             # A review may have begun and ended between two looks.
             stored = (each for each in newly_live if each.topic != "beta_review")
             changed |= {_subject(each): _over(self._release_attrs(each), ReviewState.RELEASED) for each in stored}
-        if self._whole:
+        if self._read_all:
             changed |= dict(self._ended(topic, {own: was for own, was in before.items() if own not in now}))
         else:
             now = before | now  # What is missing may only be unread.
@@ -146,7 +146,7 @@ class _Look:
                 was = before.get(subject, {})
                 previous = {"previous": was.get("state"), "previous_store_state": was.get("store_state")}
                 self._announce(name, f"{topic} {subject} {attrs['state']} {attrs.get('percent')}", attrs | previous)
-        if self._whole or recalled is not None:
+        if self._read_all or recalled is not None:
             self._runtime.outbox.remember(key, now)
 
     def _changed(self, name: str, before: Mapping[str, Json], now: Mapping[str, Json]) -> dict[str, Json]:
@@ -176,7 +176,7 @@ class _Look:
         return attrs | {"text": standing.text, "attention": standing.attention}
 
     def _ended(self, topic: str, gone: Mapping[str, Json]) -> Iterator[tuple[str, Json]]:
-        """The stores show no review or rollout for a version that is through with it."""
+        """The last event of each review or rollout in `gone`. The stores simply stop showing one that is over."""
         live = {_subject(each) for each in self._standings if each.topic == "live"}
         out = live | {_subject(each) for each in self._standings if each.topic == "rollout"}
         for subject, was in gone.items():

@@ -40,7 +40,9 @@ class Database(ABC):
     """
 
     shared = False
-    project = ""  # Whose runs, events and memories these are. What is known of a store belongs to no project.
+    # Keeps apart the runs, events and memories of manifests that share a database. Baselines and the journal are
+    # about a store, and so are common to all of them.
+    project = ""
     place = ""  # Tells this checkout from one with the same host name and path.
 
     def __init__(self, folder: Path) -> None:
@@ -49,7 +51,7 @@ class Database(ABC):
         self._depth = 0
 
     def now(self) -> float:
-        """By the one clock that all who use this state go by."""
+        """The time by the database's clock, so that all machines which share it agree."""
         return time.time() + self._skew
 
     def query(self, statement: str, *values: Value) -> list[Row]:
@@ -68,7 +70,7 @@ class Database(ABC):
 
     @contextmanager
     def soon(self) -> Iterator[None]:
-        """A transaction that may travel with the next one. Losing it must be no worse than a crash just before it."""
+        """A transaction that may be delayed, and sent with the next. Use it only where a crash may safely lose it."""
         self._depth += 1
         failed = True
         try:
@@ -88,7 +90,7 @@ class Database(ABC):
 
     @abstractmethod
     def take_turn(self) -> None:
-        """First in a transaction that writes on the strength of what it reads. Others that call this wait for it."""
+        """Call it first in a transaction that writes based on what it reads. Such transactions run one at a time."""
 
     @abstractmethod
     def lock(self, key: str, what: str) -> Lock:
@@ -96,7 +98,7 @@ class Database(ABC):
 
     @abstractmethod
     def mutex(self, name: str) -> Mutex:
-        """Among the runs of this project."""
+        """A mutex among the runs of this project."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -123,7 +125,7 @@ def _storable(values: Sequence[Value]) -> list[Value]:
 
 
 def state_folder(manifest_folder: Path, sandbox: bool) -> Path:
-    """Made on demand, and ignored by git. The sandbox's evidence lies beside its stores, and goes with them."""
+    """Made on demand, and ignored by git. The sandbox's state is in the folder of its stores, so both go together."""
     top = manifest_folder / FOLDER
     folder = top / "sandbox" if sandbox else top
     try:
@@ -145,7 +147,7 @@ def keep_out_of_git(top: Path) -> None:
 
 
 def _refuse_planted(top: Path) -> None:
-    """State approves overwrites and holds events for rules, so none that came with a pull request may be used."""
+    """Refuses state that a pull request could have brought. Forged state could approve overwrites and fire rules."""
     if not os.path.lexists(top):
         return
     if Checkout(top.parent.resolve()).tracks(top.parent.resolve() / FOLDER):

@@ -65,7 +65,7 @@ class FileMutex(Mutex):
 
 
 class _Life:
-    """One locked file shows that the holder of any number of records lives, since a fleet has hundreds."""
+    """A locked file that shows this process is alive. All its locks share it, since a fleet takes hundreds."""
 
     def __init__(self, folder: Path) -> None:
         self.name = secrets.token_hex(8)

@@ -9,8 +9,14 @@ from typing import Literal
 from storeplan.core.want import Json
 from storeplan.state.database import Database, Row
 
-# `kept` and `blocked` say what a later run made of an earlier entry, and are no evidence themselves.
-# `void` is a person's word that the earlier attempts had no effect. `eligible` is for dry runs, and is never stored.
+# How an attempt at an action stands:
+#   open                      it was begun, and its outcome is not recorded
+#   done                      it succeeded
+#   refused, later, skipped   it had no effect: it was turned down, has to wait, or was never started
+#   partial, failed, unknown  it had part of its effect, or may have had some
+#   kept, blocked             a later run did not repeat it. These say nothing about its effect
+#   void                      a person has said, with `settle`, that the earlier attempts had no effect
+#   eligible                  a dry run would repeat it. This is never stored
 ActionStatus = Literal[
     "open", "done", "refused", "later", "skipped", "partial", "failed", "unknown", "kept", "blocked", "void", "eligible"
 ]
@@ -83,7 +89,7 @@ class Firings:
         return sum(1 for row in self._attempts(event, rule) if row["position"] == position)
 
     def evidence(self, event: str, rule: str) -> dict[str, Attempt]:
-        """By position, the latest attempt in any run. One without effect does not hide an earlier one with."""
+        """By position, the latest attempt. One that had no effect does not replace one that may have had some."""
         latest: dict[str, Attempt] = {}
         for row in self._attempts(event, rule):
             attempt, before = Attempt(**_action(row), digest=row["digest"]), latest.get(row["position"])

@@ -71,7 +71,7 @@ class Checkout:
         return self.ask("log", "-1", "--no-show-signature", "--format=format:%an <%ae>", commit, "--")
 
     def is_dirty(self) -> bool:
-        """New files count only below the manifest's folder, since builds leave theirs elsewhere."""
+        """Untracked files count only below the manifest's folder, since builds leave such files elsewhere."""
         status = "--no-optional-locks", "status", "--porcelain"
         return bool(self.ask(*status, "-uno") or self.ask(*status, "-unormal", "--", str(self._folder)))
 
@@ -111,7 +111,7 @@ class Checkout:
         return bool(self.read("--no-literal-pathspecs", "ls-files", "--", f":(icase,literal){path}"))
 
     def merge(self, commit: str) -> bool:
-        """For a runner's own checkout. The commit's line comes first, as it will after the real merge."""
+        """Merges HEAD into `commit`, as the forge will, and checks out the result. Only for a runner's checkout."""
         own = self.base("HEAD")
         author = "-c", "user.name=storeplan", "-c", "user.email=storeplan@localhost"
         steps = ("checkout", "--detach", commit), (*author, "merge", "--no-ff", "--no-edit", "--no-gpg-sign", own)
@@ -128,7 +128,7 @@ class Checkout:
         return commit
 
     def commits_after(self, base: str, paths: Iterable[str]) -> list[str]:
-        """Those that touch the paths, oldest first. A merged branch's own commits were never applied."""
+        """Those that touch the paths, oldest first. A merged branch's own commits are left out, as none was applied."""
         return self.read(
             "rev-list", "--reverse", "--first-parent", f"{base}..HEAD", "--", *self._widened(paths)
         ).split()
@@ -180,7 +180,7 @@ class Checkout:
         return list(dict.fromkeys(widened))
 
     def ask(self, *arguments: str) -> str | None:
-        """The output of a command that may fail in a healthy repository, such as a look for a commit. Then None."""
+        """Runs a command that may fail in a healthy repository, as for an unknown commit. Returns None if so."""
         if not self._is_repository:
             return None
         done = self._run(arguments)

@@ -49,7 +49,7 @@ class Journal:
         return int(row["seq"])
 
     def conclude(self, seq: int, status: StepStatus, store_id: str | None = None, message: str = "") -> None:
-        """`at` moves on too: a request can wait long for its turn, and the lag runs from when the store saw it."""
+        """Also sets the entry's time to now. The list lag counts from when the store got the request."""
         query = "UPDATE steps SET status = ?, store_id = ?, message = ?, at = ? WHERE seq = ?"
         with self._database.soon():
             self._database.write(query, status, store_id, message, self._database.now(), seq)
@@ -78,7 +78,9 @@ class Journal:
             " ORDER BY seq DESC LIMIT 1",
             *(self._scope.key, identity, self._database.now() - seconds),
         )
-        return "none" if not rows else "done" if rows[0]["status"] in ("done", "found") else "unclear"
+        if not rows:
+            return "none"
+        return "done" if rows[0]["status"] in ("done", "found") else "unclear"
 
     def open_entries(self) -> list[JournalEntry]:
         return self._entries("status = 'open'")

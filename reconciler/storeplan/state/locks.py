@@ -39,7 +39,7 @@ class Lock(ABC):
             )
 
     def waive(self) -> None:
-        """For a write that cannot wait, and that no other writer's can collide with."""
+        """Lets writes go ahead without the lock. For one that cannot wait, and cannot collide with another run's."""
         self._waived = True
 
     def check(self) -> None:
@@ -52,7 +52,7 @@ class Lock(ABC):
 
     @abstractmethod
     def _take(self, record: Json, force: bool) -> Json:
-        """None, or the record of the holder who keeps it."""
+        """Takes the lock and returns None, or returns the record of whoever holds it."""
 
     @abstractmethod
     def _renew(self) -> bool: ...

@@ -61,7 +61,7 @@ class Outbox:
         return self.database.mutex(key)
 
     def add(self, body: Json, lineage: Iterable[str], due: bool = True) -> bool:
-        """False for a second delivery."""
+        """Returns False, and adds nothing, if an event with this id is there already."""
         query = (
             "INSERT INTO events (project, id, run, owner, body, lineage, due) VALUES (?, ?, ?, ?, ?, ?, ?)"
             " ON CONFLICT DO NOTHING RETURNING seq"
@@ -84,6 +84,7 @@ class Outbox:
         return self._select(f"seq IN ({own})", run, self._project, run)
 
     def claim(self, event: Posted) -> bool:
+        """Makes this run the event's owner. Returns False if its owner is still alive."""
         if event.owner == self.run:
             return True
         if self._busy(event.owner):
@@ -113,8 +114,9 @@ class Outbox:
             self.database.write(query, self._project, self.mark + each)
 
     def abandoned(self) -> list[Held]:
+        """The changes that runs which have since ended were holding."""
         owners = self.database.query("SELECT DISTINCT owner FROM underway WHERE project = ?", self._project)
-        # Before the rows are read: an owner that ends well in between takes its rows along.
+        # Owners are checked before the rows are read. One that finishes in between has deleted its rows by then.
         gone = {row["owner"] for row in owners if not self._busy(row["owner"])}
         return [
             Held(row["address"].removeprefix(self.mark), row["key"], row["digest"], json.loads(row["attrs"]))

@@ -63,7 +63,7 @@ class Postgres(Database):
         life = f"SELECT pg_advisory_lock({self._holdings.runner})"
         if not self._link.send([*settings, life, _PRESENT])[-1][0]["has_tables"]:
             present = self._link.send(["BEGIN", f"SELECT pg_advisory_xact_lock({number('tables')})", _PRESENT])[-1][0]
-            # Even `IF NOT EXISTS` needs a right that the owner of a schema made for it may lack.
+            # Not `IF NOT EXISTS`: that needs the right to create schemas, even where an administrator has made ours.
             schema = [] if present["has_schema"] else ["CREATE SCHEMA storeplan"]
             self._link.send([*(() if present["has_tables"] else (*schema, *_CREATE)), "COMMIT"])
         (found,) = self.query("SELECT version, extract(epoch FROM clock_timestamp())::float8 AS now FROM format")
@@ -110,7 +110,7 @@ class Postgres(Database):
                 self._send(["ROLLBACK"])
 
     def _schedule(self) -> None:
-        """An answer, its baseline and its outcome come in one turn of the event loop, and leave together after it."""
+        """Sends delayed transactions after this turn of the event loop, so that a change's records share one trip."""
         try:
             asyncio.get_running_loop().call_soon(self._catch_up)
         except RuntimeError:
@@ -131,7 +131,7 @@ class Postgres(Database):
 
 
 def _place(state: Path) -> str:
-    """Runners made from one image have the same host name and path."""
+    """A random name for this checkout, since runners made from one image have the same host name and path."""
     path = state / "checkout"
     with suppress(FileExistsError), path.open("x") as file:
         file.write(secrets.token_hex(8))

@@ -18,10 +18,10 @@ LOCKS = """CREATE TABLE locks (
     key TEXT PRIMARY KEY, token TEXT NOT NULL, runner BIGINT NOT NULL, holder TEXT NOT NULL,
     seen DOUBLE PRECISION NOT NULL
 )"""
-# An answer this young is as good as a new one: a request takes as long to reach the store.
+# A lock that was confirmed this recently is not checked again. The write takes as long to reach the store anyway.
 _FRESH_SECONDS = 0.25
 _SIGN_OF_LIFE_SECONDS = 60
-# Shared, so that two who ask at once do not take each other for the holder.
+# The holder's life is tested with a shared lock, so that two runners who test at once do not block each other.
 _TAKE = """
 INSERT INTO locks VALUES (?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE
 SET token = excluded.token, runner = excluded.runner, holder = excluded.holder, seen = excluded.seen

@@ -60,7 +60,7 @@ class Runs:
         )
 
     def begin(self, run: str, change: Change) -> None:
-        """Stands until the change ends, so that a run killed in the middle of it still shows the values before."""
+        """Records a change as begun, until `add` replaces that. A killed run then still shows the old values."""
         self._record(run, Outcome(change, "later", tuple(each.name for each in change.sendable), _BEGUN))
 
     def add(self, run: str, outcome: Outcome, declared: Json = None) -> None:
@@ -99,7 +99,7 @@ class Runs:
         self._database.write(query, self._database.now(), int(code), json.dumps(counts or {}), run)
 
     def amend(self, run: str, code: Exit) -> None:
-        """Its rules have run since it ended."""
+        """Updates the exit code of a run whose rules ran after it was recorded as ended."""
         self._database.write("UPDATE runs SET ended = ?, exit = ? WHERE id = ?", self._database.now(), int(code), run)
 
     def newest(self, limit: int, search: RunSearch = _ALL) -> list[Json]:
@@ -182,7 +182,7 @@ def _literal(text: str) -> str:
 
 
 def _like(pattern: str) -> str:
-    """It matches at least what the glob does, and all below that."""
+    """A LIKE pattern that matches at least the addresses that the glob does, and all below them."""
     return re.sub(r"[*?]", "%", _literal(pattern.partition("[")[0].rstrip("/"))) + "%"
 
 

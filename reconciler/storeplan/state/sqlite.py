@@ -35,7 +35,8 @@ class Sqlite(Database):
                 self._connection.execute("PRAGMA page_size = 1024")  # Each journal entry rewrites several pages.
                 self._connection.execute("PRAGMA journal_mode = WAL")
                 self._connection.execute("PRAGMA wal_autocheckpoint = 16000")
-                # Survives a killed process. A power cut may lose the last entries, but outlasts any list lag as well.
+                # This survives a killed process. A power cut may lose the last entries, but by the time that the
+                # machine is back, the stores' lists show those writes.
                 self._connection.execute("PRAGMA synchronous = NORMAL")
                 version = self._connection.execute("PRAGMA user_version").fetchone()[0]
                 if version == 0:

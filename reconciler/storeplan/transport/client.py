@@ -51,7 +51,7 @@ class _Sending:
 
     @property
     def cleans_up(self) -> bool:
-        """It drops a scratch thing. A stop must not prevent that, and it is not worth a long wait."""
+        """Whether it deletes something temporary. That is sent even after Ctrl-C, and retried only briefly."""
         return self.contract.effect is Effect.SCRATCH and self.request.method == "DELETE"
 
 
@@ -61,7 +61,7 @@ class Client:
     def __init__(self, service: Service, network: Network) -> None:
         self.service = service
         self.pacer = network.pacer(service)
-        self.doubt: Unclear | None = None  # Its latest unclear answer, whatever later tries came to.
+        self.doubt: Unclear | None = None  # Its latest unclear answer, even if a later try succeeded.
         self.refusal: Answer | None = None  # The answer to its latest request, if that was outside 2xx.
         self._network = network
 
@@ -104,7 +104,7 @@ class Client:
                     pause = self._pause_after(fault, sending)
                     if pause is None:
                         if sending.unclear and isinstance(fault, Refused) and not fault.status:
-                            # That the last try never left says nothing about an earlier one.
+                            # The last try was never sent, but an earlier one may have arrived. So it is unclear.
                             raise sending.unclear from None
                         raise
                 if sending.backoff.failures == 1 and sending.repeatable and not request.presigned:
@@ -149,7 +149,7 @@ class Client:
         outage = self.pacer.outage
         gate.halve(started)
         outage.failed()
-        # Each request that is still waiting would otherwise take minutes of its own to find out the same.
+        # Give up for all waiting requests at once. Each would otherwise spend minutes on timeouts of its own.
         if isinstance(fault, _Silent) and outage.is_on and outage.seconds > self._network.patience:
             self.pacer.give_up(Later(f"{self.service.title} has stopped answering. Run this again later."))
 
@@ -207,8 +207,8 @@ class Client:
                 url = _redirected(url, answer.headers["location"])
             return answer
         except NeverSent as error:
-            sort = Refused if isinstance(error, Misconfigured) else Unreachable
-            raise sort(f"{self.service.title} cannot be reached at {where}: {error}.") from None
+            fault_type = Refused if isinstance(error, Misconfigured) else Unreachable
+            raise fault_type(f"{self.service.title} cannot be reached at {where}: {error}.") from None
         except NoAnswer as error:
             raise Unclear(f"{self.service.title} gave no answer to {request}: {error}.") from None
         except TimeoutError:
@@ -258,7 +258,7 @@ def _redirected(url: str, location: str) -> str:
 
 
 def _protect_signature(url: str) -> None:
-    """Only once it is refused and may be quoted: a run has thousands of them, and each slows every later message."""
+    """Marks a signed URL's query as secret. Done only after a refusal, since each secret slows down all redaction."""
     query = protect(url.partition("?")[2])
     for value in (each.partition("=")[2] for each in query.split("&")):
         if len(value) >= 16:

@@ -9,8 +9,8 @@ from contextlib import asynccontextmanager
 FIRST_WRITES = 10
 FIRST_READS = 39
 MOST_AT_ONCE = 128
-_GROWTH = 0.25  # For each good answer, which makes a quarter more in each round.
-_ROUNDS_PER_PROBE = 10  # How rarely one more request is tried than a store has taken at once.
+_GROWTH = 0.25  # Places added for each good answer, so the width grows by a quarter with each round of requests.
+_ROUNDS_PER_PROBE = 10  # After a 429, one more place is tried only once in this many rounds.
 
 
 class Gate:
@@ -19,7 +19,7 @@ class Gate:
     def __init__(self, first: int, most: int = MOST_AT_ONCE) -> None:
         self.door = asyncio.Lock()  # Held while waiting for a place: first come, first served.
         self.in_flight = 0
-        self.crowded = False  # The last refusal came beside other requests, so their number may be the cause.
+        self.crowded = False  # Other requests were in flight at the last 429, so there may have been too many.
         self._width = float(first)
         self._most = most
         self._freed = asyncio.Event()
@@ -54,7 +54,7 @@ class Gate:
             self.leave()
 
     def widen(self) -> None:
-        """After a good answer. It counts only while others are waiting: one request at a time proves no width."""
+        """Call it after a good answer. It widens only while requests are waiting, when the width is really in use."""
         if self.door.locked():
             step = 1 / (_ROUNDS_PER_PROBE * self._width) if self.crowded else _GROWTH
             self._width = min(self._most, self._width + step)
@@ -66,6 +66,6 @@ class Gate:
             self._halved_at = time.monotonic()
 
     def give_way(self) -> None:
-        """After a 429. Each takes one place away, which leaves as many as the store takes at once."""
+        """Call it after a 429. Each one removes a place, until as many are left as the store accepts at once."""
         self._width = max(1.0, min(self.width - 1, self.in_flight))
         self.crowded = bool(self.in_flight)

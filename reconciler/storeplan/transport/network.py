@@ -32,8 +32,8 @@ class Network:
         self._idle: dict[str, list[Lane]] = defaultdict(list)  # By origin.
         self._dialling = asyncio.Lock()
         self._ahead: list[asyncio.Task[None]] = []
-        self._unmade = _most_connections()
-        self.room = asyncio.Semaphore(self._unmade)  # Held around a lane. Each account has a pacer, but all share this.
+        self._connections_left = _most_connections()
+        self.room = asyncio.Semaphore(self._connections_left)  # Limits the requests in flight, over all accounts.
 
     def pacer(self, service: Service) -> Pacer:
         """Quotas follow credentials, so all apps of one account share a pacer."""
@@ -44,7 +44,7 @@ class Network:
 
     @asynccontextmanager
     async def lane(self, url: str) -> AsyncIterator[Lane]:
-        """One that the request has to itself. The pool of httpx slows down sharply beyond some 30 connections."""
+        """A connection for one request alone. We pool them ourselves: httpx's pool is slow beyond 30 or so."""
         origin = "/".join(url.partition("?")[0].split("/", 3)[:3])
         idle = self._idle[origin]
         if not idle and url.startswith("https"):
@@ -60,9 +60,9 @@ class Network:
             idle.append(lane)
 
     def expect(self, origin: str, requests: int) -> None:
-        """Opens connections for that many at once, while the few requests that lead up to them are under way."""
+        """Opens connections in the background for a burst of this many requests that is about to come."""
         if origin.startswith("https") and origin not in self._idle:
-            idle, count = self._idle[origin], min(requests - 1, FIRST_READS, self._unmade // 4)
+            idle, count = self._idle[origin], min(requests - 1, FIRST_READS, self._connections_left // 4)
             self._ahead += (asyncio.create_task(self._open(origin, idle, each + 1)) for each in range(count))
 
     async def _open(self, origin: str, idle: list[Lane], turn: int) -> None:
@@ -75,9 +75,9 @@ class Network:
                 idle.append(lane)
 
     async def _new_lane(self, origin: str) -> Lane:
-        """Once as many are open as may be, another host's idle one makes way."""
-        if self._unmade > 0 or not (idle := next(filter(None, self._idle.values()), None)):
-            self._unmade -= 1
+        """At the limit on connections, an idle one to another host is closed first."""
+        if self._connections_left > 0 or not (idle := next(filter(None, self._idle.values()), None)):
+            self._connections_left -= 1
         else:
             await idle.pop(0).close()
         return Lane(origin)

@@ -11,7 +11,7 @@ _FAILURES_IN_A_ROW = 3
 class Outage:
     def __init__(self) -> None:
         self.ever_answered = False
-        self.since: float | None = None  # When the first failure came that no good answer has followed.
+        self.since: float | None = None  # When the current run of failures began.
         self._failures = 0
         self._retrying = 0
         self._changed = asyncio.Event()
@@ -26,7 +26,7 @@ class Outage:
 
     @property
     def is_watched(self) -> bool:
-        """It is on, and some request that is safe to repeat will find out when it is over."""
+        """Whether there is an outage, and a request is retrying that will notice when it ends."""
         return self.is_on and self._retrying > 0
 
     def failed(self) -> None:

@@ -28,18 +28,18 @@ class Pacer:
         self._title = title
         self._stop = stop
         self._say = say
-        self._quiet_until = 0.0
-        self._resume_at = 0.0
-        self._refused_at = 0.0
-        self._pause = 0.0
-        self._waited = 0.0
+        self._quiet_until = 0.0  # No further notice is shown before this time.
+        self._resume_at = 0.0  # No request starts before this time.
+        self._refused_at = 0.0  # When the last 429 came that caused a pause.
+        self._pause = 0.0  # The last pause, which doubles with each 429 in a row.
+        self._waited = 0.0  # All pauses since the last accepted request.
         self._sent: deque[float] = deque(maxlen=10_000)
         self._accepted: deque[float] = deque(maxlen=10_000)
-        self._short: Quota | None = None
-        self._long: Quota | None = None
-        self._reserved = 0
+        self._short: Quota | None = None  # A quota whose window is short enough to wait for, such as a minute.
+        self._long: Quota | None = None  # One whose window is too long for that, such as an hour.
+        self._reserved = 0  # Requests of the long quota that are promised to work under way.
         self._released = asyncio.Condition()
-        self._spent: Later | None = None
+        self._spent: Later | None = None  # Once set, every further request fails with it.
 
     @asynccontextmanager
     async def turn(self, gate: Gate, repeatable: bool = True) -> AsyncIterator[float]:
@@ -114,7 +114,7 @@ class Pacer:
             self._spent = self._come_back(refusal.retry_after or self._long.seconds)
         gate.give_way()
         if started < self._refused_at or (gate.crowded and not refusal.retry_after):
-            return  # Only a request that is refused on its own, and after the last pause, calls for another.
+            return  # No new pause: it was sent before the last one began, or narrowing the gate may be enough.
         self._refused_at = time.monotonic()
         self._pause = min(self._pause * 2 or 0.1, 30)
         if (reopens := self._minute_reopens()) < self._pause:
@@ -128,7 +128,7 @@ class Pacer:
             self.give_up(self._come_back(max(wait, 60)))
 
     def _minute_reopens(self) -> float:
-        """A limit that no header states is most likely a minute's, and frees a place when one of ours leaves it."""
+        """Seconds until our oldest request of the last minute stops counting. Unstated limits are often per minute."""
         now = time.monotonic()
         return next((each + 60 - now for each in self._accepted if each + 60 > now), math.inf)
 

@@ -10,7 +10,7 @@ from storeplan.core.diagnostic import bad_input
 
 VARIABLE = "STOREPLAN_PATIENCE"
 DEFAULT_SECONDS = 180.0
-LEAST_TRIES = 4  # However long they take: one try that times out can use up all the time by itself.
+LEAST_TRIES = 4  # Made even after the time is up, since a single try that times out can use all of it.
 WORTH_TELLING = 3  # The user is told of a wait of this many seconds.
 # As shares of the patience. By default the pauses double from half a second to 15 seconds.
 FIRST_PAUSE = 1 / 360

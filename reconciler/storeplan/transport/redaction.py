@@ -13,7 +13,7 @@ from storeplan.core.want import Json
 REDACTED = "[redacted]"
 _SHORTEST_ENCODED = 8  # Less than this, in base64, would also strike out parts of ids and words.
 _secrets: set[str] = set()
-# Text from outside passes through here, so no pattern may scan the same stretch from each of many starts.
+# Text from outside passes through here, so each pattern must run in linear time.
 _PATTERNS = re.compile(
     r"-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(-----END [A-Z ]*PRIVATE KEY-----|$)"
     r"|\beyJ[\w-]{8,1000}+\.[\w-]+\.[\w-]+"
@@ -49,7 +49,7 @@ def redact(text: str) -> str:
 
 def redact_json(value: Json) -> Json:
     """Every string of a document, its keys included."""
-    # Each tester's address is a secret too, so the thousands are searched for once, and not in each string.
+    # There can be thousands of secrets, such as testers' addresses. One search finds the few that occur at all.
     present = _present(json.dumps(value, ensure_ascii=False), in_json=True)
 
     def walk(part: Json) -> Json:
@@ -63,7 +63,7 @@ def redact_json(value: Json) -> Json:
 
 
 def _present(text: str, in_json: bool = False) -> list[str]:
-    """Longest first. A sign-in's thread may add one meanwhile, hence the copy."""
+    """The secrets that may occur in the text, longest first. The set is copied, as another thread may add to it."""
     found = (
         each
         for each in tuple(_secrets)

@@ -28,8 +28,8 @@ def sign_in(title: str, method: str, url: str, content: bytes | None, headers: M
                 response = client.request(method, url, content=content, headers=headers)
         except (NoAnswer, *ERRORS) as error:
             reason = failure(error)
-            sort = Fault if isinstance(reason, Misconfigured) else Unreachable
-            raise sort(f"{title} cannot be reached: {reason}.") from None
+            fault_type = Fault if isinstance(reason, Misconfigured) else Unreachable
+            raise fault_type(f"{title} cannot be reached: {reason}.") from None
         answer = Answer(response.status_code, dict(response.headers.items()), response.content)
         with suppress(ValueError, AttributeError):
             _protect(json.loads(answer.body))

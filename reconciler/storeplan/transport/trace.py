@@ -23,7 +23,7 @@ _LONGEST_TEXT = 4000
 _HIDDEN_FIELD = re.compile(
     r"(password|secret|(?<!page)token|(private|secret|api|service)_?key|authorization|credentials?(_json)?"
     r"|(certificate|profile|csr)Content|custom_?code|download_?url|public_?link|requestHeaders"
-    r"|e?mail|(first|last|author|user|demoAccount)_?name|nickname|phone|udid|googleGroups)$",
+    r"|e?mail|(first|last|author|user|account)_?name|nickname|phone|udid)$",
     re.IGNORECASE,
 )
 _PAGE_LINKS = ("self", "related", "first", "next", "next_page")
@@ -45,7 +45,7 @@ class Try:
         self.line: dict[str, Json] = {"at": now, "service": service, "method": method, "url": url}
 
     def asked(self, request: Request) -> None:
-        """As it is before the credential joins it, which for some services is in the path."""
+        """Notes the request before its credential is added, since some services put that into the path."""
         if request.presigned:
             self.line["url"] = f"{origin_of(request.path)}/{REDACTED}"
         elif request.params:
@@ -58,12 +58,12 @@ class Try:
         self.line |= {"status": status, "answer": _message(headers, body)}
 
     def responded(self, status: int, headers: Mapping[str, str], content: bytes) -> None:
-        """For sign-ins and the like, of whose bodies only a refusal's is safe to show."""
+        """Like `answered`, for sign-ins and forges. Only a refusal's body is kept, since a success holds a token."""
         self.answered(status, headers, content.decode(errors="replace") if status >= 400 else None)
 
 
 def origin_of(url: str) -> str:
-    """Without a user, a path or a query, any of which may be a secret."""
+    """The scheme and host. The user, the path and the query are left out, since any of them may be a secret."""
     found = re.match(r"(\w+://)(?:[^/?#]*@)?([^/?#]*)", url)
     return found[1] + found[2] if found else ""
 
@@ -107,12 +107,12 @@ def _recording(one: Try) -> Iterator[Try]:
 
 
 def _write(line: dict[str, Json]) -> None:
-    """In one call and with no buffer, so a kill loses no line and threads mix none."""
+    """Writes a line in one unbuffered call, so that a kill loses nothing and threads do not interleave."""
     global _descriptor
     if (descriptor := _descriptor) is None:
         return
     try:
-        # Secrets go first, while they are whole.
+        # Secrets are redacted first. Once a text is decoded or cut short, they could no longer be recognised.
         safe = dict(zip(line, redact_json(list(line.values())), strict=True))
         url = _FILTER.sub(rf"\1{REDACTED}", _ADDRESS.sub(REDACTED, unquote(safe["url"])))
         os.write(descriptor, json.dumps(_hidden(safe) | {"at": line["at"], "url": url}).encode() + b"\n")

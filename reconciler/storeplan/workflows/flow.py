@@ -40,7 +40,7 @@ from storeplan.workflows.options import Options, Watcher
 from storeplan.workflows.project import Project, opened
 
 _POLL_SECONDS = 180  # Play gives a dozen looks at review states in half an hour.
-# A release passes through these once. So a wait on one that does not hold yet shows that no pass has come further.
+# A release passes through these once. If a wait on one does not hold yet, the steps after it cannot have run before.
 _ONE_WAY_TOPICS = ("live", "review", "beta_review")
 
 Ending = tuple[Status, str]
@@ -137,7 +137,7 @@ class Flow:
             status, message = self.endings.get(step.name, (None, ""))
             if step.name in self._progress.void and not status:
                 message = "It was finished before a halt, which does not count."
-            elif (self._rests or self._progress.is_finished(index, step)) and not status:
+            elif (self._awaits_next_build or self._progress.is_finished(index, step)) and not status:
                 status, message = "done", "Finished earlier."
             reports.append(StepReport(step.name, _describe(step), status, message))
         if changed:
@@ -170,20 +170,20 @@ class Flow:
         return replace(earlier.following(self._run.id) if earlier else FlowProgress(self._run.id), first_pass=True)
 
     @property
-    def _rests(self) -> bool:
+    def _awaits_next_build(self) -> bool:
         """A scheduled flow that has reached its end waits for the next build, however its steps are edited."""
         return self._restarts and self._progress.complete
 
     def _has_lost_a_release(self) -> bool:
-        """A finished flow must not pass for that of the release which has taken its own one's place."""
+        """Whether a release that the flow was for has left the manifest. It must not count as finished for the next."""
         declared = {want.address for target in self._project.targets for want in target.wants}
         return not declared.issuperset(self._progress.builds or ())
 
     def _next_step(self) -> FlowStep | None:
-        return None if self._rests or self._changed_step() else self._progress.next_step(self._steps)
+        return None if self._awaits_next_build or self._changed_step() else self._progress.next_step(self._steps)
 
     def _changed_step(self) -> tuple[int, str] | None:
-        for index, (name, own_digest) in enumerate(() if self._rests else self._progress.finished):
+        for index, (name, own_digest) in enumerate(() if self._awaits_next_build else self._progress.finished):
             if index >= len(self._steps) or self._steps[index].digest != own_digest:
                 return index, name
         return None
@@ -219,7 +219,7 @@ class Flow:
             return self._progress.next_step(self._steps) or self._steps[0], stopped.ending
 
     async def _catch_up(self) -> None:
-        """Lets the guards do their work, and holds the progress to the builds and halts as they are now."""
+        """Looks at the stores, which runs the guards, and takes back progress if the build changed or was halted."""
         if self._outlook is None:
             addresses = self.addresses
             self._outlook = await look(self._project, self._runtime, addresses) if addresses else Outlook()
@@ -301,7 +301,9 @@ class Flow:
         return status, f"If its work is done, go on with `--resume --pass {step.name}`." if status == "stale" else ""
 
     def _may_run(self, step: FlowStep, rule: EventRule) -> bool:
-        if self._progress.first_pass or not any(_lasts(each) for top in rule.actions for each in top.walk()):
+        if self._progress.first_pass or not any(
+            _has_outside_effect(each) for top in rule.actions for each in top.walk()
+        ):
             return True
         question = f"No record shows whether `{step.name}` has run before, and it cannot be taken back. Run it?"
         if step.name in self._orders.repeated or (self._orders.confirm and self._orders.confirm(question)):
@@ -344,8 +346,8 @@ class Flow:
         return "done", message
 
 
-def _lasts(invocation: Invocation) -> bool:
-    """Whether it does something outside that a second pass would do again, under a new identity if it has one."""
+def _has_outside_effect(invocation: Invocation) -> bool:
+    """Whether a second pass through the flow would repeat an outside effect, such as a message."""
     reads_first = invocation.kind == APPLY or events.action(invocation.kind).guards
     is_work = "on_error" not in invocation.position
     return is_work and not reads_first and terms(invocation)["effect"] not in (Effect.NONE, Effect.LOCAL)

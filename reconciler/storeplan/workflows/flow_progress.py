@@ -26,7 +26,7 @@ class FlowProgress:
     first_pass: bool = False
     unshipped: bool = False  # When it began, a store did not have one of its builds.
     earlier_builds: list[str] = field(default_factory=list)  # Those of earlier passes.
-    since: float | None = None  # A start of the current wait that its soak is yet to take over.
+    since: float | None = None  # When the current wait began, in a record from before waits used `Soak`.
 
     @classmethod
     def recall(cls, memory: Memory, flow: str) -> "FlowProgress | None":
@@ -55,7 +55,7 @@ class FlowProgress:
         self.since, self.complete = None, self.next_step(steps) is None
 
     def other_build(self, builds: Sequence[Build], steps: Sequence[FlowStep]) -> str:
-        """Why the progress is not these builds', or nothing if it is. One build may move from track to track."""
+        """Says why the progress belongs to other builds than these, or is empty. A build may move between tracks."""
         if self.builds is None:
             applied = any(step.applies for step in steps[: len(self.finished)])
             lacking = [each for each in builds if not each.shipped] if applied else []
@@ -72,7 +72,7 @@ class FlowProgress:
         self.builds = self._filled(builds)
 
     def open_to_halts(self, steps: Sequence[FlowStep]) -> list[str]:
-        """The waits and questions that were finished since the last apply, and that the next one rests on."""
+        """The waits and questions that a halt would undo: those finished since the last apply, if another follows."""
         names = []
         for step in reversed(steps[: len(self.finished)]):
             if step.applies:
@@ -87,7 +87,7 @@ class FlowProgress:
             self.halts |= halts
 
     def _filled(self, builds: Sequence[Build]) -> dict[str, str]:
-        """A run that has no binary cannot always tell the build. That is no sign of another."""
+        """The builds' names by address. A run without the binary may not know one, and keeps the recorded name."""
         return {each.address: each.name or (self.builds or {}).get(each.address, "") for each in builds}
 
 

@@ -36,14 +36,12 @@ def tend(options: Options, watcher: Watcher) -> Tended:
 
 
 async def _tend(project: Project, runtime: Runtime) -> Tended:
-    run, book = runtime.setting.run, runtime.book
-    every = {name: Flow(project, runtime, name, Orders(apply=True, resume=True)) for name in book.flows}
-    flows = {
-        name: flow for name, flow in every.items() if flow.is_under_way or (name in book.scheduled and flow.has_work)
-    }
-    listening = book.listens(REVIEWED, *RELEASE_EVENTS)
+    run = runtime.setting.run
+    flows = _flows_to_advance(project, runtime)
+    listening = runtime.book.listens(REVIEWED, *RELEASE_EVENTS)
     addresses = {each.address for each in watched(runtime.setting.manifest) if listening or each.wants}
-    addresses.update(*(flow.addresses for flow in flows.values()))
+    for flow in flows.values():
+        addresses |= flow.addresses
     if not (addresses or flows or runtime.outbox.due() or runtime.loose_ends()):
         return Tended()
     runs = Runs(run.database)
@@ -69,6 +67,16 @@ async def _tend(project: Project, runtime: Runtime) -> Tended:
     )
     runs.end(run.id, tended.exit, Counter(tended.statuses))
     return tended
+
+
+def _flows_to_advance(project: Project, runtime: Runtime) -> dict[str, Flow]:
+    """Those that someone has begun, and those under `scheduled_flows` that have something to do."""
+    flows = {}
+    for name in runtime.book.flows:
+        flow = Flow(project, runtime, name, Orders(apply=True, resume=True))
+        if flow.is_under_way or (name in runtime.book.scheduled and flow.has_work):
+            flows[name] = flow
+    return flows
 
 
 def _unsettled(runtime: Runtime) -> list[str]:

@@ -17,10 +17,9 @@ from storeplan.reports.prices import (
     territory,
 )
 
-_TOP, _HEIGHT = (
-    20,
-    100,
-)  # In pixels. Places along the chart are per cent, so it fits any width and its text stays sharp.
+# Heights are in pixels. Positions along the chart are in per cent, so it fits any width and its text stays sharp.
+_TOP = 20
+_HEIGHT = 100
 _MOST_LABELS = 8
 _FEWEST_PLACES = 8
 
@@ -79,7 +78,7 @@ def _chart(caption: str, values: list[tuple[Decimal, str, Json]]) -> Chart:
     most, least = max(float(values[0][0]), 0), min(float(values[-1][0]), 0)
     scale = _HEIGHT / ((most - least) or 1)
     zero, place = _TOP + most * scale, 100 / max(len(values), _FEWEST_PLACES)
-    # Both ends are among them, since that is where a slip shows.
+    # The first and the last bar always get a label, since a mistyped price ends up at one of the ends.
     labelled = {round(step * (len(values) - 1) / (_MOST_LABELS - 1)) for step in range(_MOST_LABELS)}
     bars = []
     for index, (value, text, row) in enumerate(values):
@@ -87,7 +86,6 @@ def _chart(caption: str, values: list[tuple[Decimal, str, Json]]) -> Chart:
         sort = "first" if row["percent"] is None else "rise" if value > 0 else "cut"
         title = f"{row['territory']}: {' → '.join(filter(None, (row.get('old'), row['new'])))}"
         labels = (row["territory"], text) if index in labelled else ("", "")
-        bars.append(
-            Bar((index + 0.12) * place, zero - height * (value > 0), place * 0.76, height, sort, title, *labels)
-        )
+        top = zero - height if value > 0 else zero
+        bars.append(Bar((index + 0.12) * place, top, place * 0.76, height, sort, title, *labels))
     return Chart(caption, bars, zero)

@@ -119,14 +119,18 @@ def _strips(field: FieldChange, titles: tuple[str, str]) -> tuple[Pane, Pane]:
     matching = match(before, after, can_reorder=True)
     staying = [position for position in matching.kept if position is not None]
     moved = {position for position, in_turn in zip(staying, sorted(staying), strict=True) if position != in_turn}
-    old = (
-        Tile("", file["name"], "removed")
-        if file.get("leftover")
-        else Tile(identity(file), file["name"], "" if position in staying else "removed")
-        for position, file in enumerate(before)
-    )
-    new = (
-        Tile(identity(file), PurePosixPath(file["path"]).name, "new" if kept is None else "moved" * (kept in moved))
-        for file, kept in zip(after, matching.kept, strict=True)
-    )
+    old = []
+    for position, file in enumerate(before):
+        if file.get("leftover"):
+            old.append(Tile("", file["name"], "removed"))
+        else:
+            old.append(Tile(identity(file), file["name"], "" if position in staying else "removed"))
+    new = []
+    for file, kept in zip(after, matching.kept, strict=True):
+        state = ""
+        if kept is None:
+            state = "new"
+        elif kept in moved:
+            state = "moved"
+        new.append(Tile(identity(file), PurePosixPath(file["path"]).name, state))
     return Pane(titles[0], tiles=tuple(old)), Pane(titles[1], tiles=tuple(new))
