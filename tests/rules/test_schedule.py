@@ -7,7 +7,7 @@ import pytest
 from releases.ladder_desk import DAY, LIMITS, after, app_with, rates, reach, started
 from releases.play_desk import build
 from rules.rulebook import PLAY, act, append, declare, emit, listed, rule, written
-from rules.test_flow_safety import ANNOUNCE, APPLY
+from rules.test_flow_safety import ANNOUNCE, APPLY, GUARD
 from rules.test_flows import start
 from storeplan.core.outcome import Exit
 from storeplan.reports.ink import Ink
@@ -115,3 +115,28 @@ def test_a_caller_with_an_older_state_can_keep_a_message_from_going_twice(world,
     shutil.copytree(tmp_path / "older", world.folder / ".storeplan")
     assert tick(Remembering()).unsettled
     assert texts(world.store, "slack") == ["release.live"]
+
+
+def test_a_look_at_another_app_does_not_lift_a_guards_hold(world, tick):
+    world.store.add_app("com.example.surf")
+    build(world)
+    pause = {"name": "pause", "wait": {"for": "1d"}}
+    surf = [
+        pause,
+        {"name": "note", "action": append("x")},
+        {"name": "out", "wait": {"at": "surf/play", "topic": "live"}},
+    ]
+    widen = {"name": "everyone", "apply": {**APPLY, "release": "2.10", "rollout": "100%"}}
+    apps = {"tide": app_with(rollout="10%", soak=None), "surf": {"play": {"package": "com.example.surf"}}}
+    world.write(
+        None, apps=apps, rules=[GUARD], flows={"surf": surf, "ship": [{"name": "start", "apply": APPLY}, pause, widen]}
+    )
+    for name in ("surf", "ship"):
+        world.run("flow", "run", name, "--apply").expect(5)
+    world.store.advance(DAY)
+    world.store.fault("status", path=f"{APP}/reviews", status=400, times=None)
+    tick()
+    assert (written(world), reach(world)) == (["x"], "inProgress 0.1")
+    world.store.clear_faults()
+    tick()
+    assert reach(world) == "completed"

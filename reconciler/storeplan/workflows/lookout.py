@@ -79,7 +79,7 @@ async def look(project: Project, runtime: Runtime, addresses: Collection[str]) -
         )
         outlook.reports, outlook.unread = again.reports, again.unread
         await runtime.deliver()
-    _hold_widenings(runtime, targets, outlook)
+    _hold_widenings(runtime, targets, outlook, {each.app for each in chosen})
     return outlook
 
 
@@ -155,7 +155,8 @@ async def _halt(project: Project, runtime: Runtime, targets: Sequence[Target], a
             outlook.halts.append(Note(each.address, "result", f"Halted by `halt_if`. {alarm.reason} {each.message}"))
 
 
-def _hold_widenings(runtime: Runtime, targets: Sequence[Target], outlook: Outlook) -> None:
+def _hold_widenings(runtime: Runtime, targets: Sequence[Target], outlook: Outlook, looked_at: set[str]) -> None:
+    """Blocks the widening of each app whose guard could not do its work. Only a look at that app lifts the block."""
     reasons: dict[str | None, str] = {}  # By app, or under None for all of them.
     for event, rule, attempts in runtime.loose_ends():
         if unfinished := [each for each in attempts if rule.is_guard and events.action(each.kind).guards]:
@@ -166,12 +167,13 @@ def _hold_widenings(runtime: Runtime, targets: Sequence[Target], outlook: Outloo
         if guarded_by_rules(runtime, [app := problem.address.partition("/")[0]]):
             reasons[app] = f"A rule guards this app, and {problem.address} could not be read for it. {problem.message}"
     blocks = runtime.setting.run.guard_blocks
-    blocks.clear()
     for target in targets:
         if reason := reasons.get(target.app) or reasons.get(None):
             blocks[target.address] = Block(
                 reason.strip(), "No rollout widens until that is mended.", waiting_helps=True
             )
+        elif target.app in looked_at:
+            blocks.pop(target.address, None)
 
 
 def _why(fault: BadInput) -> str:
