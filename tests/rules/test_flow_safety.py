@@ -230,3 +230,13 @@ def test_progress_as_the_first_release_stored_it_goes_on_for_a_build_that_the_st
     declare(world, code=code)
     advance(world, "--yes").expect(0 if ends else 4)
     assert reach(world, str(code)) == ends
+
+
+def test_leave_to_repeat_one_step_does_not_cover_the_next(world):
+    again = {"name": "again", "action": act("slack.send_message", text="Once more.")}
+    world.write(PLAY, flows={"ship": [ANNOUNCE, again]})
+    start(world).expect(0)
+    shutil.rmtree(world.folder / ".storeplan")
+    assert "--repeat again" in advance(world, "--repeat", "tell").expect(4).out
+    advance(world, "--pass", "again").expect(0)
+    assert texts(world.store, "slack") == ["It is out.", "Once more.", "It is out."]

@@ -301,15 +301,18 @@ class Flow:
         return status, f"If its work is done, go on with `--resume --pass {step.name}`." if status == "stale" else ""
 
     def _may_run(self, step: FlowStep, rule: EventRule) -> bool:
-        if self._progress.first_pass or not any(
-            _has_outside_effect(each) for top in rule.actions for each in top.walk()
-        ):
+        """With no record of earlier passes, a step with an outside effect needs a person's own permission."""
+        progress = self._progress
+        if progress.first_pass or step.name in progress.permitted:
+            return True
+        if not any(_has_outside_effect(each) for top in rule.actions for each in top.walk()):
             return True
         question = f"No record shows whether `{step.name}` has run before, and it cannot be taken back. Run it?"
         if step.name in self._orders.repeated or (self._orders.confirm and self._orders.confirm(question)):
-            self._progress.first_pass = True
+            progress.permitted.append(step.name)
             self._save()
-        return self._progress.first_pass
+            return True
+        return False
 
     def _has_shipped(self, event: str, rule: EventRule) -> bool:
         """Whether an apply step has changed what the flow is about, which an earlier pass would have done already."""

@@ -24,6 +24,7 @@ class FlowProgress:
     halts: dict[str, Json] = field(default_factory=dict)  # By rollout, at the last look.
     # Whether these steps are known not to have run before. With no record, `--resume` cannot assume that.
     first_pass: bool = False
+    permitted: list[str] = field(default_factory=list)  # Steps that a person has let run without that knowledge.
     unshipped: bool = False  # When it began, a store did not have one of its builds.
     earlier_builds: list[str] = field(default_factory=list)  # Those of earlier passes.
     since: float | None = None  # When the current wait began, in a record from before waits used `Soak`.
