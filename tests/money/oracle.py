@@ -59,6 +59,8 @@ class Apply:
             if now is None:
                 continue
             shown = amount(row["new"] if when >= (row["start"] or "") else row["old"]) if row else was
+            if row and row.get("end") and when >= row["end"]:
+                shown = was  # The row is for the days before a price that was scheduled already.
             # A write that is cut off may have taken back what was scheduled, and not have scheduled the new price.
             possible = {shown} if done or not row else {shown, was, amount(row["old"])}
             if row and self.may_start_late and when == self.days[1]:

@@ -250,3 +250,16 @@ def test_undo_says_how_a_sale_is_taken_back(world):
     applied(world, coins=LIFE | sale())
     run = world.run("runs", "--format", "json").json["runs"][0]["id"]
     assert "give it `active: false`" in said(world.run("undo", run, "--dry-run"))
+
+
+def test_a_territory_that_follows_a_new_base_until_its_own_price_starts_has_a_row(world):
+    applied(world, coins={"price": "79.99 USD"})
+    pinned = {"prices": {"DE": "69.99 EUR"}}
+    applied(world, coins={"price": "79.99 USD", "price_start": day(20)} | pinned)
+    write(world, coins={"price": "59.99 USD"} | pinned)
+    (field,) = change(world.plan(), "/price")["fields"]
+    (row,) = (each for each in field["detail"] if each["territory"] == "DE")
+    assert (row["old"], row["new"], row["start"], row["end"]) == ("87.99 EUR", "65.99 EUR", None, day(20))
+    world.apply(*ALLOW).expect(0)
+    assert charged(world, "DEU", 0, 19, 20) == [65.99, 65.99, 69.99]
+    world.assert_settled()

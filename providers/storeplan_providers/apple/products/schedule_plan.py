@@ -18,8 +18,8 @@ from storeplan_providers.apple.products.strays import strays
 from storeplan_providers.apple.products.timelines import in_effect
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.catalogue import Pricing
-from storeplan_providers.model.paying.calendar import Calendar, Stretch, final_prices, prices_on
-from storeplan_providers.model.paying.moves import Move
+from storeplan_providers.model.paying.calendar import Calendar, Calendars, Stretch, final_prices, prices_on
+from storeplan_providers.model.paying.moves import Move, described
 from storeplan_providers.model.paying.repricing import misscheduled, move_to, pricing_of
 
 
@@ -120,4 +120,29 @@ async def moves_of(view: AppleView, owner: Owner, plan: SchedulePlan) -> tuple[l
         return as_asked(found, plan.pricing)
 
     moved = [each for each in after if after[each] != before.get(each)]
-    return list(map(move, moved)), list(map(move, late.difference(moved))), prices_on(calendars, today)
+    repriced, rescheduled = list(map(move, moved)), list(map(move, late.difference(moved)))
+    if base and (base != now.base or base in plan.moving):
+        repriced += await _until_their_own_price(view, owner, plan, base, calendars)
+    elif base and base in late:
+        rescheduled += await _until_their_own_price(view, owner, plan, base, calendars)
+    return repriced, rescheduled, prices_on(calendars, today)
+
+
+async def _until_their_own_price(
+    view: AppleView, owner: Owner, plan: SchedulePlan, base: str, calendars: Calendars
+) -> list[Move]:
+    """A territory whose own price is scheduled for later follows the base until then, and so moves when that does."""
+    today, unchanged = day(), plan.now.lines.keys() - plan.moving - plan.misscheduled.keys()
+    own_from = {each: start for each in unchanged if (start := if_future(plan.now.lines[each][0].start))}
+    following = await converted(view, owner.made, base, plan.table[base]) if own_from else {}
+    paid, moves = prices_on(calendars, today), []
+    for territory in own_from.keys() & following.keys() & paid.keys():
+        end, old = own_from[territory], paid[territory]
+        new = following[territory] if (plan.start or today) < end else old
+        taken_back = [each for each in calendars[territory].scheduled(today) if str(each.start) < end]
+        if new != old or taken_back:
+            replaces = "; ".join(described(each.amount, each.start) for each in taken_back)
+            moves.append(
+                Move(territory, old, new, plan.start if new != old else None, end=end, replaces=replaces or None)
+            )
+    return moves

@@ -47,7 +47,7 @@ class Move:
     start: str | None = None  # None for "at once".
     asked: str | None = None  # The manifest's amount, where the store has no such price point.
     declared: bool = False  # The manifest names this territory itself.
-    end: str | None = None  # The first day on which a sale or an offer no longer holds.
+    end: str | None = None  # The first day on which `new` no longer holds, as with a sale or an offer.
     existing: Existing | None = None  # None where the product has no subscribers.
     older: tuple[str, ...] = ()  # Older prices whose subscribers are moved to `new` as well.
     older_unknown: bool = False  # Subscribers are moved, and the store does not tell all that they pay.
