@@ -13,7 +13,7 @@ from storeplan.reports.ink import plain
 from storeplan.reports.outline import diagnostics_outline
 from storeplan.transport.redaction import explain, redact
 from storeplan_cli.documents import DOCUMENTS, Reporter
-from storeplan_cli.terminal import print_diagnostics, show, show_json
+from storeplan_cli.terminal import RefusedAfterWarning, print_diagnostics, show, show_json
 
 
 def report(error: BaseException, output: str) -> Exit:
@@ -21,7 +21,7 @@ def report(error: BaseException, output: str) -> Exit:
         show(["", "Interrupted. Nothing was sent."], err=True)
         return Exit.INTERRUPTED
     if isinstance(error, BadInput):
-        print_diagnostics(error.diagnostics)
+        print_diagnostics(error.without_repeats() if isinstance(error, RefusedAfterWarning) else error.diagnostics)
         verdict = f"{tally(error.diagnostics)}. Nothing was sent."
         show([verdict], err=True)
         if output == "json":

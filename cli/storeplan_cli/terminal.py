@@ -6,13 +6,14 @@ import shutil
 import sys
 import time
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from itertools import islice
 from typing import Any, Self
 
 import click
 
 from storeplan.core.change import Plan, Problem
-from storeplan.core.diagnostic import Diagnostic
+from storeplan.core.diagnostic import BadInput, Diagnostic
 from storeplan.core.outcome import Outcome
 from storeplan.reports.diagnostics import diagnostic_lines
 from storeplan.reports.ink import Ink, plain
@@ -46,6 +47,20 @@ def print_diagnostics(found: Iterable[Diagnostic]) -> None:
     show(diagnostic_lines(found, ink_for(sys.stderr)), err=True)
 
 
+class RefusedAfterWarning(BadInput):
+    """Bad input that was printed as a warning already. Only the plan showed that the value would be sent."""
+
+    def __init__(self, error: BadInput, repeated: Collection[Diagnostic]) -> None:
+        super().__init__(*error.diagnostics)
+        self._repeated = repeated
+
+    def without_repeats(self) -> list[Diagnostic]:
+        message = "The warning above stops this run, which would send that value."
+        return [
+            replace(each, message=message, remedy="") if each in self._repeated else each for each in self.diagnostics
+        ]
+
+
 class Terminal(Watcher):
     """One redrawn line of progress on a terminal; one line per finished change in a log."""
 
@@ -58,15 +73,22 @@ class Terminal(Watcher):
         self._status = ""
         self._drawn_at = 0.0
         self._said: set[str] = set()
+        self._warnings: list[Diagnostic] = []
         self.told: Collection[Problem] = ()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         self._draw("")
+        if isinstance(error, BadInput):
+            warned = {(each.code, each.message, each.origin) for each in self._warnings}
+            if repeated := [each for each in error.diagnostics if (each.code, each.message, each.origin) in warned]:
+                raise RefusedAfterWarning(error, repeated) from None
 
     def diagnostics(self, found: Iterable[Diagnostic]) -> None:
+        found = list(found)
+        self._warnings += [each for each in found if each.severity == "warning"]
         print_diagnostics(found)
 
     def say(self, text: str) -> None:

@@ -80,6 +80,7 @@ def test_a_start_that_has_passed_is_an_error_unless_the_price_is_live(world):
     for store in STORES:
         refused = world.apply("--allow", shop.ALL, "--only", f"tide/{store}").expect(2)
         assert "error[past-start]" in refused.err and "storeplan.yaml:" in refused.err
+        assert refused.err.count("which has passed") == refused.err.count("Correct the day") == 1
     world.run("drift").expect(3)
     assert world.store.writes() == []
     shop.write(world, last_year)
