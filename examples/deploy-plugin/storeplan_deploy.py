@@ -76,9 +76,13 @@ class DeployView(api.View):
         return f"reads {self.target.identifier}."
 
 
-class Support(api.Kind[DeployView]):
+class Support(api.Plain, api.Kind[DeployView]):
     name = "deploy.support"
     label = "Supported versions"
+    address_form = "support"
+    layout = api.Layout("plugins/deploy")
+    reviewed = api.Reviewed.NO
+    undo = api.REVERSIBLE
     fields = (api.Text("oldest_version", "oldest version"),)
 
     async def observe(self, view: DeployView, want: api.Want) -> api.Seen:
@@ -86,6 +90,9 @@ class Support(api.Kind[DeployView]):
 
     async def apply(self, view: DeployView, job: api.Job) -> Mapping[str, Json]:
         return dict(await job.steps.send(api.Step(Request("PUT", view.path, json=dict(job.values)), api.SET)))
+
+    async def survey(self, view: DeployView) -> list[api.Want]:
+        return [view.want(self.name, self.address_form)]
 
 
 class Deploy(api.Provider):
@@ -97,10 +104,8 @@ class Deploy(api.Provider):
             block = apps.child(app).child("plugins").child("deploy")
             for key in block.keys() - {"oldest_version"}:
                 manifest.found.error("unknown-key", f"`{key}` is not a known key.", block.at[key])
-            if "oldest_version" in block:
-                declared = api.Declared(str(block["oldest_version"]), block.at["oldest_version"])
-                want = api.Want(Support.name, f"{app}/deploy/support", block.origin, {"oldest_version": declared})
-                targets.append(api.Target(app, "deploy", app, block.origin, (want,)))
+            if "deploy" in apps.child(app).child("plugins"):
+                targets.append(api.Target(app, "deploy", app, block.origin, tuple(Support().wants(manifest, app))))
         return targets
 
     def kinds(self) -> Sequence[api.Kind[Any]]:

@@ -94,6 +94,8 @@ apps:
       categories: {primary: WEATHER}
       age_rating: {contests: INFREQUENT, shared_location: false, dating_and_relationships: false}
       review: *contact
+      review_attachment: media/iphone-2.png
+      license_agreement: {text: Tide is for planning and not for navigation., territories: all}
       grace_period: {duration: P16D}
       promoted: [pro.yearly]
 

@@ -70,6 +70,8 @@ from storeplan.manifest import checksums
 from storeplan.manifest.arranging import PulledApp, Values, merged, put_at
 from storeplan.manifest.files import Files, relative, shown
 from storeplan.manifest.load import Manifest
+from storeplan.manifest.plain import Plain
+from storeplan.manifest.text_files import TextFiles, read_text
 from storeplan.manifest.tree import Map, Seq
 from storeplan.plugins import Provider
 from storeplan.reports.ink import plain
@@ -148,6 +150,7 @@ __all__ = [
     "Origin",
     "Partial",
     "PerField",
+    "Plain",
     "Proposal",
     "Provider",
     "Pulled",
@@ -180,6 +183,7 @@ __all__ = [
     "Table",
     "Target",
     "Text",
+    "TextFiles",
     "Throttled",
     "Translated",
     "Unavailable",
@@ -212,6 +216,7 @@ __all__ = [
     "plain",
     "protect",
     "put_at",
+    "read_text",
     "redact",
     "relative",
     "shown",

@@ -34,7 +34,7 @@ _LEFT_OUT = {
     "It is sent once": "apple.reply play.reply",
     "Testers' addresses are personal data": "apple.tester apple.other_testers",
     "It is the whole team's, or needs a private key": "apple.device apple.certificate apple.revocation apple.profile",
-    "The store does not give it back": "play.data_safety",
+    "The store does not give it back": "play.data_safety apple.review_attachment",
 }
 NOT_PULLED = {name for names in _LEFT_OUT.values() for name in names.split()}
 

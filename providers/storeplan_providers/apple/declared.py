@@ -9,6 +9,7 @@ from storeplan.api import Declared, Manifest, Map, Target, Want, counted, did_yo
 from storeplan_providers.apple import offline_rules as rules
 from storeplan_providers.apple.newer_words import newer_answers, takes_newer_type
 from storeplan_providers.apple.notes import version_notes
+from storeplan_providers.apple.plain import plain_wants
 from storeplan_providers.formats.apple_readers import APPLE_READERS
 from storeplan_providers.formats.sources import Sources
 from storeplan_providers.model import apple_vocabulary as vocabulary
@@ -88,6 +89,7 @@ class _Declaring:
                 yield app.want("info", f"info/{code}", fields, locale.key, locale.origin)
         listed = [want for platform in platforms for want in self._platform(app, platform, platforms)]
         yield from listed
+        yield from plain_wants(self._manifest, app, [want.key for want in listed if want.kind == "apple.version"])
         if "testflight" in app.store_block:
             from storeplan_providers.apple.testflight.declared import app_wants
 

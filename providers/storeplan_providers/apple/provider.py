@@ -23,6 +23,7 @@ from storeplan.api import (
     Want,
 )
 from storeplan_providers.apple.declared import declare
+from storeplan_providers.apple.plain import plain_kinds
 from storeplan_providers.model.identities import identities
 from storeplan_providers.model.products import for_status
 from storeplan_providers.model.replies import with_replies
@@ -116,6 +117,7 @@ class Apple(Provider):
     def kinds(self) -> Iterator[Kind[Any]]:
         for module in _KINDS:
             yield from import_module(f"{__package__}.{module}").KINDS
+        yield from plain_kinds()
 
     def service(self, target: Target, environ: Mapping[str, str], writing: bool) -> Service:
         from storeplan_providers.apple.service import AppStoreConnect

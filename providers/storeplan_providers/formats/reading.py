@@ -5,11 +5,22 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from storeplan.api import BadInput, Diagnostic, Files, Map, Origin, Seq, checksums, did_you_mean, natural, shown
+from storeplan.api import (
+    BadInput,
+    Diagnostic,
+    Files,
+    Map,
+    Origin,
+    Seq,
+    checksums,
+    did_you_mean,
+    natural,
+    read_text,
+    shown,
+)
 from storeplan_providers.formats.layouts import Format, Layout
 from storeplan_providers.model.media import IMAGE_SUFFIXES, Inspector
 from storeplan_providers.model.source import Entry, Remark, Source, Unreadable
-from storeplan_providers.model.text import read_text
 
 _TOOLS: dict[Format, str] = {
     "deliver": "fastlane deliver",

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from storeplan.api import BadInput, Declared, Diagnostic, Files, Manifest, Map, Origin, counted, shown, tidy
+from storeplan.api import BadInput, Declared, Diagnostic, Manifest, Map, Origin, TextFiles, counted, tidy
 from storeplan_providers.model.source import Unreadable
 from storeplan_providers.model.stores import Store
 
@@ -42,20 +41,11 @@ class Rule:
     sent: bool = True  # A fault in text that is not sent blocks nothing.
 
 
-def read_text(files: Files, path: Path, origin: Origin) -> Declared:
-    """A file's tidied text, placed at its first line that is not blank."""
-    raw = files.text(path, origin)
-    blank_lines = raw[: len(raw) - len(raw.lstrip())].count("\n")
-    return Declared(tidy(raw), Origin(shown(path), blank_lines + 1))
-
-
 class Texts:
     """Text that many locales or apps share is read once, and its faults are reported once."""
 
     def __init__(self, manifest: Manifest, store: Store) -> None:
-        self._files, self._found, self._store = manifest.files, manifest.found, store
-        self._templates = manifest.templates
-        self._read: dict[tuple[str, str], Declared] = {}
+        self._files, self._found, self._store = TextFiles(manifest), manifest.found, store
         self._reported: set[tuple[str, Declared]] = set()
 
     def fields(self, blocks: Sequence[Map], rules: Mapping[str, Rule], locale: str = "") -> dict[str, Declared]:
@@ -87,25 +77,10 @@ class Texts:
         if isinstance(value, Unreadable):
             raise BadInput(*value.diagnostics)
         if isinstance(value, Map):
-            return self._file(value, origin) if "file" in value else None
+            return self._files.text(value, origin) if "file" in value else None
         if isinstance(value, list):
             value = ",".join(filter(None, (tidy(str(word)) for word in value)))
         return Declared(None if value is None else tidy(str(value)) or None, origin)
-
-    def _file(self, entry: Map, origin: Origin) -> Declared | None:
-        name = entry["file"]
-        if (origin.file, name) not in self._read:
-            self._read[origin.file, name] = read_text(self._files, self._files.locate(name, origin), origin)
-        declared = self._read[origin.file, name]
-        if origin.app:
-            text = tidy(str(self._templates.fill(*declared, origin)))
-            template = self._templates.owner(entry.at["file"])
-            declared = Declared(text, declared.origin._replace(app=origin.app, template=template))
-        if declared.value:
-            return declared
-        remedy = "Fill it in, or write `null` here to clear the field in the store."
-        self._found.warn("blank-file", f"`{declared.origin.file}` is blank, so it sets nothing.", origin, remedy)
-        return None
 
     def _report(self, key: str, locale: str, declared: Declared, rule: Rule, flaws: list["_Flaw"]) -> None:
         if (key, declared) in self._reported:

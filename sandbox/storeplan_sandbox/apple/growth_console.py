@@ -1,6 +1,7 @@
 """Describes pages, tests, events and the app's services as they really are, and does what only Apple can to them."""
 
 from storeplan_sandbox.apple import console
+from storeplan_sandbox.apple.plain_table import PLAIN_APP_RELS
 from storeplan_sandbox.apple.rules import experiments, family, media, pages, pre_orders
 from storeplan_sandbox.apple.store import AppleStore, Row
 from storeplan_sandbox.apple.table import TYPES
@@ -44,7 +45,22 @@ def describe(store: AppleStore, bundle_id: str) -> Json:
         ],
         "notifications": {name: app[name] for name in TYPES["apps"].attrs if name.startswith("subscriptionStatus")},
         "analytics": [*map(_described, store.related(app, "analyticsReportRequests"))],
+        "reviewAttachments": _review_attachments(store, app),
+        **{name: [_with_members(each) for each in store.related(app, name)] for name in PLAIN_APP_RELS},
     }
+
+
+def _with_members(row: Row) -> Json:
+    return _described(row) | {name: row.hidden.get(name, []) for name, rel in TYPES[row.type].rels.items() if rel.held}
+
+
+def _review_attachments(store: AppleStore, app: Row) -> list[Json]:
+    return [
+        {"platform": version["platform"], "version": version["versionString"]} | _file(store, attachment)
+        for version in store.related(app, "appStoreVersions")
+        for details in store.related(version, "appStoreReviewDetail")
+        for attachment in store.related(details, "appStoreReviewAttachments")
+    ]
 
 
 def _texts(store: AppleStore, owner: Row) -> Json:
@@ -56,7 +72,7 @@ def _text(store: AppleStore, text: Row) -> Json:
     if text.type == "appEventLocalizations":
         kinds = {"screenshots": "appEventScreenshots", "videoClips": "appEventVideoClips"}
         return _described(text) | {
-            key: [_event_asset(store, each) for each in _sorted(store, text, name, "appEventAssetType")]
+            key: [_file(store, each) for each in _sorted(store, text, name, "appEventAssetType")]
             for key, name in kinds.items()
         }
     words = {"keywords": text.hidden.get("searchKeywords", [])} if text.type == pages.TEXTS else {}
@@ -66,7 +82,7 @@ def _text(store: AppleStore, text: Row) -> Json:
     return _described(text) | words | {key: [console.describe_set(store, each) for each in sets[key]] for key in sets}
 
 
-def _event_asset(store: AppleStore, asset: Row) -> Json:
+def _file(store: AppleStore, asset: Row) -> Json:
     state = media.delivery_state(store, asset)
     shown = (name for name in ("appEventAssetType", "fileName", "previewFrameTimeCode") if name in asset.attrs)
     digest = None if state == "AWAITING_UPLOAD" else media.checksum(store, asset)

@@ -5,6 +5,7 @@ from storeplan_sandbox.apple.beta_table import BETA_APP_RELS, BETA_TYPES
 from storeplan_sandbox.apple.library_table import LIBRARY_TYPES
 from storeplan_sandbox.apple.offer_table import OFFER_TYPES
 from storeplan_sandbox.apple.page_table import KEYWORDS, PAGE_APP_RELS, PAGE_TYPES, SET_OWNERS, TEST_FILTERS, media_sets
+from storeplan_sandbox.apple.plain_table import PLAIN_APP_RELS, PLAIN_TYPES
 from storeplan_sandbox.apple.price_table import PRICE_TYPES
 from storeplan_sandbox.apple.product_table import APP_RELS, PRODUCT_TYPES
 from storeplan_sandbox.apple.release_table import RELEASE_APP_RELS, RELEASE_TYPES
@@ -75,8 +76,8 @@ TYPES = {
                 androidToIosAppMappingDetails appClips appEncryptionDeclarations
                 gameCenterEnabledVersions inAppPurchases
                 betaLicenseAgreement:betaLicenseAgreements ciProduct:ciProducts gameCenterDetail:gameCenterDetails
-                endUserLicenseAgreement:endUserLicenseAgreements
             """),
+            **PLAIN_APP_RELS,
         },
         filters={
             **dict.fromkeys(words("id name bundleId sku appStoreVersions"), ()),
@@ -198,7 +199,10 @@ TYPES = {
             "demoAccountRequired": Attr("cu", "boolean"),
             "notes": text("cu", 4000),
         },
-        {"appStoreVersion": parent("appStoreVersions"), **empty("appStoreReviewAttachments")},
+        {
+            "appStoreVersion": parent("appStoreVersions"),
+            "appStoreReviewAttachments": Rel("appStoreReviewAttachments", many=True, via="appStoreReviewDetail"),
+        },
     ),
     "appScreenshotSets": _set_type("screenshotDisplayType", values.DISPLAY_TYPES, "appScreenshots", "appScreenshotSet"),
     "appPreviewSets": _set_type("previewType", values.PREVIEW_TYPES, "appPreviews", "appPreviewSet"),
@@ -227,6 +231,7 @@ TYPES = {
     **PAGE_TYPES,
     **LIBRARY_TYPES,
     **SERVICE_TYPES,
+    **PLAIN_TYPES,
 }
 
 

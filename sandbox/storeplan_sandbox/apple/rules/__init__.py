@@ -29,6 +29,7 @@ from storeplan_sandbox.apple.rules import (
     versions,
 )
 from storeplan_sandbox.apple.rules.base import Rules
+from storeplan_sandbox.apple.rules.plain import PLAIN_RULES
 from storeplan_sandbox.apple.schema import words
 from storeplan_sandbox.apple.store import AppleStore
 
@@ -120,6 +121,7 @@ RULES: dict[str, Rules] = {
     **{f"{owner}OfferCodeCustomCodes": codes.CustomCodes() for owner in _PRODUCTS},
     **{f"{owner}OfferCodeOneTimeUseCodes": codes.Batches() for owner in _PRODUCTS},
     **dict.fromkeys(_PLAIN, Rules()),
+    **PLAIN_RULES,
 }
 
 

@@ -202,7 +202,7 @@ class Assets(Rules):
 
 
 def content_type(asset: Row) -> str:
-    if asset.type == "buildUploadFiles":
+    if asset.type in ("buildUploadFiles", "appStoreReviewAttachments"):
         return "application/octet-stream"
     if asset.type in VIDEO_TYPES:
         return str(asset["mimeType"] or "video/mp4")

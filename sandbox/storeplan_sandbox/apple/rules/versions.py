@@ -66,6 +66,8 @@ class Versions(Rules):
     def _inherit(self, store: AppleStore, last: Row, row: Row) -> None:
         store.copy_children(last, row)
         store.attach(row, "appStoreVersionPhasedRelease", [], replace=True)
+        for detail in store.related(row, "appStoreReviewDetail"):
+            store.attach(detail, "appStoreReviewAttachments", [], replace=True)
         if not store.settings.copy_review_detail:
             for detail in store.related(row, "appStoreReviewDetail"):
                 store.remove(detail)
