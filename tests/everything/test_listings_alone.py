@@ -20,7 +20,7 @@ _LISTINGS_REQUEST = re.compile(
     r"|appStoreReviewDetails?|app(Screenshot|Preview)(Set)?s))+"
 )
 _OTHER_MODULE = re.compile(
-    r"storeplan_providers\.(apple\.(products|release|testflight|signing|marketing|settings|replies)"
+    r"storeplan_providers\.(apple\.(products|release|testflight|signing|marketing|settings|replies|plain\.)"
     r"|play\.(products|release|replies)|(ads|revenuecat)\.(?!provider)|model\.(selling|reply_)|actions)"
     r"|storeplan\.workflows\.raw|playwright"
 )

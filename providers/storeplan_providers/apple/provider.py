@@ -33,11 +33,8 @@ if TYPE_CHECKING:
     from storeplan_providers.apple.view import AppleView
 
 # A run imports these only as far as the last kind that it needs.
-_KINDS = (
-    "app_info",
-    "age_rating",
-    "listing",
-    "media",
+_LISTING_KINDS = ("app_info", "age_rating", "listing", "media")
+_LATER_KINDS = (
     "products.kinds",
     "release.kinds",
     "testflight.kinds",
@@ -72,6 +69,11 @@ _PHASED_STATES = {
     "PAUSED": RolloutState.HALTED,
     "COMPLETE": RolloutState.COMPLETED,
 }
+
+
+def _kinds_in(modules: Sequence[str]) -> Iterator[Kind[Any]]:
+    for module in modules:
+        yield from import_module(f"{__package__}.{module}").KINDS
 
 
 def _with_products(manifest: Manifest, target: Target) -> Target:
@@ -115,9 +117,9 @@ class Apple(Provider):
         return assumptions(self.kinds())
 
     def kinds(self) -> Iterator[Kind[Any]]:
-        for module in _KINDS:
-            yield from import_module(f"{__package__}.{module}").KINDS
+        yield from _kinds_in(_LISTING_KINDS)
         yield from plain_kinds()
+        yield from _kinds_in(_LATER_KINDS)
 
     def service(self, target: Target, environ: Mapping[str, str], writing: bool) -> Service:
         from storeplan_providers.apple.service import AppStoreConnect

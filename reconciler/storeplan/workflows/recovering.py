@@ -20,11 +20,13 @@ def with_recovered(edit: Edit, checkout: Checkout, folder: Path, scratch: Path) 
         return edit
     lacking = set(map(identity, edit.value or ())) - set(map(identity, edit.declared))
     places = {(folder / file["path"]).parent for file in edit.declared} or {folder}
+    # A store's name for a file shows its sort, where that is not an image or a video.
+    suffixes = {*_MEDIA, *(Path(file.get("name") or "").suffix.lower() for file in edit.value or ())} - {""}
     found: dict[str, tuple[Path, Path]] = {}
     for commit, files in groupby(checkout.versions(places, _MOST_COMMITS) if lacking else (), lambda each: each[0]):
         if lacking <= found.keys():
             break
-        if not (names := [name for _, name in files if name.lower().endswith(_MEDIA)]):
+        if not (names := [name for _, name in files if Path(name).suffix.lower() in suffixes]):
             continue
         (then := scratch / commit).mkdir(exist_ok=True)
         checkout.export(commit, names, then)
