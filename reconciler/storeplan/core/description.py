@@ -92,6 +92,9 @@ class Reviewed(Enum):
     NO = auto()
     # It is part of what is reviewed with a version. If the want has the key `platform`, only that platform's waits.
     WITH_VERSION = auto()
+    # It is not reviewed, but decides how an approved version goes on sale, as the app's price does. The submission
+    # waits for it in the same way, but a change to it is no answer to a rejection.
+    BEFORE_VERSION = auto()
     # It belongs to something that is submitted as an item of its own, such as a product. That item lists it.
     WITH_ITEM = auto()
 
@@ -114,6 +117,10 @@ class Described:
     layout: Layout = NO_BLOCK
     reviewed: Reviewed = Reviewed.NO
     undo: Undo = REVERSIBLE
+
+    def how_reviewed(self, want: Want) -> Reviewed:
+        """`reviewed`, unless the kind's resources differ: a price may be the app's or a product's."""
+        return self.reviewed
 
     def why_creation_lasts(self, want: Want) -> str:
         """Why `undo` cannot take back the creation of this resource. Empty if there is no special reason."""
