@@ -57,7 +57,7 @@ from storeplan.core.faults import (
     known,
 )
 from storeplan.core.field import Field, Kept, Secret, Standalone, Table, Text, WriteOnly
-from storeplan.core.kind import CustomerReview, Earlier, Job, Kind, Reader, Standing, Steps, View
+from storeplan.core.kind import CustomerReview, Earlier, Job, Kind, Reader, Remember, Standing, Steps, View
 from storeplan.core.release import Alarm, Build, Milestone, ReviewState, RolloutState
 from storeplan.core.seen import Gate, Ordering, PerField, Repeat, Role, Roles, Seen, Skip
 from storeplan.core.service import Answer, Quota, Service, fingerprint, list_lag
@@ -73,7 +73,7 @@ from storeplan.manifest.load import Manifest
 from storeplan.manifest.plain import Plain
 from storeplan.manifest.text_files import TextFiles, read_text
 from storeplan.manifest.tree import Map, Seq
-from storeplan.plugins import Provider
+from storeplan.plugins import Provider, ReleaseSupport
 from storeplan.reports.ink import plain
 from storeplan.state.database import write_private
 from storeplan.state.text_history import Translated, outdated
@@ -158,6 +158,8 @@ __all__ = [
     "Quota",
     "Reader",
     "Refused",
+    "ReleaseSupport",
+    "Remember",
     "Repeat",
     "Request",
     "Retry",

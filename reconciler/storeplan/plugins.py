@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, EntryPoints, entry_points
 from types import MappingProxyType
 from typing import Any
 
@@ -17,13 +17,31 @@ from storeplan.core.want import Json, Target, Want
 from storeplan.manifest.load import Manifest
 
 
+class ReleaseSupport:
+    """What flows, guards and release events need to know of a store that ships builds. This base ships none."""
+
+    # For each topic of `status`: the store's own values of the fact `state`, and the name that events give each.
+    states: Mapping[str, Mapping[str, str]] = MappingProxyType({})
+    channels: Mapping[str, str] = MappingProxyType({})  # Each value of the fact `channel`, and its name for people.
+
+    def ships(self, want: Want) -> bool:
+        """Whether applying the want can bring a build to people. It sends no request."""
+        return False
+
+    async def build(self, view: View, want: Want) -> Build | None:
+        """Which build a want that `ships` would bring to people."""
+        return None
+
+    async def halt(self, view: View, alarm: Alarm) -> Sequence[Proposal]:
+        """Proposes to halt the release that an alarm names, and no other. The alarm may come from another store."""
+        return ()
+
+
 class Provider(ABC):
     """One store. `validate` calls only `declare`, so the other methods import what they need themselves."""
 
-    lists_apps = True  # Its targets' identifiers name apps, which the sandbox is to have.
-    # By topic of `status`: each value of the fact `state`, and what events call it.
-    states: Mapping[str, Mapping[str, str]] = MappingProxyType({})
-    channels: Mapping[str, str] = MappingProxyType({})  # Each value of the fact `channel`, and its name for people.
+    releases = ReleaseSupport()
+    lists_apps = True  # Whether its targets' identifiers name apps, which `--sandbox` then creates.
 
     @abstractmethod
     def declare(self, manifest: Manifest) -> list[Target]:
@@ -33,44 +51,33 @@ class Provider(ABC):
         """The targets, for commands that need no wants and must work with a faulty manifest."""
         return self.declare(manifest)
 
-    def watch(self, manifest: Manifest) -> Mapping[str, Sequence[Want]]:
-        """By app, the releases that a schedule looks after, such as those with a ladder. It reports no fault."""
+    def watch(self, manifest: Manifest, reported: Sequence[Target] = ()) -> Mapping[str, Sequence[Want]]:
+        """By app, the wants that `Kind.status` needs. The manifest may be faulty, and this reports no fault.
+
+        Always give those that a schedule has to look after, such as a rollout that climbs by itself. `reported` has the
+        targets whose status a person will read. For these, also give what is only worth telling, such as a late sale.
+        """
         return {}
 
-    def ships(self, want: Want) -> bool:
-        """Whether applying the want can bring a build to people. If so, `build` tells which."""
-        return False
-
-    async def build(self, view: View, want: Want) -> Build | None:
-        return None
-
-    async def halt(self, view: View, alarm: Alarm) -> Sequence[Proposal]:
-        """Halts the release that an alarm names, and no other. The alarm may come from another store."""
-        return ()
-
-    def for_status(self, manifest: Manifest, target: Target) -> Target:
-        """One of `identify`'s targets, with the wants that its kinds' `status` needs. The manifest may be faulty."""
-        return target
-
     def app_in(self, path: str) -> str:
-        """The identifier of the app that a raw request's path is about, where the store's paths show it."""
+        """The identifier of the app that a raw request's path is about, if the store's paths show it."""
         return ""
 
     def unpublished(self, target: Target) -> bool:
-        """Whether the manifest shows that the app is not out yet. The sandbox otherwise has it live."""
+        """Whether the manifest shows that the app is not out yet. Otherwise `--sandbox` starts with the app live."""
         return False
 
     def rehearsal(self, target: Target) -> list[tuple[str, Json]]:
-        """Commands of the sandbox's control API, which give `--sandbox` what the target names and no apply makes."""
+        """Commands of the sandbox's control API. They set up what the target relies on and no apply can make."""
         return []
 
     def assumptions(self) -> Assumptions:
-        """The tables that `doctor --deep` holds answers against. Without any it still reads through every kind."""
+        """What `doctor --deep` checks the store's answers against. Without any, it still reads through every kind."""
         return Assumptions()
 
     @abstractmethod
     def kinds(self) -> Iterable[Kind[Any]]:
-        """Taken only as far as a run needs, so a generator can put off importing the later ones."""
+        """A run stops iterating at the last kind that it needs, so a generator can put off importing the rest."""
 
     @abstractmethod
     def service(self, target: Target, environ: Mapping[str, str], writing: bool) -> Service:
@@ -81,12 +88,25 @@ class Provider(ABC):
 
 
 @cache
+def _installed() -> EntryPoints:
+    """Looking through the installed packages is slow, so one look serves both groups."""
+    everything = entry_points()
+    groups = ("storeplan.providers", "storeplan.checks")
+    return EntryPoints(point for group in groups for point in everything.select(group=group))
+
+
+def _group(name: str) -> list[EntryPoint]:
+    return sorted(_installed().select(group=name), key=lambda point: point.name)
+
+
+@cache
 def providers() -> dict[str, Provider]:
-    points = sorted(entry_points(group="storeplan.providers"), key=lambda point: point.name)
-    return {point.name: point.load() for point in points}
+    return {point.name: point.load() for point in _group("storeplan.providers")}
 
 
 class _Kinds(Mapping[str, Kind[Any]]):
+    """A provider's kinds by name. A look-up imports them only as far as the one that it asks for."""
+
     def __init__(self, provider: Provider) -> None:
         self._provider = provider
         self._known: dict[str, Kind[Any]] = {}
@@ -94,7 +114,8 @@ class _Kinds(Mapping[str, Kind[Any]]):
     def __getitem__(self, name: str) -> Kind[Any]:
         if name not in self._known:
             for kind in self._provider.kinds():
-                if self._known.setdefault(kind.name, kind).name == name:
+                self._known.setdefault(kind.name, kind)
+                if kind.name == name:
                     break
         return self._known[name]
 
@@ -123,28 +144,32 @@ def declare(manifest: Manifest) -> list[Target]:
 
 
 def check_blocks(manifest: Manifest, targets: Sequence[Target]) -> None:
-    """Blocks that no store reads are checked by their commands' code, which loads only for an app that has one."""
+    """Checks the blocks of an app that no store reads.
+
+    Each has an entry point of its name in `storeplan.checks`, which is loaded only if an app has that block.
+    """
+    checks = _group("storeplan.checks")
     for app, tree in manifest.tree.child("apps").items():
-        for block in (each for each in ("console", "web") if each in tree):
-            _checker(block)(manifest, app, targets)
-
-
-@cache
-def _checker(block: str) -> Any:
-    return entry_points(group="storeplan.checks")[block].load()
+        for point in checks:
+            if point.name in tree:
+                point.load()(manifest, app, targets)
 
 
 def identify(manifest: Manifest) -> list[Target]:
     return _in_order(manifest, [target for provider in providers().values() for target in provider.identify(manifest)])
 
 
-def watched(manifest: Manifest) -> list[Target]:
-    """The targets for a look at the stores, with no wants but those that a schedule looks after."""
-    wants = {store: provider.watch(manifest) for store, provider in providers().items()}
+def watched(manifest: Manifest, reported: Sequence[Target] = ()) -> list[Target]:
+    """Every target, with only the wants that `Provider.watch` gives it."""
+    wants = {
+        store: provider.watch(manifest, [replace(each, wants=()) for each in reported if each.store == store])
+        for store, provider in providers().items()
+    }
     return [replace(each, wants=tuple(wants[each.store].get(each.app, ()))) for each in identify(manifest)]
 
 
 def has_watched(manifest: Manifest) -> bool:
+    """Whether the manifest has anything that a schedule has to look after."""
     return any(wants for provider in providers().values() for wants in provider.watch(manifest).values())
 
 

@@ -15,6 +15,7 @@ from storeplan.api import (
     Proposal,
     Provider,
     Reader,
+    ReleaseSupport,
     ReviewState,
     RolloutState,
     Service,
@@ -82,15 +83,9 @@ def _with_products(manifest: Manifest, target: Target) -> Target:
     return replace(target, wants=(*target.wants, *selling_wants(manifest, target.app)))
 
 
-class Apple(Provider):
+class _Releases(ReleaseSupport):
     channels = MappingProxyType({"app_store": "the App Store", "testflight": "TestFlight"})
     states = MappingProxyType({"review": _REVIEW_STATES, "beta_review": _BETA_STATES, "rollout": _PHASED_STATES})
-
-    def declare(self, manifest: Manifest) -> list[Target]:
-        return with_replies(manifest, declare(manifest))
-
-    def identify(self, manifest: Manifest) -> list[Target]:
-        return identities(manifest, APPLE)
 
     def ships(self, want: Want) -> bool:
         return want.kind in _SHIPPING
@@ -105,11 +100,21 @@ class Apple(Provider):
 
         return await halt_version(cast("AppleView", view), alarm)
 
+
+class Apple(Provider):
+    releases = _Releases()
+
+    def declare(self, manifest: Manifest) -> list[Target]:
+        return with_replies(manifest, declare(manifest))
+
+    def identify(self, manifest: Manifest) -> list[Target]:
+        return identities(manifest, APPLE)
+
     def unpublished(self, target: Target) -> bool:
         return any(want.options.get("everywhere") for want in target.wants if want.kind == "apple.pre_order")
 
-    def for_status(self, manifest: Manifest, target: Target) -> Target:
-        return for_status(manifest, target, _with_products)
+    def watch(self, manifest: Manifest, reported: Sequence[Target] = ()) -> Mapping[str, Sequence[Want]]:
+        return {each.app: for_status(manifest, each, _with_products).wants for each in reported}
 
     def assumptions(self) -> Assumptions:
         from storeplan_providers.apple.assumptions import assumptions

@@ -16,6 +16,7 @@ from storeplan.api import (
     Proposal,
     Provider,
     Reader,
+    ReleaseSupport,
     ReviewState,
     RolloutState,
     Service,
@@ -41,7 +42,7 @@ _REVIEW_STATES = {
 _HEALTH = ("healthy", "over_limit", "too_few_users", "no_data", "stale", "unreadable")
 
 
-class Play(Provider):
+class _Releases(ReleaseSupport):
     channels = MappingProxyType({"play": "Google Play"})
     states = MappingProxyType(
         {
@@ -50,24 +51,6 @@ class Play(Provider):
             "vitals": {each: each for each in _HEALTH},
         }
     )
-
-    def declare(self, manifest: Manifest) -> list[Target]:
-        return with_replies(manifest, declare(manifest))
-
-    def identify(self, manifest: Manifest) -> list[Target]:
-        return identities(manifest, PLAY)
-
-    def for_status(self, manifest: Manifest, target: Target) -> Target:
-        return with_sales(manifest, target)
-
-    def watch(self, manifest: Manifest) -> Mapping[str, Sequence[Want]]:
-        if not _has_policies(manifest):
-            return {}
-        from storeplan_providers.play.release.declared import watched_wants
-
-        # Faults are for `validate` to report. One in a listing must not keep a guard from its work.
-        quiet = replace(manifest, found=Diagnostics())
-        return {each.app: each.wants for each in targets(quiet, PLAY, lambda _: [], watched_wants)}
 
     def ships(self, want: Want) -> bool:
         return want.kind == "play.release" and want.values["rollout"] != "draft"
@@ -81,6 +64,22 @@ class Play(Provider):
         from storeplan_providers.play.release.decisions import halt
 
         return await halt(cast("PlayView", view), alarm.part, build=alarm.build)
+
+
+class Play(Provider):
+    releases = _Releases()
+
+    def declare(self, manifest: Manifest) -> list[Target]:
+        return with_replies(manifest, declare(manifest))
+
+    def identify(self, manifest: Manifest) -> list[Target]:
+        return identities(manifest, PLAY)
+
+    def watch(self, manifest: Manifest, reported: Sequence[Target] = ()) -> Mapping[str, Sequence[Want]]:
+        wants = _guarded_releases(manifest)
+        for target in reported:
+            wants[target.app] = (*wants.get(target.app, ()), *with_sales(manifest, target).wants)
+        return wants
 
     def app_in(self, path: str) -> str:
         named = path.partition("/applications/")[2].removeprefix("internalappsharing/").partition("/")[0]
@@ -104,6 +103,17 @@ class Play(Provider):
         from storeplan_providers.play.view import PlayView
 
         return PlayView(target, reader)
+
+
+def _guarded_releases(manifest: Manifest) -> dict[str, Sequence[Want]]:
+    """By app, the releases that have a ladder or `halt_if`."""
+    if not _has_policies(manifest):
+        return {}
+    from storeplan_providers.play.release.declared import watched_wants
+
+    # Faults are for `validate` to report. One in a listing must not keep a guard from its work.
+    quiet = replace(manifest, found=Diagnostics())
+    return {each.app: each.wants for each in targets(quiet, PLAY, lambda _: [], watched_wants)}
 
 
 def _has_policies(manifest: Manifest) -> bool:

@@ -9,7 +9,7 @@ from storeplan.core.change import Block, Change, FieldChange, FieldShape, Note
 from storeplan.core.evidence import AS_DECLARED, Baseline, SentValue, Slot
 from storeplan.core.faults import Fault, Forbidden, Later
 from storeplan.core.field import Field, Secret
-from storeplan.core.kind import Earlier, Job, Observed
+from storeplan.core.kind import Earlier, Job, Observed, Remember
 from storeplan.core.seen import Skip
 from storeplan.core.want import Json
 from storeplan.planning.bound import check_start
@@ -42,7 +42,7 @@ async def carry_out(session: Session, change: Change) -> WriteResult:
             for each in due
             if (spec := kind.field[each.name]).readable
         }
-        if kind.remembers and (seen.exists or kind.remembers_creating):
+        if kind.remembers and (seen.exists or kind.remembers is Remember.CREATES_AND_UPDATES):
             moves = {
                 name: kind.field[name].contested(mark.value, mark.started_from) for (_, name), mark in claims.items()
             }

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar, cast
@@ -19,6 +20,11 @@ from storeplan.core.step import Batch, Create, Made, Request, Step, T
 from storeplan.core.want import Json, OptionsT, Target, Want
 
 Fate = Literal["none", "done", "unclear"]
+
+
+class Remember(Enum):
+    UPDATES = auto()
+    CREATES_AND_UPDATES = auto()
 
 
 class Earlier(NamedTuple):
@@ -200,8 +206,7 @@ class Kind(Described, ABC, Generic[V]):
     again: str = ""  # What else a second run does, besides writing nothing.
     team_wide: bool = False  # All of the team's apps share its resources, so an apply locks the team as well.
     privileged: bool = False  # Not every role may read it, so `pull` leaves it out for a key that is refused.
-    remembers: bool = False  # What was declared at each of its writes is kept for `View.earlier`.
-    remembers_creating: bool = False  # That goes for the write that makes the resource too.
+    remembers: Remember | None = None  # At which writes the state keeps what was declared, for `View.earlier`.
     names_app: str = ""  # The field that holds the app's public name, by which mixed-up identifiers show.
     in_store: bool = True  # False for what only the state holds, which `drift` and `pull` leave out.
     staged: bool = False  # Its steps take effect with the view's commit, together or not at all.

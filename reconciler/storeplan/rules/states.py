@@ -80,7 +80,9 @@ def read_rule_states(manifest: Manifest, entry: Map, on: Sequence[str], when: st
     shared_words = [word for name in on if name in _EVENTS for word in _EVENTS[name][0]]
     translations = _translations(on)
     # A plugin's store or event may have states of its own, which cannot be checked.
-    all_known = all(map(_is_about_releases, on)) and all(providers()[each.store].states for each in identify(manifest))
+    all_known = all(map(_is_about_releases, on)) and all(
+        providers()[each.store].releases.states for each in identify(manifest)
+    )
     named, as_state = set(), set()
     for each in comparisons:
         if each.attribute in _STORE_ATTRIBUTE.values():
@@ -100,16 +102,21 @@ def read_rule_states(manifest: Manifest, entry: Map, on: Sequence[str], when: st
 def check_wait_states(manifest: Manifest, wait: Map, target: Target) -> None:
     topic, found = wait["topic"], manifest.found
     provider = providers()[target.store]
-    if not provider.states or topic in ("live", "in_flight"):
+    if not provider.releases.states or topic in ("live", "in_flight"):
         return
-    if topic not in provider.states:
+    if topic not in provider.releases.states:
         message = f"`{target.address}` has no topic `{topic}`, so this wait never ends."
-        found.warn("unknown-state", message, wait.at["topic"], f"It has live, in_flight, {', '.join(provider.states)}.")
+        found.warn(
+            "unknown-state",
+            message,
+            wait.at["topic"],
+            f"It has live, in_flight, {', '.join(provider.releases.states)}.",
+        )
         return
     if topic == "vitals" and not provider.watch(manifest).get(target.app):
         message = f"No release of `{target.address}` has `halt_if`, so its vitals are never read."
         found.error("missing-key", message, wait.at["topic"], "Add `halt_if: {crash_rate: 1%}` to the release.")
-    table = provider.states[topic]
+    table = provider.releases.states[topic]
     states = list(dict.fromkeys(map(str, [*table.values(), *table])))
     for state, origin in wait.child("facts").listed("state"):
         if state not in states:
@@ -127,7 +134,7 @@ def _translations(on: Sequence[str]) -> dict[str, str]:
     for provider in providers().values():
         for name, (_, topic) in _EVENTS.items():
             if name in on:
-                translations |= provider.states.get(topic, {})
+                translations |= provider.releases.states.get(topic, {})
     return translations
 
 
@@ -141,7 +148,7 @@ def _warn_of_store_word(comparison: _Comparison, shared: str, found: Diagnostics
 
 
 def _check_channel(comparison: _Comparison, found: Diagnostics) -> None:
-    channels = [channel for provider in providers().values() for channel in provider.channels]
+    channels = [channel for provider in providers().values() for channel in provider.releases.channels]
     if comparison.word not in channels:
         remedy = did_you_mean(comparison.word, channels, f"The channels are {', '.join(channels)}.")
         found.error("unknown-state", comparison.never_holds, comparison.origin, remedy)

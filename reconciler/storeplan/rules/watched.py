@@ -108,7 +108,9 @@ class _Look:
     def _milestone_attrs(self, reached: _Reached) -> Json:
         attrs = self._release_attrs(reached.standing)
         build = f" ({attrs['build']})" if attrs["build"] else ""
-        place = providers()[self._session.target.store].channels.get(attrs["channel"], self._session.service.title)
+        place = providers()[self._session.target.store].releases.channels.get(
+            attrs["channel"], self._session.service.title
+        )
         text = f"{self._session.target.app} {attrs['version']}{build} {_SAID[reached.milestone]}"
         attrs["text"] = f"{text} on {place} ({attrs['part']})."
         if reached.milestone is Milestone.HALTED:
@@ -124,7 +126,7 @@ class _Look:
 
     def _post_changes(self, topic: str, name: str, newly_live: Sequence[Standing]) -> None:
         key = f"{topic} {self._session.scope.key}"
-        shared = providers()[self._session.target.store].states.get(topic, {})
+        shared = providers()[self._session.target.store].releases.states.get(topic, {})
         recalled = self._runtime.outbox.recall(key)
         before = {subject: _with_shared_state(was, shared) for subject, was in (recalled or {}).items()}
         now = {

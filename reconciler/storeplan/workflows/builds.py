@@ -14,7 +14,7 @@ from storeplan.workflows.project import Project
 def shipping(project: Project, target: Target) -> list[Want]:
     """The selected wants that can bring a build to people."""
     provider, selection = providers()[target.store], project.options.selection
-    return [want for want in target.wants if provider.ships(want) and selects(selection, want.address)]
+    return [want for want in target.wants if provider.releases.ships(want) and selects(selection, want.address)]
 
 
 async def read_builds(project: Project, run: Run) -> list[Build]:
@@ -24,7 +24,7 @@ async def read_builds(project: Project, run: Run) -> list[Build]:
         if session.service.reads_disturb:
             await session.take_lock("status", force=False)
         provider = providers()[session.target.store]
-        return await together(provider.build(session.view, want) for want in shipping(project, session.target))
+        return await together(provider.releases.build(session.view, want) for want in shipping(project, session.target))
 
     targets = [target for target in project.targets if shipping(project, target)]
     async with replace(project, targets=targets).sessions(run, writing=False) as sessions:

@@ -85,7 +85,7 @@ class FlowScope:
             wants = [
                 want
                 for want in target.wants
-                if providers()[target.store].ships(want)
+                if providers()[target.store].releases.ships(want)
                 and any(selects(each, want.address) for each in self._selections)
             ]
             named = [want for want in wants if want.key.get("version") in self._versions]
@@ -99,7 +99,7 @@ def fits(standing: Standing, store: str, wait: Mapping[str, Json]) -> bool:
     wanted = dict(wait.get("facts", {}))
     if "for" in wait and "in_review" in standing.facts:
         wanted.setdefault("in_review", False)  # Nobody has it yet, so that time proves nothing.
-    shared = providers()[store].states.get(standing.topic, {})
+    shared = providers()[store].releases.states.get(standing.topic, {})
     for name, value in wanted.items():
         shown = as_text(standing.facts.get(name))
         spellings = {shown, shared.get(shown, shown)} if name == "state" else {shown}

@@ -139,7 +139,7 @@ async def _read_and_post(project: Project, runtime: Runtime, targets: Sequence[T
 async def _halt(project: Project, runtime: Runtime, targets: Sequence[Target], alarm: Alarm, outlook: Outlook) -> None:
     if not targets:
         return
-    propose = {each.store: partial(providers()[each.store].halt, alarm=alarm) for each in targets}
+    propose = {each.store: partial(providers()[each.store].releases.halt, alarm=alarm) for each in targets}
     decision = Decision("halt", propose, urgent=True)
     deciding = Deciding(narrowed(project, Selection(), targets), decision, acting=True, nested=True)
     failed = f"{alarm.version} is over a limit of `halt_if`, and could not be halted. {alarm.reason}"

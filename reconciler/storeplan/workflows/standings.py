@@ -44,7 +44,7 @@ def _with_halts(session: Session, standing: Standing) -> Standing:
     """Records whether a rollout is halted, and adds how often it has been. No store tells that."""
     if standing.topic != "rollout" or "release" not in standing.facts:
         return standing
-    state = providers()[session.target.store].states.get("rollout", {}).get(standing.facts["state"])
+    state = providers()[session.target.store].releases.states.get("rollout", {}).get(standing.facts["state"])
     halts = Halts(session.view.memory, standing.part, standing.facts["release"])
     halts.saw(state == RolloutState.HALTED)
     return replace(standing, facts={**standing.facts, "halts": halts.record.times, "halted": halts.record.halted})

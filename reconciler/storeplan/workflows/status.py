@@ -10,7 +10,7 @@ from storeplan.core.shared import together
 from storeplan.core.want import Json
 from storeplan.core.watching import Report
 from storeplan.manifest.load import Manifest
-from storeplan.plugins import providers, watched
+from storeplan.plugins import watched
 from storeplan.state.runs import Runs
 from storeplan.workflows.check import identified
 from storeplan.workflows.options import Options, Watcher
@@ -33,8 +33,7 @@ class Looked:
 def status(options: Options, watcher: Watcher) -> Looked:
     manifest, selected = identified(options)
     addresses = {each.address for each in selected}
-    targets = [each for each in watched(manifest) if each.address in addresses]
-    targets = [providers()[each.store].for_status(manifest, each) for each in targets]
+    targets = [each for each in watched(manifest, reported=selected) if each.address in addresses]
     with opened(manifest.files.folder, targets, options, watcher) as project:
 
         async def work(run: Run) -> Looked:

@@ -19,6 +19,7 @@ from storeplan.api import (
     Made,
     Ordering,
     PerField,
+    Remember,
     Request,
     Reviewed,
     Seen,
@@ -256,7 +257,7 @@ class Availability(Kind[AppleView]):
     undo = REVERSIBLE
     contracts = (CREATE_UNIQUE, SET)
     fields = (TerritorySet("territories"), _OnSale("on_sale", essential=True))
-    remembers = True
+    remembers = Remember.UPDATES
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         owner = await shop.owner_of(view, want)

@@ -15,6 +15,7 @@ from storeplan.api import (
     Kind,
     Ordering,
     PerField,
+    Remember,
     Reviewed,
     Seen,
     Skip,
@@ -65,7 +66,7 @@ class IntroductoryOffer(Kind[AppleView]):
     contracts = (CREATE_UNIQUE, SET)
     asks = (Approval.PUBLISH,)
     fields = (*TERMS, OfferStart("start", title="offer's start"), OfferField("end", title="offer's end"), SALES)
-    remembers = remembers_creating = True
+    remembers = Remember.CREATES_AND_UPDATES
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         owner = await shop.owner_of(view, want)

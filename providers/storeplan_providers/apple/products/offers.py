@@ -18,6 +18,7 @@ from storeplan.api import (
     Job,
     Json,
     Made,
+    Remember,
     Reviewed,
     Seen,
     Skip,
@@ -107,7 +108,7 @@ class _Offer(Record):
     count = "numberOfPeriods"
     contract: Contract = CREATE_UNIQUE
     fixed: tuple[str, ...]
-    remembers = remembers_creating = True
+    remembers = Remember.CREATES_AND_UPDATES
 
     @abstractmethod
     def types(self, product: Row) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from storeplan.api import Approval, Diagnostic, Fault, FieldShape, Json, Kind, Table, Want
+from storeplan.api import Approval, Diagnostic, Fault, FieldShape, Json, Kind, Remember, Table, Want
 from storeplan_providers.apple.products import points, shop
 from storeplan_providers.apple.products.availability import store_currencies
 from storeplan_providers.apple.products.options import PriceOptions, price_options
@@ -112,7 +112,7 @@ class PriceKind(Kind[AppleView]):
     """Also a `PriceSource`."""
 
     label = "price"
-    remembers = True
+    remembers = Remember.UPDATES
 
     @abstractmethod
     async def calendars(self, view: AppleView, want: Want) -> Calendars: ...

@@ -15,6 +15,7 @@ from storeplan.api import (
     Json,
     Ordering,
     PerField,
+    Remember,
     Request,
     Reviewed,
     Seen,
@@ -81,7 +82,7 @@ class OneTimePrice(PriceKind):
     layout = selling_layout(IN_PRODUCT, IN_APP)
     reviewed = Reviewed.WITH_ITEM
     undo = Undo(fields={"sales": UNDO_SALE, "schedule": UNDO_SCHEDULE})
-    remembers_creating = True
+    remembers = Remember.CREATES_AND_UPDATES
     fields = (
         _ManualPrices("prices", title="price"),
         Field("base_territory", essential=True, needs=Approval.PRICE),
