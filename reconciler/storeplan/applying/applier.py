@@ -15,7 +15,7 @@ from storeplan.core.shared import together
 
 
 class Applier:
-    """`sessions` is keyed by store. `report` hears each outcome, and `advance` that a change's work is over."""
+    """`sessions` is keyed by store. `report` gets each outcome, and `advance` when a change's work is over."""
 
     def __init__(
         self,
@@ -62,7 +62,7 @@ class Applier:
     async def _write(self, change: Change) -> None:
         session = self._sessions[change.store]
         if session.may_miss_recent_creates and any(each.can_duplicate for each in session.kinds[change.kind].contracts):
-            # The last run may have made it and taken it further, so that a look for a new one would not find it.
+            # The last run may have made the thing and changed it since, so that `Create.find` would not match it.
             await session.wait_out_lag()
         async with session.client.pacer.reserving(change.requests):
             written = await carry_out(session, change)
@@ -90,7 +90,7 @@ class Applier:
 
 
 async def _result(address: str, describe: Callable[[], Awaitable[str]]) -> Note | None:
-    """The changes stand, whether or not the store still answers."""
+    """A note that a kind asked for with `Steps.report`. If the store no longer answers, only the note is lost."""
     try:
         return Note(address, "result", await describe())
     except Fault:
@@ -98,6 +98,7 @@ async def _result(address: str, describe: Callable[[], Awaitable[str]]) -> Note 
 
 
 def _blocked(change: Change) -> Iterator[Outcome]:
+    """One outcome for each block of the change, with the fields that it holds back."""
     blocks = [(each.name, each.blocked or change.blocked) for each in change.fields] or [("", change.blocked)]
     for block in dict.fromkeys(block for _, block in blocks if block):
         names = tuple(name for name, own in blocks if name and own == block)

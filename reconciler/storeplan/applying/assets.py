@@ -43,9 +43,10 @@ class AssetSet(ABC):
         raise NotImplementedError
 
     async def sync(self, live: Sequence[Asset], wanted: Sequence[Json], approved: Sequence[Json] | None) -> list[Asset]:
-        """The set as it was read back. Old files go as late as possible, so that a stop never leaves it empty.
+        """Makes the set hold `wanted`, and returns it as it was read back.
 
-        `approved` is the set as the plan showed it. No other file is ever deleted, but for debris and second copies.
+        Old files are removed as late as possible, so that a run which is stopped never leaves the set empty.
+        `approved` is the old set as the plan showed it. Only those files, debris and second copies are ever deleted.
         """
         known = {identity(file) for file in (*wanted, *(approved or ()))} | {file["checksum"] for file in wanted}
         _refuse_strangers(live, known)
@@ -58,7 +59,10 @@ class AssetSet(ABC):
             await together(map(self.remove, old))
             old.clear()
         ids = await self._upload(wanted, ours, old, {asset.id for asset in live})
-        current = await self._processed(ids, wanted)
+        return await self._tidy_up(await self._processed(ids, wanted), ids, known)
+
+    async def _tidy_up(self, current: list[Asset], ids: list[str], known: set[str]) -> list[Asset]:
+        """Once all new files are processed: removes the old ones that are left, and puts `ids` in order."""
         surplus = [asset for asset in current if asset.id not in ids]
         if surplus:
             _refuse_strangers(surplus, known)
@@ -91,7 +95,9 @@ class AssetSet(ABC):
             if ours[index]:
                 continue
             try:
-                if len(old) + sum(map(bool, ours)) >= self.capacity:
+                is_full = len(old) + len([asset for asset in ours if asset]) >= self.capacity
+                if is_full:
+                    # An old file has to make room. First let the uploads finish, all but the newest.
                     await together(filling[: -_MOST_MISSING + 1])
                     if faults:
                         break
@@ -150,6 +156,10 @@ def asset_requests(change: Change, per_upload: int, can_reorder: bool) -> int:
     if not files:
         return 1
     matching = match(files.before or (), files.after, can_reorder)
-    second_read = can_reorder and bool(matching.replaced or matching.reorders)
     removals = len(matching.leftovers) + len(matching.replaced)
-    return matching.uploads * per_upload + removals + (can_reorder and matching.reorders) + 1 + second_read
+    requests = matching.uploads * per_upload + removals + 1  # The last one reads the set back.
+    if can_reorder and matching.reorders:
+        requests += 1
+    if can_reorder and (matching.replaced or matching.reorders):
+        requests += 1  # It is read back once more after tidying up.
+    return requests

@@ -13,6 +13,7 @@ _Send = Callable[[Step], Awaitable[Json]]
 
 
 async def join(session: Session, batch: Batch, item: Json, send: _Send) -> Json:
+    """Adds the item to the batch that is being gathered, or starts one. Returns the item's part of the answer."""
     gathering = session.batches.get(batch.key)
     if gathering is None or len(gathering[0]) >= batch.limit:
         items: list[Json] = []
@@ -27,6 +28,7 @@ async def join(session: Session, batch: Batch, item: Json, send: _Send) -> Json:
 
 
 async def _gathered(session: Session, batch: Batch, items: list[Json], send: _Send) -> list[Json]:
+    """Sends the items once the batch is full, or a moment has passed in which no further item came."""
     count = -1
     while count < len(items) < batch.limit:
         count = len(items)

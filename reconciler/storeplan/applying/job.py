@@ -25,43 +25,50 @@ class WriteResult:
 
 
 async def carry_out(session: Session, change: Change) -> WriteResult:
-    """The caller records `agreed` once the change is live, which for a staged one is after the commit."""
+    """The caller records `agreed` once the change is live. For a staged change, that is after the commit."""
     observed = await _visible(session, change)
-    # Only the plan shows details, and all changes wait for their turn at once.
+    # Details are only for showing a plan. Dropping them saves memory while many changes wait for their turn.
     observed = observed._replace(seen=observed.seen.with_per_field(details={}))
     kind, want, seen = observed
-    wanted = {each.name: seen.wanted(want, each.name) for each in change.sendable}
     due = still_due(change, observed)
-    stored = seen.values
-    sending = bool(due) or not seen.exists
-    if sending:
-        claims = {
-            (change.address, each.name): SentValue(
-                spec.canon(wanted[each.name]), spec.canon(seen.values.get(each.name))
-            )
-            for each in due
-            if (spec := kind.field[each.name]).readable
-        }
-        if kind.remembers and (seen.exists or kind.remembers is Remember.CREATES_AND_UPDATES):
-            moves = {
-                name: kind.field[name].contested(mark.value, mark.started_from) for (_, name), mark in claims.items()
-            }
-            claims[change.address, AS_DECLARED] = SentValue(Earlier(want.values, want.options, moves), None)
-        passed = {
-            (change.address, name): SentValue(value, {}) for name, value in seen.per_field.midway.items() if value
-        }
-        values = {each.name: _revealed(kind.field[each.name], wanted[each.name]) for each in due}
-        before = {each.name: each.before for each in due}
-        Runs(session.run.database).begin(session.run.id, change)
-        sender = Sender(session, change.address, passed, claims)
-        stored = await kind.apply(session.view, Job(want, values, before, sender, session.run.folder))
-    written = WriteResult(sending)
+    must_send = bool(due) or not seen.exists
+    stored = await _send(session, change, observed, due) if must_send else seen.values
+    written = WriteResult(sent=must_send)
     for each in change.sendable:
         if not isinstance(seen.per_field.gates.get(each.name), Skip):
-            _verify(
-                change, replace(each, after=wanted[each.name]), kind.field[each.name], stored.get(each.name), written
-            )
+            sent = replace(each, after=seen.wanted(want, each.name))
+            _verify(change, sent, kind.field[each.name], stored.get(each.name), written)
     return written
+
+
+async def _send(session: Session, change: Change, observed: Observed, due: list[FieldChange]) -> Mapping[str, Json]:
+    """Has the kind make the change. Returns the values as the store reports them afterwards."""
+    kind, want, seen = observed
+    midway = {
+        (change.address, name): SentValue(value, started_from={})
+        for name, value in seen.per_field.midway.items()
+        if value
+    }
+    sender = Sender(session, change.address, midway, _claims(observed, due))
+    values = {each.name: _revealed(kind.field[each.name], seen.wanted(want, each.name)) for each in due}
+    before = {each.name: each.before for each in due}
+    Runs(session.run.database).begin(session.run.id, change)
+    return await kind.apply(session.view, Job(want, values, before, sender, session.run.folder))
+
+
+def _claims(observed: Observed, due: list[FieldChange]) -> dict[Slot, SentValue]:
+    """What to record before the first request, so that the next run knows as ours whatever a crash leaves."""
+    kind, want, seen = observed
+    claims, moves = {}, {}
+    for each in due:
+        spec = kind.field[each.name]
+        if spec.readable:
+            wanted, live = spec.canon(seen.wanted(want, each.name)), spec.canon(seen.values.get(each.name))
+            claims[want.address, each.name] = SentValue(wanted, started_from=live)
+            moves[each.name] = spec.contested(wanted, live)
+    if kind.remembers and (seen.exists or kind.remembers is Remember.CREATES_AND_UPDATES):
+        claims[want.address, AS_DECLARED] = SentValue(Earlier(want.values, want.options, moves), started_from=None)
+    return claims
 
 
 def still_due(change: Change, observed: Observed) -> list[FieldChange]:
@@ -83,7 +90,7 @@ def still_due(change: Change, observed: Observed) -> list[FieldChange]:
 
 
 async def _visible(session: Session, change: Change) -> Observed:
-    """What the store makes under a new parent may take as long as any create to show in its lists."""
+    """Reads the resource again. What the store makes under a new parent may be late in its lists, so this waits."""
 
     def there(observed: Observed) -> bool:
         seen = observed.seen
@@ -99,10 +106,13 @@ async def _visible(session: Session, change: Change) -> Observed:
 
 
 def _revealed(spec: Field, value: Json) -> Json:
-    return protect(Secret.reveal(value) or "") or None if isinstance(spec, Secret) else value
+    if not isinstance(spec, Secret):
+        return value
+    return protect(Secret.reveal(value) or "") or None
 
 
 def _verify(change: Change, planned: FieldChange, spec: Field, stored_value: Json, written: WriteResult) -> None:
+    """Checks what the store made of one field. Text that it rewrote gets a note; any other difference is a fault."""
     sent = spec.canon(planned.after)
     stored = spec.canon(stored_value) if spec.readable else sent
     if spec.shape == FieldShape.TEXT and isinstance(sent, dict) and stored != sent and stored.keys() == sent.keys():
@@ -124,10 +134,8 @@ def _letters(text: str) -> str:
 
 
 def _quoted(value: Json) -> str:
-    return (
-        "nothing"
-        if value is None
-        else f"{len(value)} other entries"
-        if isinstance(value, list | Mapping)
-        else repr(value)
-    )
+    if value is None:
+        return "nothing"
+    if isinstance(value, list | Mapping):
+        return f"{len(value)} other entries"
+    return repr(value)

@@ -7,19 +7,22 @@ from storeplan.core.kind import Observed
 
 
 async def read_settled(session: Session, holds_lock: bool) -> list[Observed]:
-    """Only the holder of the lock closes open intents. For anyone else they may be a running apply's."""
+    """Reads every selected resource, and waits until the lists show what the journal says was made lately.
+
+    Only a run that holds the lock closes the journal's open intents. Otherwise they may belong to a running apply.
+    """
     journal, stop = session.journal, session.run.network.stop
     unsettled = journal.open_entries()
     # Nothing says whether these creates arrived, and only a list that has caught up can show that they did not.
     sent = journal.last_sign_of_life() if any(each.creates for each in unsettled) else 0.0
     if (wait := _lag_left(session, sent)) > 0:
         await stop.sleep(_announced(session, wait))
-    # Before the read: a list may have lagged when it was fetched, although the lag is over by the time all are in.
+    # Take the time before the read. A list fetched early in a long read may have lagged, even if the lag is over now.
     since = session.run.database.now() - session.list_lag
     recent = [each for each in journal.created_since(since) if each.address in session.wants]
     observed = await session.observe_all()
 
-    # Most lists catch up in a moment, and each look costs a whole read.
+    # Wait for growing shares of the lag. Most lists catch up in a moment, and each look costs a whole read.
     for share in (0.05, 0.3, 1):
         missing = [each.at for each in recent if not session.view.knows(each.store_id or "")]
         if not missing:

@@ -49,6 +49,7 @@ class Sender:
         return self._session.run.network.stop.polling(seconds)
 
     async def send(self, step: Step) -> Json:
+        """Sends one step, unless it has a key that the journal shows as done. Raises if it fails."""
         if step.key and self._session.journal.done(step.key):
             return None
         entry = self._intend(str(step.request), step.key or str(step.request), step.contract)
@@ -56,6 +57,7 @@ class Sender:
         try:
             body = await self._deliver(entry, step.request, step.contract)
         except Refused as refusal:
+            # `client.doubt` changes when a try gets no clear answer. A 404 on the retry then means that it worked.
             deleted_again = step.request.method == "DELETE" and self._session.client.doubt is not doubt
             if not ((step.removes or deleted_again) and refusal.status == 404):
                 raise
@@ -82,6 +84,7 @@ class Sender:
         self._session.reports[address] = describe
 
     async def create(self, step: Create[T]) -> Made[T]:
+        """Makes the thing at most once: it looks for it before sending, after a 409, and after an unclear answer."""
         if known := await self._look_before(step):
             return Made(known, found=True)
         unique = step.contract.idempotency is Idempotency.UNIQUE_KEY
@@ -164,11 +167,15 @@ class Sender:
         except Fault as fault:
             # A stop between two tries of a repeatable request leaves the first one's effect unknown.
             never_sent = isinstance(fault, Later) and contract.retry is not Retry.SAFE
-            status: StepStatus = "refused" if isinstance(fault, Refused) else "not-applied" if never_sent else "open"
+            status: StepStatus = "open"
+            if isinstance(fault, Refused):
+                status = "refused"
+            elif never_sent:
+                status = "not-applied"
             self._session.journal.conclude(entry, status, message=redact(str(fault)))
             raise
 
 
 def _may_resend_absent(step: Create[T], unclear: Unclear) -> bool:
-    """A staged thing always may be, because it is read back before it goes live."""
+    """Whether a create that no look finds may be sent again. A staged one may: it is read back before it goes live."""
     return step.staged or unclear.status in _RESENT_AFTER.get(step.contract.idempotency, ())

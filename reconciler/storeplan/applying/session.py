@@ -28,7 +28,7 @@ from storeplan.state.soaks import memory_of
 from storeplan.transport.client import Client
 from storeplan.transport.network import Network
 
-_MOST_RUNS = 100  # That `View.tried` looks back on.
+_MOST_RUNS = 100  # How far `View.tried` looks back.
 
 
 class Run:
@@ -54,12 +54,15 @@ class Run:
         self.checkout = Checkout(folder)
         self.ancestry = Ancestry(self.checkout, database)
         self.network = Network(say)
-        self.common: dict[str, dict[str, Any]] = {}  # By store.
+        self.common: dict[str, dict[str, Any]] = {}  # By store: `View.common`.
         self.guard_blocks: dict[str, Block] = {}  # By target: why none of its rollouts may widen in this run.
-        self.locks: dict[str, tuple[Lock, set[Session]]] = {}  # Of the scopes that apps share, with who holds each.
+        # The locks that several apps share, such as a team's, each with the sessions that hold it.
+        self.locks: dict[str, tuple[Lock, set[Session]]] = {}
 
 
 class Session:
+    """One target in one run: its selected wants, its view of the store, its lock, and its part of the state."""
+
     def __init__(self, run: Run, target: Target, service: Service, selection: Selection) -> None:
         self.run = run
         self.target = target
@@ -88,7 +91,7 @@ class Session:
             for name in want.fields
             if isinstance(self.kinds[want.kind].field[name], Secret)
         }
-        self.batches: dict[str, Any] = {}  # Those that are still taking items, by key.
+        self.batches: dict[str, Any] = {}  # By key: the batches that are still taking items.
         self.reports: dict[str, Callable[[], Awaitable[str]]] = {}
         self.journal = Journal(run.database, scope, run.id, service.fingerprint)
         self.baselines = Baselines(run.database, scope, run.checkout, run.ancestry, secret_slots)
@@ -125,12 +128,12 @@ class Session:
         ]
 
     async def retire(self) -> None:
-        """Closes, and lets go of all that was read."""
+        """Closes the session, and frees the memory of all that was read."""
         await self.close()
         self.view, self._held = self._new_view(), []
 
     async def rest(self) -> None:
-        """Lets go of all that was read, and keeps the locks."""
+        """Frees the memory of all that was read, but keeps the locks."""
         await self.start_over()
         self.view = self._new_view()
 
@@ -159,7 +162,7 @@ class Session:
         return self.list_lag > 0 and not journal_is_complete
 
     async def wait_out_lag(self) -> None:
-        """From its return on, the view shows all that was written before this run took the lock."""
+        """Waits until the view shows everything that was written before this run took the lock."""
         await self._lists_caught_up.get()
 
     async def _catch_up(self) -> None:

@@ -85,7 +85,7 @@ class Unit:
                 raise
             self._errors = [refusal]
             return False
-        # "The edit has been deleted" has been reported for commits that did land.
+        # A store may say that the unit is gone although the commit did go through, so that needs a read too.
         except (Unclear, UnitLost) as fault:
             self._errors = [fault]
             await session.start_over()
@@ -107,7 +107,7 @@ class Unit:
     async def _due(self) -> bool:
         """Whether a fresh read shows anything left to send. Raises `Stale` if someone has changed what we would."""
         due = False
-        # What cannot be read back went live if the rest did.
+        # Judge by the changes that can be read back. The others went live if those did.
         staged_changes = [change for change in self._changes if change.address not in self._left_out]
         changes = [change for change in staged_changes if self._shows(change)] or staged_changes
         reads = await together(self._session.observe(change.address) for change in changes)
@@ -118,10 +118,13 @@ class Unit:
             landed = staged and all(
                 kind.field[name].canon(seen.values.get(name)) == mark.stored for (_, name), mark in staged.items()
             )
-            due |= not seen.exists or not (landed or not still_due(change, observed))
+            # No early return: `still_due` must get to raise `Stale` for any of the changes.
+            if not seen.exists or (not landed and still_due(change, observed)):
+                due = True
         return due
 
     def _shows(self, change: Change) -> bool:
+        """Whether a read can tell that this change went live."""
         fields = self._session.kinds[change.kind].field
         return not change.sendable or any(fields[each.name].readable for each in change.sendable)
 

@@ -64,7 +64,7 @@ class Matching(NamedTuple):
 
 
 def match(live: Sequence[Json], wanted: Sequence[Json], can_reorder: bool) -> Matching:
-    """Which live files can stay. Where order is upload order, that is only the head of the wanted list."""
+    """Which live files can stay. If the store cannot reorder, only a matching start of the wanted list can."""
     places: dict[str, deque[int]] = defaultdict(deque)
     for position, file in enumerate(live):
         places[identity(file)].append(position)
@@ -89,7 +89,7 @@ class AssetList(Field):
         return _distinct(live) == _distinct(known)
 
     def fills(self, live: Json, wanted: Json) -> bool:
-        return _within(_distinct(live), _distinct(wanted))
+        return _is_subsequence(_distinct(live), _distinct(wanted))
 
     def between(self, before: Json, live: Json, after: Json) -> bool:
         """On the way, old files go, those that stay keep their order, and new ones are appended."""
@@ -97,7 +97,10 @@ class AssetList(Field):
         old = [each for each in live if each in before]
         stay = [each for each in before if each in after]
         return (
-            live[: len(old)] == old and _within(stay, old) and _within(old, before) and set(live) <= {*before, *after}
+            live[: len(old)] == old
+            and _is_subsequence(stay, old)
+            and _is_subsequence(old, before)
+            and set(live) <= {*before, *after}
         )
 
     def approvals(self, live: Json, wanted: Json) -> set[Approval]:
@@ -112,6 +115,6 @@ def _distinct(identities: Iterable[str]) -> list[str]:
     return [each for each in dict.fromkeys(identities) if each != _LEFTOVER]
 
 
-def _within(part: Iterable[str], whole: Iterable[str]) -> bool:
+def _is_subsequence(part: Iterable[str], whole: Iterable[str]) -> bool:
     rest = iter(whole)
     return all(each in rest for each in part)

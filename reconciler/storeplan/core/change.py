@@ -7,7 +7,7 @@ from typing import Literal
 
 from storeplan.core.want import Json
 
-# Stands, in a blocked change's values and generation, for what only a binary that is not here can tell.
+# A placeholder in a blocked change's values and generation, for what only a missing binary can tell.
 UNKNOWN = "not known yet"
 
 
@@ -62,7 +62,7 @@ class Block:
 
     @property
     def passes(self) -> bool:
-        """Whether it can end with no further decision, so that the change can be approved ahead."""
+        """Whether the block can end without anyone deciding anything. If so, the change can be approved ahead."""
         return self.waiting_helps or self.lacks_file
 
     def __str__(self) -> str:
@@ -101,7 +101,7 @@ class Change:
     requests: int = 1
     blocked: Block | None = None  # Set when nothing at all of this change can be sent.
     depends_on: tuple[str, ...] = ()  # Addresses whose changes must succeed first.
-    parts: tuple[str, ...] = ()  # Those of `depends_on` of which no field may be held back.
+    parts: tuple[str, ...] = ()  # Those of `depends_on` that must be sent with no field held back.
     follows: tuple[str, ...] = ()  # Addresses whose changes must end first, well or not.
     awaits: tuple[str, ...] = ()  # Addresses that must be read to know whether their roles are held.
     predicted: bool = False  # `before` is what the store is expected to put under a parent that is yet to be made.
@@ -180,6 +180,6 @@ class Plan:
 
     @property
     def usable(self) -> bool:
-        """Whether it is whole for at least one app. An apply holds back what the plan lacks of the others."""
+        """Whether at least one app was planned on all its stores. Applying it holds back what could not be planned."""
         failed = {problem.address.partition("/")[0] for problem in self.problems}
         return not failed or any(target.address.partition("/")[0] not in failed for target in self.targets)

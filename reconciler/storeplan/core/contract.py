@@ -8,7 +8,7 @@ class Effect(StrEnum):
     UNKNOWN = "unknown"
     NONE = "none"
     LOCAL = "local"
-    SCRATCH = "scratch"  # Changes the remote side but publishes nothing, such as opening a Play edit.
+    SCRATCH = "scratch"  # Changes the remote side but publishes nothing, such as opening a draft.
     REMOTE = "remote"
 
 
@@ -31,7 +31,7 @@ class Retry(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Contract:
-    """The fourth part of a contract, on whose authority it ran, is the credential fingerprint in each journal entry."""
+    """What a step does, and whether it may be repeated. The journal records it with the credential's fingerprint."""
 
     effect: Effect = Effect.UNKNOWN
     idempotency: Idempotency = Idempotency.UNKNOWN

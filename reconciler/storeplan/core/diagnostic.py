@@ -43,6 +43,11 @@ class BadInput(Exception):
         super().__init__("; ".join(each.message for each in diagnostics))
         self.diagnostics = diagnostics
 
+    @property
+    def sentences(self) -> str:
+        """Each message with its remedy, for a place that shows one line of text."""
+        return " ".join(f"{each.message} {each.remedy}".strip() for each in self.diagnostics)
+
 
 def bad_input(code: str, message: str, origin: Origin | None = None, remedy: str = "") -> BadInput:
     return BadInput(Diagnostic(code, message, origin, remedy))
@@ -53,7 +58,7 @@ class Diagnostics:
 
     def __init__(self) -> None:
         self._found: dict[Diagnostic, None] = {}
-        self._errors: set[tuple[str, object]] = set()  # A template's counts once, however many apps have it.
+        self._errors: set[tuple[str, object]] = set()  # An error in a template counts once, for all of its apps.
         self._excused: set[Diagnostic] = set()
 
     def __iter__(self) -> Iterator[Diagnostic]:
@@ -86,7 +91,7 @@ class Diagnostics:
         return [each for each in self._found if each.severity == "error"]
 
     def excuse(self, errors: Iterable[Diagnostic]) -> None:
-        """These concern nothing that the run touches, also if they are found again."""
+        """Drops errors that concern nothing in this run. They stay dropped if they are found again."""
         self._excused.update(errors)
         self._found = {each: None for each in self._found if each not in self._excused}
 

@@ -17,16 +17,15 @@ class Field:
     title: str = ""  # For people, where the name will not do.
     essential: bool = False  # If this field is blocked, so is the whole change.
     resets: bool = False  # The store empties it for each new generation, such as a new version.
-    goes_with: str = ""  # For a field that cannot be read: the one whose change makes it due, such as a user name.
+    goes_with: str = ""  # For a field that cannot be read: it is sent whenever this other field changes.
     same_as: Callable[[Json], Json] | None = None  # Maps all spellings of a value to one.
-
     needs: Approval | None = None  # Asked for any change to this field.
-    derived: bool = False  # It follows from other fields, and comes back with them, so `undo` passes over it.
+    derived: bool = False  # It is worked out from other fields, so `undo` need not restore it.
 
     shape: ClassVar[FieldShape] = FieldShape.VALUE
     readable: ClassVar[bool] = True
     only_people_add: ClassVar[bool] = False  # The store adds no entry to this table, so a new one is someone's edit.
-    asks: ClassVar[tuple[Approval, ...]] = ()  # All that a subclass's `approvals` can give.
+    asks: ClassVar[tuple[Approval, ...]] = ()  # Every class that a subclass's `approvals` can return.
 
     @property
     def label(self) -> str:
@@ -43,7 +42,7 @@ class Field:
         return bool(live == known)
 
     def follows_from(self, live: Json, declared: Json) -> bool:
-        """Whether applying a value as git has it leaves `live`."""
+        """Whether applying `declared`, as a commit has it, would leave `live`."""
         return self.alike(live, declared)
 
     def fills(self, live: Json, wanted: Json) -> bool:
@@ -59,7 +58,7 @@ class Field:
         return False
 
     def approvals(self, live: Json, wanted: Json) -> set[Approval]:
-        """The classes that this change needs, whoever's the live value is."""
+        """The approvals that this change needs, apart from `overwrite`."""
         return {self.needs} if self.needs else set()
 
     def excused(self, start: Json, live: Json, wanted: Json) -> set[Approval]:
@@ -83,7 +82,7 @@ class Field:
         return {}
 
     def rows(self, live: Json, wanted: Json) -> Json:
-        """The detail for a difference that no kind has described."""
+        """`FieldChange.detail` for drift in undeclared entries, for which the kind has given none."""
         return None
 
     def within(self, live: Json, wanted: Json, approved: Json) -> bool:
@@ -115,7 +114,7 @@ class Table(Field):
         return all(known.get(key) == value for key, value in live.items())
 
     def follows_from(self, live: Json, declared: Json) -> bool:
-        """The entries that were not declared were derived from those that were."""
+        """Only the declared entries must match. The others are taken to be derived from them."""
         return bool(declared) and self.fills(live, declared)
 
     def fills(self, live: Json, wanted: Json) -> bool:
@@ -142,11 +141,17 @@ class WriteOnly(Field):
 
 
 class Kept(WriteOnly):
-    """A private file that only the checkout which made it has. Where it is, `Seen.values` holds the declared value."""
+    """A private file, which only the checkout that made it has.
+
+    If the file is in this checkout, the kind puts the declared value into `Seen.values`.
+    """
 
 
 class Standalone(WriteOnly):
-    """All that there is to its resource, so it is due once it is new to an app that the state or git knows."""
+    """The only content of its resource, such as a form. No other field can show whether it was ever sent.
+
+    It is sent when it is newly declared for an app that the state or git knows. Otherwise it needs `overwrite`.
+    """
 
 
 class Secret(WriteOnly):

@@ -32,7 +32,7 @@ class Earlier(NamedTuple):
 
     values: Mapping[str, Json]
     options: Mapping[str, Json]
-    sent: Mapping[str, Json] | None = None  # What the write replaced the live values with. Git does not know.
+    sent: Mapping[str, Json] | None = None  # The values that the write sent. None if this is from git.
 
     def options_as(self, form: type[OptionsT]) -> OptionsT:
         """As `Want.options_as`. Read them with `get`: they may be empty, or have been stored by an older release."""
@@ -58,7 +58,7 @@ class Standing:
     text: str
     part: str = ""  # The platform or track, which gets a row of its own.
     attention: bool = False  # Someone has to act.
-    facts: Mapping[str, Json] = field(default_factory=dict)  # The same for programs.
+    facts: Mapping[str, Json] = field(default_factory=dict)  # What `text` says, for JSON output, events and flows.
     reached: tuple[Milestone, ...] = ()  # Where the release that `facts` name stands.
     alarm: Alarm | None = None
     quiet: bool = False  # It is for events and flows, and people are not shown it.
@@ -135,23 +135,28 @@ class Job:
 class View(ABC):
     """One app in one store. It reads each thing once, when a kind first asks, and all kinds share the result."""
 
-    private: Path  # Where `Steps.save` keeps its files.
-    team: str  # `Service.team`.
+    # The engine sets these before any kind sees the view.
+    private: Path  # The folder in which `Steps.save` keeps its files.
+    team: str  # As `Service.team`.
     kinds: Mapping[str, "Kind[Any]"]  # All of the store's, by name. Each is imported when it is first looked up.
-    memory: Memory  # What is remembered of this app in this store.
-    guard_block: Block | None = None  # Set if a guard could not do its work, so that no rollout may widen.
-    common: dict[str, Json]  # One for all of this run's views of the store, for apps that share a scope.
+    common: dict[str, Json]  # Shared by all of this run's views of the store, for reads that serve several apps.
+    memory: Memory  # Small values of this app and store that last from one run to the next.
+    guard_block: Block | None = None  # Set if a guard could not do its work. No rollout may then widen.
 
     def __init__(self, target: Target, reader: Reader) -> None:
         self.target = target
         self.reader = reader
-        self.notes: set[str] = set()  # What the read had to leave out, for plans, `drift` and `pull` to say.
-        self.earlier: Callable[[str], Sequence[Earlier]] = lambda address: ()  # Slow, where it has to read git.
-        # What came of the last step with this key, if the journal has one from the last so many seconds.
-        self.fate: Callable[[str, float], Fate] = lambda key, seconds: "none"
-        # By address, the last value of the named field at which manifest and store agreed. Each call reads the state.
+        self.notes: set[str] = set()  # Add a sentence for anything that a read had to leave out. Users are shown it.
+
+        # Four questions about the past, which the engine answers. Each may read the state or git, so ask only on need.
+        # `earlier(address)`: how the resource was declared before.
+        self.earlier: Callable[[str], Sequence[Earlier]] = lambda address: ()
+        # `tried(address)`: the changes that runs made or began there, oldest first.
+        self.tried: Callable[[str], Sequence[Tried]] = lambda address: ()
+        # `agreed(field)`: by address, the last value of that field at which the manifest and the store agreed.
         self.agreed: Callable[[str], Mapping[str, Json]] = lambda field: {}
-        self.tried: Callable[[str], Sequence[Tried]] = lambda address: ()  # Oldest first. Each call reads the state.
+        # `fate(key, seconds)`: what came of the last step with that key, if it was sent within so many seconds.
+        self.fate: Callable[[str, float], Fate] = lambda key, seconds: "none"
 
     @abstractmethod
     def forget(self) -> None:
@@ -177,7 +182,7 @@ class View(ABC):
         return None
 
     def knows(self, store_id: str) -> bool:
-        """Whether a read has shown this id. A store whose lists lag must say."""
+        """Whether a read has shown this id. A store whose lists lag must override this."""
         return True
 
     async def commit_block(self) -> Block | None:
@@ -202,12 +207,12 @@ class Kind(Described, ABC, Generic[V]):
     # For the reference page. The convergence suite holds plans and the journal to the first three.
     address_form: str = ""  # Below `APP/STORE/`, with keys in capitals, and ` or ` between several forms.
     contracts: tuple[Contract, ...] = (SET,)  # Those of its steps.
-    asks: tuple[Approval, ...] = ()  # What `Seen.needs` can add to the classes of its fields.
+    asks: tuple[Approval, ...] = ()  # What `PerField.needs` can add to the approvals of its fields.
     again: str = ""  # What else a second run does, besides writing nothing.
     team_wide: bool = False  # All of the team's apps share its resources, so an apply locks the team as well.
     privileged: bool = False  # Not every role may read it, so `pull` leaves it out for a key that is refused.
     remembers: Remember | None = None  # At which writes the state keeps what was declared, for `View.earlier`.
-    names_app: str = ""  # The field that holds the app's public name, by which mixed-up identifiers show.
+    names_app: str = ""  # The field with the app's public name. It is used to notice two apps' identifiers swapped.
     in_store: bool = True  # False for what only the state holds, which `drift` and `pull` leave out.
     staged: bool = False  # Its steps take effect with the view's commit, together or not at all.
 

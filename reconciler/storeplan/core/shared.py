@@ -27,7 +27,10 @@ class Once(Generic[T]):
         return await self.get()
 
     def forget(self) -> None:
-        """The next `get` has a load that starts after this call. One serves all who ask while another is under way."""
+        """Makes the next `get` return a value whose load starts after this call.
+
+        If a load is already queued behind a running one, it has not started yet, so it will do.
+        """
         self._outdated = not self._queued
 
     def peek(self) -> T | None:

@@ -51,8 +51,8 @@ class Want:
     # How to make a change, and the defaults that only a create uses. Kinds use `with_options` and `options_as`.
     options: Mapping[str, Json] = field(default_factory=dict)
     reconvert: bool = False  # This run was asked to derive afresh what a store converts, such as prices.
-    resend: bool = False  # This run was asked to send what the store does not show of it.
-    # Fields that the other fields and the options imply. They do not count when a saved plan is held to the manifest.
+    resend: bool = False  # This run was asked to send the fields that cannot be read back.
+    # Fields that follow from the other fields and the options. They are left out of a saved plan's digest.
     implied: tuple[str, ...] = ()
     # The provider's own reading of the declaration, with its lines. It is never compared or stored.
     source: object = field(default=None, compare=False, repr=False)
@@ -91,7 +91,7 @@ class Target:
 
 @dataclass(frozen=True, slots=True)
 class Pulled:
-    """The paths of media files are absolute, and last only until the writer returns."""
+    """One resource as `pull` read it. Its media are at absolute paths, which last only until the writer returns."""
 
     want: Want
     values: dict[str, Json]

@@ -17,9 +17,10 @@ OUTSIDE = Block("It is not in the approved plan.", "Plan again to include it.")
 def bound(
     fresh: Iterable[Change], approved: Iterable[Change], kinds: Mapping[str, Kind[Any]], ahead: bool = False
 ) -> list[Change]:
-    """The fresh changes, with all that was not approved blocked. What is done already is not among them.
+    """The fresh changes, with everything that was not approved blocked. Raises `Stale` if the store has moved on.
 
-    What was approved `ahead` is judged only once it can be sent, and takes the build that it could not name.
+    With `ahead`, the approval was given at an earlier commit, perhaps before the build existed. Such a change is judged
+    only once it can be sent, and what the approval left `UNKNOWN` is then taken from the fresh change.
     """
     by_address = {change.address: change for change in approved if not change.blocked}
     bounded = []
@@ -29,31 +30,32 @@ def bound(
             change, old = _with_preapproved(change, old, ahead)
             if not change.fields:
                 continue
+        cannot_be_sent = change.blocked or (change.fields and not change.sendable)
         if old is None:
             bounded.append(replace(change, blocked=change.blocked or OUTSIDE))
-            continue
-        if ahead and (change.blocked or (change.fields and not change.sendable)):
+        elif ahead and cannot_be_sent:
             bounded.append(change)
-            continue
-        old = _caught_up(old, change) if ahead else old
-        if change.action == "create" and old.action == "update":
-            raise Stale(f"{change.address} is no longer in the store.")
-        if change.generation != old.generation:
-            raise Stale(f"{change.address} was planned for {old.generation}, and now belongs to {change.generation}.")
-        specs, planned = kinds[change.kind].field, {each.name for each in old.fields}
-        # A plan from an older release lacks the fields that only spell out what others come to.
-        shown = (
-            each for each in change.fields if each.name in planned or each.essential or not specs[each.name].derived
-        )
-        fields = tuple(_bounded(each, old, specs[each.name], ahead) for each in shown)
-        bounded.append(replace(change, fields=fields))
+        else:
+            old = _caught_up(old, change) if ahead else old
+            bounded.append(_bounded_change(change, old, kinds[change.kind].field, ahead))
     return bounded
 
 
-def _with_preapproved(fresh: Change, old: Change | None, ahead: bool) -> tuple[Change, Change | None]:
-    """The fresh change and the approved one, where time has made a step due that was approved long ago.
+def _bounded_change(fresh: Change, old: Change, specs: Mapping[str, Field], ahead: bool) -> Change:
+    if fresh.action == "create" and old.action == "update":
+        raise Stale(f"{fresh.address} is no longer in the store.")
+    if fresh.generation != old.generation:
+        raise Stale(f"{fresh.address} was planned for {old.generation}, and now belongs to {fresh.generation}.")
+    # A plan saved by an older release lacks the derived fields. Leave those out instead of blocking them.
+    planned = {each.name for each in old.fields}
+    kept = [each for each in fresh.fields if each.name in planned or each.essential or not specs[each.name].derived]
+    return replace(fresh, fields=tuple(_bounded_field(each, old, specs[each.name], ahead) for each in kept))
 
-    A pipeline takes that step whatever its plans show. A saved plan without it leaves it to the next apply.
+
+def _with_preapproved(fresh: Change, old: Change | None, ahead: bool) -> tuple[Change, Change | None]:
+    """Adjusts the fresh change and the approved one for a step that an earlier apply approved, and that is now due.
+
+    A pipeline (`ahead`) takes the step whatever its plans show. A saved plan without it leaves it to the next apply.
     """
     due = {each.name: each for each in fresh.fields if each.preapproved}
     if ahead:
@@ -66,9 +68,8 @@ def _with_preapproved(fresh: Change, old: Change | None, ahead: bool) -> tuple[C
 
 
 def _caught_up(old: Change, fresh: Change) -> Change:
-    now = {
-        each.name: each.after for each in fresh.sendable if each.shape != FieldShape.TEXT
-    }  # People's words stay words.
+    """The approved change with its `UNKNOWN` parts filled in. Prose is left alone: it may contain those words."""
+    now = {each.name: each.after for each in fresh.sendable if each.shape != FieldShape.TEXT}
     fields = (replace(each, after=filled(each.after, now.get(each.name, each.after))) for each in old.fields)
     return replace(old, fields=tuple(fields), generation=filled(old.generation, fresh.generation))
 
@@ -78,24 +79,32 @@ def filled(approved: Json, fresh: Json) -> Json:
     if approved == UNKNOWN:
         return fresh
     if isinstance(approved, list) and isinstance(fresh, list):
-        return [next((new for new in fresh if filled(old, new) == new), old) if _open(old) else old for old in approved]
-    if _open(approved) and isinstance(fresh, str):
-        return fresh if re.fullmatch(r"\S+".join(map(re.escape, approved.split(UNKNOWN, 1))), fresh) else approved
+        return [_filled_entry(old, fresh) for old in approved]
+    if _has_unknown(approved) and isinstance(fresh, str):
+        before, _, after = approved.partition(UNKNOWN)
+        if re.fullmatch(rf"{re.escape(before)}\S+{re.escape(after)}", fresh):
+            return fresh
     return approved
 
 
-def _open(value: Json) -> bool:
+def _filled_entry(approved: Json, fresh: list[Json]) -> Json:
+    if not _has_unknown(approved):
+        return approved
+    return next((each for each in fresh if filled(approved, each) == each), approved)
+
+
+def _has_unknown(value: Json) -> bool:
     return isinstance(value, str) and UNKNOWN in value
 
 
-def _bounded(fresh: FieldChange, old: Change, spec: Field, ahead: bool) -> FieldChange:
+def _bounded_field(fresh: FieldChange, old: Change, spec: Field, ahead: bool) -> FieldChange:
     approved = next((each for each in old.sendable if each.name == fresh.name), None)
     if approved is None:
         return replace(fresh, blocked=fresh.blocked or OUTSIDE)
     check_start(old, approved, spec, fresh.before, fresh.after)
-    settled = {*spec.excused(*map(spec.canon, (approved.before, fresh.before, fresh.after)))}
-    # Whose the value is was judged when people read the plan, and it has not moved since. But a request's job gets no
-    # shared state, so the job that sends may know that a value was put back.
+    settled = set(spec.excused(spec.canon(approved.before), spec.canon(fresh.before), spec.canon(fresh.after)))
+    # `overwrite` was judged when people read the plan, so it is not asked for again. The exception is a pipeline: its
+    # pull request was planned without the state, and only this run can see that someone has put an old value back.
     if not (ahead and spec.readable and spec.canon(fresh.before) == spec.canon(approved.before)):
         settled.add(Approval.OVERWRITE)
     needs = {*approved.needs, *(each for each in fresh.needs if each not in settled)}

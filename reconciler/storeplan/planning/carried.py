@@ -55,8 +55,5 @@ def _without(observed: Observed, by_others: Mapping[str, Entries]) -> Observed:
 
     values = {name: rest(name, seen.values[name]) for name in by_others}
     resolved = {name: rest(name, seen.wanted(want, name)) for name in by_others}
-    return observed._replace(
-        seen=replace(seen, values={**seen.values, **values}).with_per_field(
-            resolved={**seen.per_field.resolved, **resolved}
-        )
-    )
+    seen = replace(seen, values={**seen.values, **values})
+    return observed._replace(seen=seen.with_per_field(resolved={**seen.per_field.resolved, **resolved}))

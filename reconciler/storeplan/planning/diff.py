@@ -22,17 +22,19 @@ _SENDING = (Judgement.SEND, Judgement.SEND_WITH_OVERWRITE)
 
 @dataclass
 class Difference:
+    """All that comparing one app on one store has found."""
+
     observed: list[Observed] = field(default_factory=list)
     evidence: Evidence = field(default_factory=Evidence)
     changes: list[Change] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     faults: list[Diagnostic] = field(default_factory=list)  # Why these changes must not be sent as declared.
-    agreed: dict[Slot, Baseline] = field(default_factory=dict)  # The baselines that an apply records before it writes.
+    agreed: dict[Slot, Baseline] = field(default_factory=dict)  # What an apply records before it writes.
     # By address and field: the entries of a table that are not declared, and that someone else has set.
     by_others: dict[str, dict[str, Json]] = field(default_factory=dict)
     unverified: list[tuple[Observed, Field]] = field(default_factory=list)  # Unreadable, and perhaps never sent.
-    unselected: set[str] = field(default_factory=set)  # Parts of these changes that differ, and are not in this run.
-    renames: list[Change] = field(default_factory=list)  # What would become of the app's name, were it in this run.
+    unselected: set[str] = field(default_factory=set)  # Differing addresses that changes need, and this run leaves out.
+    renames: list[Change] = field(default_factory=list)  # Changes to the app's name that this run leaves out.
 
 
 def diff(
@@ -73,6 +75,7 @@ def diff(
 
 
 def _differs(each: Observed, spec: Field, found: Difference) -> bool:
+    """For a readable field. It also notes in `found` the baseline of one that agrees, and entries set by others."""
     _, want, seen = each
     slot = want.address, spec.name
     wanted, live = spec.canon(seen.wanted(want, spec.name)), spec.canon(seen.values.get(spec.name))
@@ -83,10 +86,12 @@ def _differs(each: Observed, spec: Field, found: Difference) -> bool:
     found.agreed |= others_mark(slot, theirs, found.evidence)
     if theirs and spec.derives_rest(want):
         found.by_others.setdefault(want.address, {})[spec.name] = theirs
-    # The second case is a value that the store is known to keep in a form of its own.
+    # The second case: we sent this very value before, and the store rewrote it to what it shows now.
     if wanted == live or (baseline and (wanted, live) == (baseline.value, baseline.stored)):
-        # An old commit must not take over a newer one's baseline. The commits between them could then replace it.
-        if not (baseline and baseline.doubt is Doubt.NEWER_COMMIT and baseline.value == wanted):
+        # If a newer commit recorded this baseline, leave it. Were it recorded again under this older commit, it would
+        # count for the commits in between, and one of those could then put its own old value back.
+        recorded_by_newer = baseline and baseline.doubt is Doubt.NEWER_COMMIT and baseline.value == wanted
+        if not recorded_by_newer:
             found.agreed[slot] = Baseline(wanted, wanted if wanted == live else live, generation=seen.generation)
         return False
     return True
@@ -95,7 +100,7 @@ def _differs(each: Observed, spec: Field, found: Difference) -> bool:
 def _judge_unreadable(
     each: Observed, spec: Field, managed: set[str], resend: tuple[str, ...], found: Difference
 ) -> Judgement:
-    """Also notes what is not sent, for the user and for later runs."""
+    """For a field that is not sent, it also adds a note for the user and a record for later runs to `found`."""
     _, want, seen = each
     slot = want.address, spec.name
     wanted = spec.canon(seen.wanted(want, spec.name))
@@ -123,7 +128,7 @@ def _readable_change(each: Observed, spec: Field, gate: Landing | Block, found: 
     live, wanted = spec.canon(seen.values.get(spec.name)), spec.canon(seen.wanted(want, spec.name))
     replacement = Replacement(spec, (want.address, spec.name), seen, wanted, found.evidence)
     needs, doubt = spec.approvals(live, wanted) - replacement.excused(), None
-    if not want.reconvert and (replacement.replaces_others() or replacement.replaces_unexplained(want)):
+    if replacement.replaces_anothers_entry(want):
         needs.add(Approval.OVERWRITE)
     elif not replacement.is_ordinary():
         needs.add(Approval.OVERWRITE)
@@ -153,7 +158,7 @@ def _unreadable_change(
 
 
 def _noted_doubt(address: str, mark: Mark | None, found: Difference) -> Doubt | None:
-    """The plan says which commit it was, and why that one does not count."""
+    """Adds a note that names the commit which wrote the live value, and says why that commit does not count."""
     if not mark or not mark.commit:
         return None
     note = Note(address, "other-commit", f"{NOT_OURS[mark.doubt]} That commit is {mark.commit[:12]}.")
@@ -172,7 +177,7 @@ def _send_along(each: Observed, spec: Field, found: Difference) -> None:
     own = next((change for change in found.changes if change.address == want.address), None)
     if own and own.sendable:
         if not set(secret.needs) <= set(own.needs):
-            return  # It must not hold up a change that needs less.
+            return  # Adding the secret would make the change need a further approval.
         if all(Approval.OVERWRITE in other.needs for other in own.sendable):
             secret = replace(secret, needs=_in_order({*secret.needs, Approval.OVERWRITE}), doubt=own.sendable[0].doubt)
     elif own or secret.needs or not _is_submitted(want.address, found):
@@ -223,7 +228,7 @@ def _in_order(needs: set[Approval]) -> tuple[Approval, ...]:
 
 
 def _bare(value: Json) -> Json:
-    """Without the manifest's own list and mapping types, which `asdict` would copy as empty."""
+    """A copy with plain lists and dicts. `asdict` would copy the manifest's own types as empty."""
     if isinstance(value, dict):
         return {key: _bare(each) for key, each in value.items()}
     return list(map(_bare, value)) if isinstance(value, list) else value
@@ -232,14 +237,14 @@ def _bare(value: Json) -> Json:
 def _change(each: Observed, gate: Landing | Block, fields: tuple[FieldChange, ...]) -> Change:
     kind, want, seen = each
     change = Change(
-        want.address,
-        want.address.split("/")[1],
-        kind.name,
-        kind.label,
-        "update" if seen.exists else "create",
-        want.key,
-        str(want.origin),
-        fields,
+        address=want.address,
+        store=want.address.split("/")[1],
+        kind=kind.name,
+        label=kind.label,
+        action="update" if seen.exists else "create",
+        key=want.key,
+        origin=str(want.origin),
+        fields=fields,
         landing=gate if isinstance(gate, Landing) else Landing.DRAFT,
         blocked=gate if isinstance(gate, Block) and not seen.exists else None,
         depends_on=seen.order.depends_on,
@@ -248,4 +253,6 @@ def _change(each: Observed, gate: Landing | Block, fields: tuple[FieldChange, ..
         predicted=seen.predicted,
         generation=seen.generation,
     )
-    return replace(change, blocked=seen.unknown) if seen.unknown else replace(change, requests=kind.requests(change))
+    if seen.unknown:
+        return replace(change, blocked=seen.unknown)
+    return replace(change, requests=kind.requests(change))

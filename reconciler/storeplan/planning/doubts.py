@@ -1,4 +1,7 @@
-"""A value that was probably misread only warns while the store has it already. Sending it is an error."""
+"""Values that YAML has probably misread, such as text cut short by a `#`.
+
+Such a value is only a warning while the store has it already. A plan that would send it stops with an error.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Blocks spread: from fields to their change, and from a change to all that depend on it."""
+"""How changes depend on one another, and how a block spreads from a field to its change and on to what needs it."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from storeplan.core.seen import Role, Seen
 
 
 def with_others(change: Change, seen: Seen, changing: Container[str], resent: bool) -> Change:
-    """What follows for a change from which others this run has."""
+    """Applies `Ordering.repeat` and `Ordering.after`. `changing` has the addresses of all of this run's changes."""
     repeat = None if resent else seen.order.repeat
     while repeat and any(address in changing for address in repeat.unless):
         repeat = repeat.also
@@ -21,8 +21,8 @@ def with_others(change: Change, seen: Seen, changing: Container[str], resent: bo
 def _with_parts(change: Change, parts: Sequence[str]) -> Change:
     if not parts:
         return change
-    depends_on, parts = (tuple(dict.fromkeys((*own, *parts))) for own in (change.depends_on, change.parts))
-    return replace(change, depends_on=depends_on, parts=parts)
+    depends_on = tuple(dict.fromkeys((*change.depends_on, *parts)))
+    return replace(change, depends_on=depends_on, parts=tuple(dict.fromkeys((*change.parts, *parts))))
 
 
 def _left_out(role: Role, selected: Container[str]) -> bool:
@@ -40,12 +40,12 @@ def taken_on_trust(seen: Seen, address: str, selected: Container[str]) -> list[N
 def with_roles(change: Change, seen: Mapping[str, Seen], changing: Container[str], selected: Container[str]) -> Change:
     """A role that is not held yet becomes a dependency if this run's changes will bring it, and else a block."""
     roles = [role for role in seen[change.address].order.awaits if not _left_out(role, selected)]
-    awaited = [role for role in roles if role.name not in _of(seen, role).roles.held]
+    awaited = [role for role in roles if role.name not in _seen_for(seen, role).roles.held]
     # Apps are approved and applied apart, so no change can count on another app's.
     lacking = [
         role
         for role in awaited
-        if role.name not in _of(seen, role).roles.coming or not role.address.startswith(f"{change.app}/")
+        if role.name not in _seen_for(seen, role).roles.coming or not role.address.startswith(f"{change.app}/")
     ]
     if not lacking:
         parts = [each for role in roles for each in _bringing(role, seen, changing)]
@@ -61,15 +61,18 @@ def with_roles(change: Change, seen: Mapping[str, Seen], changing: Container[str
 
 
 def _bringing(role: Role, seen: Mapping[str, Seen], changing: Container[str]) -> list[str]:
-    """While a role is not held, a member that was not read may be what it lacks."""
-    held = role.name in _of(seen, role).roles.held
-    if role.name not in _of(seen, role).roles.members:
+    """The addresses whose changes bring a role about, or keep it.
+
+    If the role is not held, that includes the members which this run did not read, since they may be what is lacking.
+    """
+    held = role.name in _seen_for(seen, role).roles.held
+    if role.name not in _seen_for(seen, role).roles.members:
         return [] if held else [role.address]
-    members = role.address, *_of(seen, role).roles.members[role.name]
+    members = role.address, *_seen_for(seen, role).roles.members[role.name]
     return [each for each in members if each in changing or not (held or each in seen)]
 
 
-def _of(seen: Mapping[str, Seen], role: Role) -> Seen:
+def _seen_for(seen: Mapping[str, Seen], role: Role) -> Seen:
     return seen.get(role.address) or Seen({}, Landing.DRAFT)
 
 
@@ -87,7 +90,7 @@ def _spread(change: Change, by_address: dict[str, Change]) -> Change:
     held = [each for address in change.parts if address in by_address for each in _blocks(by_address[address])]
     lasting = next((each for each in held if not each.soon), None)
     if lasting and block and block.soon:
-        # Sitting through the store's processing would lead nowhere.
+        # Show the lasting block, so that `--wait` does not wait for processing that would not free the change.
         return replace(change, blocked=lasting, fields=tuple(replace(each, blocked=None) for each in change.fields))
     block = block or lasting or next(iter(held), None)
     return change if block is change.blocked else replace(change, blocked=block)

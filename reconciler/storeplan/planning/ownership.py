@@ -1,28 +1,42 @@
-"""Whose a live value is. Replacing one that is not known to be ours needs `overwrite`.
+"""Decides whether replacing a live value could destroy someone's edit. If it could, the change needs `overwrite`.
 
-The first row that fits decides:
+Two terms. The *baseline* is the last value at which the manifest and the store agreed; every apply records it in the
+state. A record *counts* if the commit that made it is the one checked out, or comes before it.
 
-| The live value                                                | Is                                           |
-|---------------------------------------------------------------|----------------------------------------------|
-| Is the baseline, or something that we have sent since         | Ours, if that run's commit comes before ours |
-| Is named in `PerField.ours`                                   | Ours: the kind has evidence of its own       |
-| Was declared by a commit from `--base` on, after the baseline | Ours: a runner without this state applied it |
-| Lies on the way from the base's value to the declared one     | Ours: a runner was cut off while it wrote    |
-| Is empty, or only lacks something                             | Free to fill, unless someone has emptied it  |
-| Is anything else                                              | Not known to be ours                         |
+For a field that differs, the first row that fits decides:
 
-The baseline is the last value at which the manifest and the store agreed. Where there is one, it knows better than
-any commit up to its own. That is why giving `--base` as well as the state never removes a guard.
+|   | What would be replaced                                            | `overwrite`? | Decided in              |
+|---|-------------------------------------------------------------------|--------------|-------------------------|
+| 1 | An entry of a table that we have noted as set by someone else     | Yes          | `_replaces_others`      |
+| 2 | An undeclared entry that is far out of step, and is in no record  | Yes          | `_replaces_unexplained` |
+| 3 | Nothing but the debris of a failed write                          | No           | `Field.alike`           |
+| 4 | The baseline, or something sent since, by a record that counts    | No           | `_left_by`              |
+| 5 | A value that the kind itself has traced to us                     | No           | `PerField.ours`         |
+| 6 | A value that git declared from `--base` on, after the baseline    | No           | `_applied_elsewhere`    |
+| 7 | A half-way state between such a value and the declared one        | No           | `_cut_off_elsewhere`    |
+| 8 | Nothing: the write only fills a gap, and nobody emptied it before | No           | `_only_fills`           |
+| 9 | Anything else                                                     | Yes          |                         |
 
-An example. Commit A declares 29.99 USD. Its apply converts that to 799 INR for India, and the baseline holds both
-prices. Someone then sets 599 INR in the console. Commit B declares 39.99 USD, which would move India too.
+`--reconvert` skips rows 1 and 2. Rows 6 and 7 are for CI, where another runner applied the value and its state is gone.
+A baseline knows better than any commit up to its own, so giving `--base` as well as the state never removes a guard.
 
-- With `--base A` and no state, git shows that 29.99 USD is ours. India was never declared, so it is taken to follow
-  from that price, and B needs no `overwrite`, unless India is far out of step with it.
+An example with text. Commit A declares the subtitle "Tides" and is applied. Commit B declares "Tides and surf".
+
+- The store still shows "Tides". That is the baseline, so B is ordinary (row 4).
+- Someone has typed "Tide tables" in the console. No record has that, so B needs `overwrite` (row 9).
+- Someone has cleared the subtitle. The baseline shows that it was set, so row 8 does not fit, and B needs `overwrite`.
+- B is applied, and then CI runs A again. The baseline is from B, which does not count for A. So A needs `overwrite`
+  (row 9), and the old text is not put back. The plan says that a newer commit wrote the live value.
+
+An example with prices. Commit A declares 29.99 USD. Its apply converts that to 799 INR for India, and the baseline
+holds both prices. Someone then sets 599 INR in the console. Commit B declares 39.99 USD, which would move India too.
+
 - With the state, the baseline shows that we left 799 INR there. So 599 INR is someone else's, and B needs `overwrite`.
+- With `--base A` and no state, git shows that 29.99 USD is ours. India was never declared, so it is taken to follow
+  from that price, and B is ordinary (row 6). That is unless India is far out of step with it (row 2).
 - With both, A is not after the baseline and adds nothing. B still needs `overwrite`.
 
-All values here are canonical. Fields that cannot be read back are judged in `unreadable.py`.
+All values here are in their canonical form. Fields that cannot be read back are judged in `unreadable.py`.
 """
 
 from dataclasses import dataclass
@@ -45,8 +59,12 @@ class Replacement:
     wanted: Json
     evidence: Evidence
 
+    def replaces_anothers_entry(self, want: Want) -> bool:
+        """Rows 1 and 2 of the table."""
+        return not want.reconvert and (self._replaces_others() or self._replaces_unexplained(want))
+
     def is_ordinary(self) -> bool:
-        """Whether it needs no `overwrite`."""
+        """Rows 3 to 8 of the table: whether it needs no `overwrite`."""
         return (
             self.field.alike(self._replaced, self.wanted)
             or any(mark.counts and self._left_by(mark) for mark in self._marks)
@@ -60,12 +78,12 @@ class Replacement:
         """A record that we wrote the live value, from a commit that does not count here."""
         return next((mark for mark in self._marks if not mark.counts and self._left_by(mark)), None)
 
-    def replaces_others(self) -> bool:
+    def _replaces_others(self) -> bool:
         """Whether it replaces an entry that `by_others` has noted as someone else's."""
         known = _known_as_others(self.slot, self.evidence)
         return bool(known and known.items() & self._replaced.items())
 
-    def replaces_unexplained(self, want: Want) -> bool:
+    def _replaces_unexplained(self, want: Want) -> bool:
         """Whether it replaces an entry that does not look derived, and that neither the state nor git has."""
         declared_once = {
             key
@@ -79,10 +97,10 @@ class Replacement:
         )
 
     def excused(self) -> set[Approval]:
-        """Finishing a write of ours needs no class that starting it did not."""
+        """The approvals that this change seems to need only because a write of ours was cut off half-way."""
         field, live = self.field, self._live
         starts = [sent.started_from for sent in self._sent if sent.value == self.wanted]
-        # A live value that was once declared is where a write ended, however much it looks like one in progress.
+        # If git once declared the live value, a finished write left it, even if it looks like a half-way state.
         if all(field.canon(each.value) != live for each in self.evidence.history.get(self.slot, ())):
             starts += self._starts_elsewhere()
         return {approval for start in starts for approval in field.excused(start, live, self.wanted)}
@@ -93,7 +111,7 @@ class Replacement:
 
     @property
     def _replaced(self) -> Json:
-        """Of a table, only the entries that would change."""
+        """The live value. Of a table, only the entries that would change."""
         return self.field.contested(self._live, self.wanted)
 
     @property
@@ -107,23 +125,25 @@ class Replacement:
 
     @property
     def _baseline(self) -> Baseline | None:
-        """One from another generation, such as the previous version, says nothing of what happened to this one."""
+        """None if it is from another generation, such as the previous version, since that says nothing of this one."""
         baseline = self.evidence.baseline(self.slot)
         return baseline if baseline and baseline.generation == self.seen.generation else None
 
     def _left_by(self, mark: Mark) -> bool:
-        # Writes that were cut off one after another each leave some entries of a table.
+        """Whether the write that this mark records can have left the live value."""
+        # Several writes that were cut off may each have left some entries of a table. `rest` is what none of them sent.
         sent = (each.value for each in self._sent)
         rest = reduce(self.field.contested, sent, self._replaced)
         return _explains(self.field, mark, self._replaced) or _explains(self.field, mark, rest)
 
     def _applied_elsewhere(self) -> bool:
+        """Whether a runner without this state can have left the live value, by applying a commit."""
         field, baseline, declared = self.field, self._baseline, self._declared_since_baseline()
         if not baseline:
             return any(field.follows_from(self._replaced, value) for value in declared)
         for value in declared:
             if could_follow(field, baseline, value):
-                # The baseline is what became of this declaration, and it also has the entries that git lacks.
+                # The baseline records what applying this value left, including the entries that git does not have.
                 if self._left_by(baseline):
                     return True
             elif field.follows_from(self._live, value):
@@ -141,26 +161,27 @@ class Replacement:
         return starts
 
     def _declared_since_baseline(self) -> list[Json]:
-        """As git has them, and as the store would have made them exact."""
+        """The values that git declared after the baseline, both as written and as the store would make them exact."""
         canon, history = self.field.canon, self.evidence.history.get(self.slot, ())
         exact = [canon(value) for value in self.seen.per_field.recalled.get(self.field.name, ())]
         if not self._baseline:
             return [*(canon(each.value) for each in history), *exact]
         older = [canon(each.value) for each in history if each.superseded]
         newer = [canon(each.value) for each in history if not each.superseded]
-        # The exact forms do not say which commit they are from. They can matter only if a newer one differs from HEAD.
+        # We cannot tell which commit an exact value is from. So use them only if the declaration has really changed
+        # since the baseline.
         if any(value != newer[-1] for value in newer):
             newer += [value for value in exact if value not in older]
         return newer
 
     def _only_fills(self) -> bool:
         if self.field.name in self.seen.per_field.unset:
-            # The store shows its placeholder. If we have seen another value there, someone has taken that back.
+            # The store shows its placeholder. If there is a baseline, the field had a value and someone removed it.
             return self._baseline is None
         return self.field.fills(self._replaced, self.wanted) and not self._was_emptied()
 
     def _was_emptied(self) -> bool:
-        """Whether what is missing was once there, in this same generation."""
+        """Whether the part that is missing was there before, in this same generation."""
         field, live = self.field, self._live
         if baseline := self._baseline:
             emptied_by_a_newer_commit = not baseline.counts and field.alike(live, baseline.value)
@@ -177,22 +198,24 @@ def could_follow(field: Field, mark: Mark, declared: Json) -> bool:
 
 
 def by_others(field: Field, slot: Slot, live: Json, declared: Json, evidence: Evidence) -> dict[str, Json]:
-    """The entries of a table that someone else has changed, and that we only carry along."""
+    """The entries of a table that the manifest does not declare, and that someone else has changed."""
     carried, baseline = field.carried(live, declared), evidence.baseline(slot)
     known = _known_as_others(slot, evidence)
     theirs = {key: value for key, value in carried.items() if known.get(key) == value}
     if carried and baseline:
         unexplained = reduce(field.contested, (mark.value for mark in evidence.marks[slot]), live)
         moved = {key: value for key, value in unexplained.items() if key in baseline.value or field.only_people_add}
-        # Entries that moved together with a declared one are taken to follow from it, whoever applied it.
+        # If a declared entry moved too, the others are taken to have followed it, and are nobody's edit.
         if moved.keys() <= carried.keys():
             theirs |= moved
     return theirs
 
 
 def others_mark(slot: Slot, theirs: Json, evidence: Evidence) -> dict[Slot, Baseline]:
-    """Keeps what `by_others` has found, so that no later baseline makes those entries ours."""
-    return {} if theirs == _known_as_others(slot, evidence) else {_others_slot(slot): Baseline(theirs, None)}
+    """Records what `by_others` has found. Otherwise the next baseline would make those entries look like ours."""
+    if theirs == _known_as_others(slot, evidence):
+        return {}
+    return {_others_slot(slot): Baseline(theirs, stored=None)}
 
 
 def _known_as_others(slot: Slot, evidence: Evidence) -> Json:
@@ -201,10 +224,12 @@ def _known_as_others(slot: Slot, evidence: Evidence) -> Json:
 
 
 def _others_slot(slot: Slot) -> Slot:
-    return slot[0], f"{slot[1]} (by others)"
+    address, name = slot
+    return address, f"{name} (by others)"
 
 
 def _explains(field: Field, mark: Mark, live: Json) -> bool:
+    """Whether the live value is the mark's, the store's form of it, or a half-way state of its write."""
     if field.alike(live, mark.value):
         return True
     if isinstance(mark, Baseline):

@@ -34,7 +34,10 @@ def digest(value: Json) -> str:
 
 
 def declared_digest(wants: Iterable[Want]) -> str:
-    """Of values only, so that comments and moved lines leave a saved plan valid. A secret is only its reference."""
+    """Tells whether the manifest still declares what a saved plan was made from.
+
+    It covers values and options, so comments and moved lines leave a plan valid. Of a secret it covers the reference.
+    """
     return digest({want.address: [_written(want), want.options] for want in wants})
 
 
@@ -100,7 +103,12 @@ def _change(entry: Json) -> Change:
     return Change(**values | {"fields": tuple(map(_field, entry["fields"]))})
 
 
+def _shape(name: str) -> FieldShape:
+    """A plugin's field may have a shape of its own. Reports show that as a plain value."""
+    return FieldShape(name) if name in list(FieldShape) else FieldShape.VALUE
+
+
 def _field(entry: Json) -> FieldChange:
     doubt = Doubt(entry["doubt"]) if entry.get("doubt") else None
-    typed = {"shape": FieldShape(entry["shape"]), "needs": tuple(map(Approval, entry["needs"])), "doubt": doubt}
+    typed = {"shape": _shape(entry["shape"]), "needs": tuple(map(Approval, entry["needs"])), "doubt": doubt}
     return FieldChange(**_gated(entry) | typed)

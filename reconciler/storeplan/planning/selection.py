@@ -31,7 +31,11 @@ def _may_reach(pattern: str, app: str) -> bool:
 
 
 def check(selection: Selection, targets: Sequence[Target], found: Diagnostics) -> None:
-    """A misspelt `--only` would pass as "nothing to do". A standing `--skip` may outlive what it names."""
+    """Reports the patterns that match nothing.
+
+    That is an error, because a misspelt `--only` would pass as "nothing to do". For `--skip` it is a warning, since
+    a CI job may keep one after the thing that it names is gone.
+    """
     addresses = [want.address for target in targets for want in target.wants]
     for option, patterns in (("--only", selection.only), ("--skip", selection.skip), ("--resend", selection.resend)):
         for pattern in patterns:

@@ -15,7 +15,7 @@ class _Agreement(NamedTuple):
     """Where the manifest and the store last agreed."""
 
     value: Json
-    declared_still: bool
+    declared_still: bool  # The manifest still declares that value.
     certain: bool  # Nothing of ours has touched the field since, so any other live value is someone else's.
 
 

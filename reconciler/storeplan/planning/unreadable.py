@@ -29,7 +29,7 @@ class Judgement(Enum):
     SEND = auto()
     SEND_WITH_OVERWRITE = auto()
     WAS_SENT = auto()
-    TAKEN_AS_SENT = auto()  # On the word of `--base`.
+    TAKEN_AS_SENT = auto()  # `--base` says that this value was applied.
     UNVERIFIED = auto()
 
 
@@ -50,7 +50,7 @@ def _without_baseline(
 ) -> Judgement:
     slot = each.want.address, spec.name
     if isinstance(spec, Kept):
-        # Only the checkout whose write was cut off lacks the file by accident.
+        # Other checkouts are not meant to have the file. Fetch it only if our own write was cut off before saving it.
         was_cut_off = any(evidence.sent_since_baseline((each.want.address, name)) for name in each.want.fields)
         return Judgement.SEND if was_cut_off else Judgement.TAKEN_AS_SENT
     left_unsent = _left_unsent(slot, evidence)
@@ -67,7 +67,7 @@ def _without_baseline(
 
 
 def reverted_mark(slot: Slot, wanted: Json, evidence: Evidence) -> Mark | None:
-    """The record of another value from a commit that does not count here, which sending this one would take back."""
+    """A record that a commit which does not count here has another value. Sending ours would revert that."""
     mark = evidence.baseline(slot) or evidence.baseline(unsent(slot))
     return mark if mark and not mark.counts and mark.value != wanted else None
 
@@ -102,17 +102,17 @@ def note(address: str, spec: Field, wanted: Json, judgement: Judgement) -> Note:
 
 def _last_sent(spec: Field, slot: Slot, evidence: Evidence) -> Mark | None:
     baseline = evidence.baseline(slot)
-    # State from the first release notes a form that was not sent as a baseline with no stored value.
+    # The first release recorded a form that it had not sent as a baseline with no stored value.
     return None if baseline and isinstance(spec, Standalone) and baseline.stored is None else baseline
 
 
 def _left_unsent(slot: Slot, evidence: Evidence) -> Mark | None:
-    """For a field that has never been sent."""
+    """The value that an earlier run saw declared and did not send. Only for a field that has never been sent."""
     return evidence.baseline(unsent(slot)) or evidence.baseline(slot)
 
 
 def _changed_in_git_since_baseline(spec: Field, slot: Slot, wanted: Json, evidence: Evidence) -> bool:
-    """Another runner may have sent that value, although this one is back at the baseline's."""
+    """Whether git held another value after the baseline. Another runner may have sent it, so ours must go again."""
     history = evidence.history.get(slot, ()) if _has_base(evidence) and not isinstance(spec, Kept) else ()
     return any(not each.superseded and spec.canon(each.value) != wanted for each in history)
 

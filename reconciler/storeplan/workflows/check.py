@@ -67,9 +67,10 @@ def _excuse_others(
     chosen: Selection,
     read: Callable[[Container[str]], tuple[Manifest, list[Target]]],
 ) -> bool:
-    """Errors do not stop a run that leaves their apps out, once it is proved that they are those apps' alone.
+    """Lets a run go ahead although the apps that it leaves out have errors. Returns whether it did.
 
-    One that needs both sides, such as an identifier that two apps have, may be the selected app's own.
+    To prove that the errors belong to those apps alone, the manifest is read twice more: without those apps, and with
+    only them. An error that needs both sides, such as an identifier that two apps have, still stops the run.
     """
     apps = set(manifest.app_names)
     others, errors = {app for app in apps if selection.spares(chosen, app)}, manifest.found.errors
@@ -98,5 +99,5 @@ def identified(options: Options) -> tuple[Manifest, list[Target]]:
     targets = [each for each in identify(manifest) if selection.selects(options.selection, each.address)]
     if not targets:
         manifest.found.raise_errors()
-        raise bad_input("no-match", "No app is selected.", remedy="Patterns look like `APP` or `APP/play`.")
+        raise bad_input("no-match", "No app is selected.", remedy="Patterns look like `APP` or `APP/STORE`.")
     return manifest, targets

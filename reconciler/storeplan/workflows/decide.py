@@ -10,15 +10,16 @@ from storeplan.applying.session import Run, Session
 from storeplan.core.decision import Decision, Proposal, Verdict
 from storeplan.core.diagnostic import BadInput
 from storeplan.core.faults import Forbidden, Later, Stale, Unclear, UnitLost
-from storeplan.core.outcome import Exit, Status, exit_for
+from storeplan.core.outcome import Exit, exit_for
 from storeplan.core.shared import together
 from storeplan.core.want import Target
 from storeplan.state.forgiving import Forgiving
 from storeplan.state.patience import in_a_hurry
 from storeplan.state.runs import Runs
-from storeplan.transport.redaction import explain, redact
+from storeplan.transport.redaction import explain
 from storeplan.workflows.options import Options, Watcher
 from storeplan.workflows.project import Project, opened
+from storeplan.workflows.reading import reason_of
 
 ATTEMPTS = 4
 _RECORDING_SECONDS = 30
@@ -67,8 +68,8 @@ def _execute(deciding: "Deciding") -> Decided:
 class Deciding:
     project: Project
     decision: Decision
-    acting: bool
-    shown: set[str] | None = None
+    acting: bool  # Otherwise it only says what it would do.
+    shown: set[str] | None = None  # If given, only proposals with these texts may be carried out.
     nested: bool = False  # It is an action inside a run that has begun.
 
     async def __call__(self, run: Run) -> Decided:
@@ -107,17 +108,17 @@ class Deciding:
                 self._record_end(run, decided)
         ahead = f"The {self.decision.name} went ahead, but"
         if state.fault:
-            why = _reason(state.fault)
+            why = reason_of(state.fault)
             message = f"{ahead} is not recorded, and may not have stopped an apply that is running. {why}"
         elif state.lock_fault:
-            why = _reason(state.lock_fault)
+            why = reason_of(state.lock_fault)
             message = f"{ahead} without its lock, so it has not stopped an apply that is running. {why}"
         else:
             return decided
         return replace(decided, verdicts=(*decided.verdicts, Verdict("state", "failed", message)))
 
     def _unopened(self, address: str, fault: BadInput) -> Verdict:
-        return Verdict(address, "failed", f"The {self.decision.name} did not reach this store. {_reason(fault)}")
+        return Verdict(address, "failed", f"The {self.decision.name} did not reach this store. {reason_of(fault)}")
 
     async def _one(self, session: Session) -> list[Verdict]:
         address = session.target.address
@@ -130,8 +131,9 @@ class Deciding:
             if self.decision.urgent and not self.acting:
                 text = f"Would {self.decision.name} whatever is under way, which cannot be read now. {explain(error)}"
                 return [Verdict(address, "unapproved", text)]
-            status: Status = "later" if isinstance(error, Later) else "stale" if isinstance(error, Stale) else "failed"
-            return [Verdict(address, status, explain(error))]
+            if isinstance(error, Later):
+                return [Verdict(address, "later", explain(error))]
+            return [Verdict(address, "stale" if isinstance(error, Stale) else "failed", explain(error))]
 
     def _take_lock(self, session: Session) -> None:
         decision = self.decision
@@ -150,6 +152,7 @@ class Deciding:
                 raise Later(f"Another run is at work there, and a {decision.name} stops it.") from None
 
     async def _settle(self, session: Session) -> list[Verdict]:
+        """Asks what is to do, does it, and asks again on a fresh read. That read is what confirms the decision."""
         address = session.target.address
         tried, unclear = False, ""
         for _ in range(ATTEMPTS):
@@ -182,9 +185,3 @@ class Deciding:
             raise Stale("The store has changed since you were asked. Run this again.")
         steps = Sender(session, session.target.address)
         return [text for each in due if each.act and (text := await each.act(steps))]
-
-
-def _reason(error: Exception) -> str:
-    if isinstance(error, BadInput):
-        return redact(" ".join(f"{each.message} {each.remedy}".strip() for each in error.diagnostics))
-    return explain(error)

@@ -12,6 +12,7 @@ from storeplan.transport.redaction import explain
 from storeplan.workflows.check import check
 from storeplan.workflows.options import Options, Watcher
 from storeplan.workflows.project import Project, opened
+from storeplan.workflows.reading import reason_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +53,7 @@ async def _try(project: Project, run: Run, target: Target, writing: bool) -> Fin
     try:
         service = project.service(target, writing)
     except BadInput as fault:
-        return replace(
-            finding, message=" ".join(f"{each.message} {each.remedy}" for each in fault.diagnostics), bad_input=True
-        )
+        return replace(finding, message=reason_of(fault), bad_input=True)
     finding = replace(finding, endpoint=project.endpoint(service))
     session = Session(run, target, service, project.options.selection)
     try:

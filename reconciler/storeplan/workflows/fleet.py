@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from storeplan.core.change import FieldChange, Problem
 from storeplan.core.diagnostic import BadInput, Diagnostics
@@ -10,13 +11,16 @@ from storeplan.planning.diff import Difference
 from storeplan.plugins import kinds
 from storeplan.workflows.reading import StoreReading
 
+_Place = tuple[str, str | None]  # Where an app has a name: a kind, and a locale.
+_Owners = dict[tuple[_Place, str], list[str]]  # By place and name: the addresses that declare it.
+
 
 def app_of(address: str) -> str:
     return address.partition("/")[0]
 
 
 def set_aside(faults: Mapping[str, BadInput], targets: Iterable[Target]) -> list[Problem]:
-    """Bad input that only some apps have, by address, fails those apps alone. Raises it if it spares none."""
+    """Turns bad input, given by address, into problems of those apps alone. If every app has some, it is raised."""
     if {target.app for target in targets} <= set(map(app_of, faults)):
         found = Diagnostics()
         found.extend(each for fault in faults.values() for each in fault.diagnostics)
@@ -43,35 +47,53 @@ def leave_out(readings: Sequence[StoreReading], problems: Sequence[Problem]) -> 
             reading.problem = by_address.get(target.address) or Problem(target.address, "failed", message)
 
 
-def refuse_mix_ups(readings: Sequence[StoreReading], all_targets: Callable[[], Sequence[Target]]) -> None:
-    """An app that is to lose the very name which another is to get most likely has the other's identifier.
+class _Rename(NamedTuple):
+    reading: StoreReading
+    place: _Place
+    change: FieldChange
 
-    One that is to get a name which another app has too most likely has the other's values.
+
+def refuse_mix_ups(readings: Sequence[StoreReading], all_targets: Callable[[], Sequence[Target]]) -> None:
+    """Stops the apps whose identifiers or values were probably mixed up, which shows by the apps' names.
+
+    If app A would lose the very name that app B declares, A most likely has B's identifier.
+    If A would get a name that B declares too, A most likely has B's values.
     """
-    renames = [
-        (reading, (change.kind, change.key.get("locale")), each)
+    renames = _renames(readings)
+    if not renames:
+        return
+    owners = _owners(all_targets())
+    _refuse_wrong_identifiers(renames, readings, owners)
+    for reading, place, rename in renames:
+        app = reading.session.target.app
+        if others := [app_of(each) for each in owners.get((place, rename.after), []) if app_of(each) != app]:
+            _refuse_namesake(reading, rename, others[0])
+
+
+def _renames(readings: Sequence[StoreReading]) -> list[_Rename]:
+    """The changes to the name of an app that is made from a template or has values of its own."""
+    return [
+        _Rename(reading, (change.kind, change.key.get("locale")), each)
         for reading in readings
         if reading.session.target.origin.app
         for change in (*reading.found.changes, *reading.found.renames)
         for each in change.fields
         if each.name == reading.session.kinds[change.kind].names_app and each.before
     ]
-    takers = defaultdict(list)
+
+
+def _refuse_wrong_identifiers(renames: Sequence[_Rename], readings: Sequence[StoreReading], owners: _Owners) -> None:
+    takers = defaultdict(list)  # The apps that are to get each name.
     for reading, place, rename in renames:
         takers[place, rename.after].append(reading)
     read = {address for each in readings if not each.problem for address in each.session.wants}
-    owners = _owners(all_targets()) if renames else {}
     for reading, place, rename in renames:
         for taker in (each for each in takers[place, rename.before] if each is not reading):
             remedy = "If the name is meant to move, give it to its new app in a later change."
             _refuse([reading, taker], rename.before, taker.session.target.app, remedy)
-        # A name that several apps declare tells none of them apart.
+        # An app that this run did not read may declare the old name. That proves nothing if several declare it.
         if len(own := owners.get((place, rename.before), [])) == 1 and own[0] not in read:
             _refuse([reading], rename.before, app_of(own[0]), f"If they are right, have the run read {own[0]} too.")
-    for reading, place, rename in renames:
-        app = reading.session.target.app
-        if others := [app_of(each) for each in owners.get((place, rename.after), []) if app_of(each) != app]:
-            _refuse_namesake(reading, rename, others[0])
 
 
 def _refuse_namesake(reading: StoreReading, rename: FieldChange, other: str) -> None:
@@ -84,9 +106,8 @@ def _refuse_namesake(reading: StoreReading, rename: FieldChange, other: str) -> 
     reading.problem = reading.problem or Problem(target.address, "failed", message)
 
 
-def _owners(targets: Iterable[Target]) -> dict[tuple[object, str], list[str]]:
-    """The addresses that declare each name."""
-    owners: dict[tuple[object, str], list[str]] = defaultdict(list)
+def _owners(targets: Iterable[Target]) -> _Owners:
+    owners: _Owners = defaultdict(list)
     for target in targets:
         for want in target.wants:
             if name := want.fields.get(kinds(target.store)[want.kind].names_app):

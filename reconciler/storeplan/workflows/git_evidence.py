@@ -34,7 +34,7 @@ class GitEvidence:
         return self._from_base(target, self._base).earlier(address) if self._base else []
 
     def added(self, target: Target, found: Difference) -> Evidence:
-        """`found` is the comparison by the state alone. Its own evidence comes back if git has nothing to add."""
+        """The evidence of `found`, plus what git knows. If git has nothing to add, the very same object is returned."""
         evidence = self._with_rewritten_commits(target, found)
         if not self._base or not (found.changes or found.notes):
             return evidence
@@ -49,7 +49,7 @@ class GitEvidence:
         )
 
     def guessed(self, target: Target, found: Difference) -> tuple[Evidence, Note] | None:
-        """With neither a base nor a baseline, take the newest of the recent commits that best match the store."""
+        """Guesses a base if there is no baseline either: the newest of the recent commits that best match the store."""
         evidence = found.evidence
         differing = _differing(found.changes)
         unexplained = {slot for slot in differing if not evidence.baseline(slot)}
@@ -65,7 +65,7 @@ class GitEvidence:
                 break
         history = History(self._revisions, target, recent.commits[recent.commits.index(base) :]).by_field()
         if waiting := _waiting(found.changes):
-            # What the store holds back can be older than the last commit that was otherwise applied.
+            # A field that the store has blocked may still hold a value from before the guessed base.
             history |= {slot: values for slot, values in recent.by_field().items() if slot in waiting}
         history = {slot: values for slot, values in history.items() if slot in unexplained}
         guess = replace(evidence, history=history, at_base=recent.values_at(base), has_base=True, base_is_guessed=True)
@@ -92,13 +92,14 @@ class GitEvidence:
             return 0
         later = set(self._checkout.read("rev-list", "--first-parent", "HEAD", self._base, f"^{fork}", "--").split())
         count = sum(each not in later for each in self._commits_since(self._base))
-        # A baseline from outside this history leaves standing what was declared where the two parted.
+        # A baseline from another branch does not outdate the commit at which the two branches parted.
         return count if fork == commit else max(count - 1, 0)
 
     def _with_rewritten_commits(self, target: Target, found: Difference) -> Evidence:
-        """A squash or a rebase replaces the commit that a mark names, and keeps the value that it declared.
+        """Lets marks count again whose commit was replaced by a squash or a rebase.
 
-        So the mark counts again if this history declares its value, at or after the point where the two parted.
+        Such a commit is not in this history, but its value is. So a mark counts if this history declares its value, at
+        or after the point where the two parted.
         """
         evidence = found.evidence
         doubted = {(change.address, each.name) for change in found.changes for each in change.fields if each.doubt}

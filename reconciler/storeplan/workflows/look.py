@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Sight(Generic[T]):
+class ReadResult(Generic[T]):
     results: list[T]  # Of the targets that could be read.
     problems: list[Problem]
     endpoints: list[str]
@@ -26,7 +26,7 @@ class Sight(Generic[T]):
 
 def look(
     folder: Path, targets: Sequence[Target], options: Options, watcher: Watcher, read: Callable[[View], Awaitable[T]]
-) -> Sight[T]:
+) -> ReadResult[T]:
     """It takes no lock, so `read` must open no unit."""
 
     async def one(session: Session) -> T | Problem:
@@ -37,12 +37,12 @@ def look(
 
     with opened(folder, targets, options, watcher) as project:
 
-        async def work(run: Run) -> Sight[T]:
+        async def work(run: Run) -> ReadResult[T]:
             async with project.ready(run, writing=False) as (sessions, lacking):
                 results = await together(map(one, sessions))
             if run.network.stop.asked:
                 raise KeyboardInterrupt
-            return Sight(
+            return ReadResult(
                 [each for each in results if not isinstance(each, Problem)],
                 [*lacking, *(each for each in results if isinstance(each, Problem))],
                 [project.endpoint(each.service) for each in sessions],

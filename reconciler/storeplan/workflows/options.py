@@ -20,7 +20,7 @@ class Options:
 
 
 class Watcher:
-    """Hears nothing unless a method is overridden."""
+    """Is told how a workflow is going. Each method does nothing unless it is overridden."""
 
     def diagnostics(self, found: Iterable[Diagnostic]) -> None:
         """Warnings and notes about a manifest that has no errors."""

@@ -44,13 +44,16 @@ class Project:
         account = "" if self.options.sandbox else target.account
         service = providers()[target.store].service(replace(target, account=account), self.environ, writing)
         if service.is_real and clock.ahead():
-            # By the wrong day, a dated price or offer would go live early.
+            # With a clock that is ahead, a dated price or offer would go live early.
             message = f"{clock.VARIABLE} names a sandbox's moved clock, and this would reach the real {service.title}."
             raise bad_input("bad-setting", message, remedy=f"Unset {clock.VARIABLE}.")
         return service
 
     def endpoint(self, service: Service) -> str:
-        return "sandbox" if self.options.sandbox else "" if service.is_real else service.origin
+        """What stands in for the store, to show in reports. Empty for the real one."""
+        if self.options.sandbox:
+            return "sandbox"
+        return "" if service.is_real else service.origin
 
     def execute(self, work: Callable[[Run], Awaitable[T]], recorded: bool = True, forgiving: bool = False) -> T:
         """Runs `work` in an event loop in which Ctrl-C asks for a clean stop.
@@ -116,7 +119,7 @@ class Project:
 
 
 def narrowed(project: Project, selection: Selection, targets: Sequence[Target]) -> Project:
-    """Nothing of the command's own options carries over: no selection, no `--base`, no `--force-unlock`."""
+    """The project for work inside a run, such as a rule's action. `--base` and `--force-unlock` do not carry over."""
     options = Options(project.options.location, selection, project.options.sandbox)
     return replace(
         project, options=options, targets=[replace(each, scope="") if options.sandbox else each for each in targets]

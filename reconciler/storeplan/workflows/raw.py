@@ -39,7 +39,7 @@ class Raw:
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class RawReply:
     status: Status
     body: Json = None  # Bytes where it is not JSON.
     message: str = ""
@@ -50,7 +50,7 @@ class RawWatcher(Watcher):
         """Where the request goes, before anything is asked or sent. Empty for the real service."""
 
 
-def send_raw(raw: Raw, options: Options, watcher: RawWatcher, approve: Callable[[str], bool]) -> Reply:
+def send_raw(raw: Raw, options: Options, watcher: RawWatcher, approve: Callable[[str], bool]) -> RawReply:
     """`approve` is given the service's title, and is asked for all but reads."""
     if raw.service not in providers():
         remedy = did_you_mean(raw.service, providers(), f"Use one of {', '.join(providers())}.")
@@ -65,7 +65,7 @@ def send_raw(raw: Raw, options: Options, watcher: RawWatcher, approve: Callable[
         if contract.effect is Effect.NONE:
             return project.execute(lambda run: _read(Client(service, run.network), request, raw.one_page))
         if not approve(service.title):
-            return Reply("unapproved")
+            return RawReply("unapproved")
         step = Step(request, contract)
         return project.execute(lambda run: _write(Session(run, target, service, options.selection), step, options))
 
@@ -120,23 +120,23 @@ def _request(raw: Raw, origin: str) -> Request:
     if "#" in written or re.search(r"[\x00-\x20\x7f\\]", path) or {".", ".."} & set(unquote(path).split("/")):
         message = "A path cannot hold `#`, `\\`, a space, or `..` as a part."
         raise bad_input("bad-address", message, remedy="Write such a character with `%`, as in `%23`.")
-    params = {key: each if each[1:] else each[0] for key, each in parse_qs(query, keep_blank_values=True).items()}
+    params = {key: each if len(each) > 1 else each[0] for key, each in parse_qs(query, keep_blank_values=True).items()}
     return Request(raw.method, f"/{path.removeprefix('/')}", params, raw.body, raw=True, whole=True)
 
 
-async def _read(client: Client, request: Request, one_page: bool) -> Reply:
+async def _read(client: Client, request: Request, one_page: bool) -> RawReply:
     try:
         first = _content(await client.read(request))
         following = None if one_page or not isinstance(first, dict) else client.service.next_page(request, first)
         if not following:
-            return Reply("done", first)
+            return RawReply("done", first)
         pages = [first, *[page async for page in client.pages(replace(following, raw=False, whole=False))]]
-        return Reply("done", _joined(pages))
+        return RawReply("done", _joined(pages))
     except Fault as fault:
         return _failure(client, fault)
 
 
-async def _write(session: Session, step: Step, options: Options) -> Reply:
+async def _write(session: Session, step: Step, options: Options) -> RawReply:
     run: Run = session.run
     runs, address = Runs(run.database), session.target.address
     runs.start(run.id, "api", run.checkout.commit)
@@ -149,7 +149,7 @@ async def _write(session: Session, step: Step, options: Options) -> Reply:
         sent = True
         answer: Answer | None = await Sender(session, address).send(step)
         said = f"answered {answer.status}" if answer else "no longer has it"
-        reply = Reply("done", answer and _content(answer), f"{session.service.title} {said}.")
+        reply = RawReply("done", answer and _content(answer), f"{session.service.title} {said}.")
     except Fault as fault:
         reply = _failure(session.client, fault)
         if sent and isinstance(fault, Unclear):
@@ -170,10 +170,10 @@ def _what_to_check(step: Step) -> str:
     )
 
 
-def _failure(client: Client, fault: Fault) -> Reply:
+def _failure(client: Client, fault: Fault) -> RawReply:
     answer = client.refusal
     body = answer and (answer.body if answer.body is not None else answer.text.encode() or None)
-    return Reply("later" if isinstance(fault, Later) else "failed", body, explain(fault))
+    return RawReply("later" if isinstance(fault, Later) else "failed", body, explain(fault))
 
 
 def _content(answer: Answer) -> Json:
@@ -184,14 +184,14 @@ def _content(answer: Answer) -> Json:
 
 
 def _joined(pages: Sequence[Json]) -> Json:
-    """Lists run on. All else is the last page's, which points to no further one."""
+    """One answer from all pages: the lists are joined, and everything else is taken from the last page."""
     lists: dict[str, list[Json]] = {}
     earlier: set[str] = set()
     for page in pages:
         fresh = set()
         for key, items in page.items():
             for item in items if isinstance(items, list) else ():
-                # What the entries of several pages refer to comes with each of those pages.
+                # An object that several pages refer to is included in each of them. Keep it once.
                 mark = json.dumps([key, item], sort_keys=True) if isinstance(item, dict) and "id" in item else ""
                 if not mark or mark not in earlier:
                     lists.setdefault(key, []).append(item)

@@ -56,7 +56,7 @@ class Revisions:
 
     @cached_property
     def _paths(self) -> list[str]:
-        """Whole folders, since an earlier revision may name files that are gone now."""
+        """What to take from a commit. These are whole folders, since it may name files that are gone now."""
         root = self._checkout.root
         places = {self._manifest.files.folder}
         for path in self._manifest.files.used:
@@ -64,7 +64,7 @@ class Revisions:
         return [os.path.relpath(place, root) for place in places if places.isdisjoint(place.parents)]
 
     def _names_at(self, commit: str) -> list[str]:
-        """Where the manifest was. If its folder has been renamed since, that is any namesake which is gone now."""
+        """The manifest's path in that commit. If it was elsewhere, every file of its name that is gone by now."""
         checkout, path = self._checkout, self._manifest.path
         name = path.relative_to(checkout.root).as_posix()
         if checkout.read("ls-tree", "--name-only", commit, "--", name):

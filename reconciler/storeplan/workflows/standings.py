@@ -19,15 +19,16 @@ from storeplan.workflows.reading import problem_of
 async def read_report(project: Project, session: Session) -> Report:
     target, service = session.target, session.service
     report = Report(target.app, target.store, service.title, project.endpoint(service))
-    undisturbing = not service.reads_disturb
-    if not undisturbing:
+    # Where a read can break a running apply, it may open a unit only if the lock is free.
+    may_open = not service.reads_disturb
+    if not may_open:
         with suppress(Later):
             session.lock.acquire("status", force=False)
-            undisturbing = True
+            may_open = True
 
     async def of(kind: Kind[Any]) -> list[Standing]:
         try:
-            return await kind.status(session.view, undisturbing)
+            return await kind.status(session.view, may_open)
         except Unknown as unknown:
             return [Standing("unknown", str(unknown), attention=True)]
 

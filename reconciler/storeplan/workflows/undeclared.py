@@ -18,7 +18,7 @@ from storeplan.workflows.reading import StoreReading
 
 
 async def undeclared(reading: StoreReading, options: Options) -> list[Unmanaged]:
-    """A key need not reach what the manifest leaves alone, so a kind that cannot be listed only earns a note."""
+    """A kind that cannot be listed only gets a note, since the credentials need not reach what is not declared."""
     session = reading.session
     declared = {name for want in session.target.wants for name in _names(want)}
 
@@ -39,12 +39,10 @@ async def undeclared(reading: StoreReading, options: Options) -> list[Unmanaged]
                 reading.found.notes.append(note)
             return []
 
+    kinds = list(session.kinds.values())
     if session.service.reads_disturb and not any(session.kinds[want.kind].staged for want in session.wants.values()):
-        kinds = [
-            kind for kind in session.kinds.values() if not kind.staged
-        ]  # The plan took no lock, and opened no unit.
-    else:
-        kinds = list(session.kinds.values())
+        # The planner took no lock. Reading a staged kind would open a unit, and could destroy a running apply's.
+        kinds = [kind for kind in kinds if not kind.staged]
     found = [
         Unmanaged(each.want.address, each.kind.label, names)
         for each in reading.found.observed
@@ -55,7 +53,10 @@ async def undeclared(reading: StoreReading, options: Options) -> list[Unmanaged]
 
 
 def _names(want: Want) -> set[Hashable]:
-    """A manifest may give a product a name of its own, where a survey has only the store's id to go by."""
+    """All the ways to recognise a resource, so that a surveyed one can be matched with a declared one.
+
+    The address is not enough: a manifest may give a product its own name, and a survey knows only the store's id.
+    """
     keys = frozenset(each for each in want.key.items() if each[0] not in ("product", "written_as"))
     if identifier := want.key.get("identifier") or want.values.get("identifier"):
         return {want.address, (want.kind, want.key.get("store"), identifier)}

@@ -18,22 +18,23 @@ from storeplan.core.kind import Kind
 from storeplan.core.shared import together
 from storeplan.core.want import Json, Target, Want
 from storeplan.plugins import providers
-from storeplan.transport.redaction import explain, redact
+from storeplan.transport.redaction import redact
 from storeplan.workflows.check import check
 from storeplan.workflows.deep.listener import Enough, Listener
 from storeplan.workflows.deep.shapes import Oddity, type_of
 from storeplan.workflows.options import Options, Watcher
 from storeplan.workflows.project import Project, opened
+from storeplan.workflows.reading import reason_of
 
 # `denied` is a 403 for something that the manifest does not declare. `empty` found nothing to read.
-Verdict = Literal["ok", "empty", "denied", "later", "failed"]
+AreaVerdict = Literal["ok", "empty", "denied", "later", "failed"]
 _CODE = re.compile(r"[A-Za-z]+([._][A-Za-z]+)*")
 
 
 @dataclass
 class Area:
     name: str
-    verdict: Verdict = "empty"
+    verdict: AreaVerdict = "empty"
     resources: int = 0
     requests: int = 0
     sampled: bool = False
@@ -53,7 +54,7 @@ class Examined:
 
 
 def examine(options: Options, watcher: Watcher) -> tuple[Path, list[Examined]]:
-    """With the manifest's folder."""
+    """Returns the manifest's folder, and what was found for each target."""
     manifest, targets = check(options, watcher)
     with opened(manifest.files.folder, targets, options, watcher) as project, TemporaryDirectory() as scratch:
 
@@ -71,11 +72,11 @@ async def _one(project: Project, run: Run, target: Target, scratch: Path) -> Exa
         service = project.service(target, writing=False)
     except BadInput as fault:
         codes = [each.code for each in fault.diagnostics]
-        return Examined(target, [Area("credentials", "failed", errors=[{"codes": codes}], messages=[_said(fault)])])
+        return Examined(target, [Area("credentials", "failed", errors=[{"codes": codes}], messages=[reason_of(fault)])])
     session = Session(run, target, service, project.options.selection)
     examiner = _Examiner(session, scratch)
     try:
-        await session.retire()  # Its view is to read through the listener.
+        await session.retire()  # This makes a new view, which reads through the listener.
         await examiner.read(project.options.force_unlock, project.watcher)
     finally:
         await session.close()
@@ -106,7 +107,9 @@ class _Examiner:
         for done, name in enumerate(names):
             watcher.progress(f"Reading {session.target.address}", done, len(names))
             declared = [want for want in session.wants.values() if want.kind == name]
-            reads: list[Callable[[], Awaitable[int]]] = [partial(self._probe, name)] * (name in probes)
+            reads: list[Callable[[], Awaitable[int]]] = []
+            if name in probes:
+                reads.append(partial(self._probe, name))
             if kind := session.kinds.get(name):
                 reads += [partial(self._observe, declared), partial(self._survey, kind), partial(self._status, kind)]
             await self._area(name, reads, needed=bool(declared))
@@ -131,6 +134,7 @@ class _Examiner:
             area.verdict = "ok"
 
     async def _surviving_a_save(self, read: Callable[[], Awaitable[int]]) -> int:
+        """A save in the store's console drops the open unit, so the read gets a second try."""
         with suppress(UnitLost):
             return await read()
         await self._session.start_over()
@@ -138,10 +142,14 @@ class _Examiner:
 
     def _failed(self, area: Area, error: Exception, needed: bool) -> None:
         denied = isinstance(error, Refused) and error.status == 403 and not needed
-        if area.verdict != "failed":
-            area.verdict = "later" if isinstance(error, Later) else "denied" if denied else "failed"
+        if isinstance(error, Later) and area.verdict != "failed":
+            area.verdict = "later"
+        elif denied and area.verdict != "failed":
+            area.verdict = "denied"
+        else:
+            area.verdict = "failed"
         facts: dict[str, Json] = {"error": type(error).__name__, "endpoint": self.listener.refused}
-        message = _said(error)
+        message = reason_of(error)
         if isinstance(error, Refused):
             facts |= {"status": error.status, "codes": sorted(set(_codes(error.body)))}
         elif not isinstance(error, Fault | BadInput):
@@ -191,17 +199,14 @@ class _Examiner:
 
 
 def _sample(wants: Sequence[Want]) -> list[Want]:
-    return [wants[at] for at in sorted({0, len(wants) // 2, len(wants) - 1}) if wants]
-
-
-def _said(error: Exception) -> str:
-    if isinstance(error, BadInput):
-        return redact(" ".join(f"{each.message} {each.remedy}".strip() for each in error.diagnostics))
-    return explain(error)
+    """The first, the middle one and the last."""
+    if not wants:
+        return []
+    return [wants[at] for at in sorted({0, len(wants) // 2, len(wants) - 1})]
 
 
 def _codes(body: Json, name: str = "") -> Iterator[str]:
-    """A refusal's constants. Its sentences may quote anything."""
+    """The error codes in a refusal. Its sentences may quote the user's data, so they are left out."""
     if isinstance(body, dict | list):
         for key, each in body.items() if isinstance(body, dict) else ((name, each) for each in body):
             yield from _codes(each, key)

@@ -96,7 +96,7 @@ class Listener(Client):
         self._paced |= bool(self.quotas) or (not self.service.is_real and "rate-limit" in " ".join(answer.headers))
         with suppress(ValueError):
             ahead = time.time() - parsedate_to_datetime(answer.headers.get("date", "")).timestamp()
-            self.skew = min(ahead, ahead if self.skew is None else self.skew, key=abs)  # A slow answer is no skew.
+            self.skew = min(ahead, ahead if self.skew is None else self.skew, key=abs)  # The least: delay is not skew.
 
     def endpoint(self, request: Request) -> str:
         """With `*` for each id and name, all of which came from an earlier answer or from the manifest."""
@@ -130,7 +130,7 @@ class Listener(Client):
 
 
 def _promises_more(body: Json, depth: int = 2) -> bool:
-    """However the store spells it, so that a spelling that a provider does not know shows."""
+    """Whether the answer names a next page. Any key that starts with `next` counts, also one the provider ignores."""
     return isinstance(body, dict) and any(
         (key.lower().startswith("next") and bool(each)) or (depth > 1 and _promises_more(each, depth - 1))
         for key, each in body.items()

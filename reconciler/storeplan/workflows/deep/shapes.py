@@ -58,11 +58,14 @@ class Shapes:
         return _Watched(parts, self, place)
 
     def hide(self, value: Json) -> None:
+        """Notes the words in a value as somebody's data, so that the report never shows them in a path."""
         if isinstance(value, dict | list | tuple):
             for each in value.values() if isinstance(value, dict) else value:
                 self.hide(each)
         elif isinstance(value, str) and len(value) <= 100:
-            self.content.update(re.split("[/:]", value) if "//" not in value and value[:1] != "/" else ())
+            is_address = "//" in value or value.startswith("/")
+            if not is_address:
+                self.content.update(re.split("[/:]", value))
 
     def note(self, place: str, name: object, found: str) -> None:
         self.read[place][_shown(name)][found] += 1
@@ -70,7 +73,7 @@ class Shapes:
 
     def oddities(self) -> Iterator[Oddity]:
         for (label, place), terms in self._unknown.items():
-            more = f" and {len(terms) - _MOST_TERMS} more" * (len(terms) > _MOST_TERMS)
+            more = f" and {len(terms) - _MOST_TERMS} more" if len(terms) > _MOST_TERMS else ""
             yield Oddity(f"unknown {label}", place, ", ".join(sorted(terms)[:_MOST_TERMS]) + more)
         complete = self._assumptions.complete
         for place, fields in self.read.items():
