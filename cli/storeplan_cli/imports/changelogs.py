@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from storeplan_providers.model.source import Entry, Source
+from storeplan_providers.model.source import FileOutcome, Source
 from storeplan_providers.play.offline_rules import RELEASE_NOTES
 
 
@@ -21,9 +21,9 @@ def keep_newest_changelogs(source: Source) -> None:
             block.pop("changelogs", None)
 
 
-def _skipped(text: str, newest: str) -> Entry:
+def _skipped(text: str, newest: str) -> FileOutcome:
     reason = f"These are not the notes of the newest build, {newest}."
     limit = RELEASE_NOTES["release_notes"].limit
     if limit and len(text) > limit:
         reason += f" They have {len(text):,} characters, and Google Play takes {limit}."
-    return Entry("skipped", reason)
+    return FileOutcome("skipped", reason)

@@ -20,7 +20,7 @@ from storeplan_providers.formats.play_readers import PLAY_READERS
 from storeplan_providers.formats.reading import read
 from storeplan_providers.model.media import Inspector
 from storeplan_providers.model.play_slots import SLOTS
-from storeplan_providers.model.source import Entry, Source, Unreadable
+from storeplan_providers.model.source import FileOutcome, Source, Unreadable
 from storeplan_providers.model.stores import APPLE, STORES, Store
 
 _SINGLE_IMAGES = {slot.key for slot in SLOTS.values() if slot.key}
@@ -32,7 +32,7 @@ class Imported:
     app: str
     written: AppFiles
     sources: list[Source]
-    files: dict[Path, Entry]
+    files: dict[Path, FileOutcome]
     found: Diagnostics
 
 
@@ -123,7 +123,7 @@ def _leave_out(sources: list[Source], store: Store, found: Diagnostics) -> None:
     reason = f"No identifier for {store.title} was given or found."
     found.warn("not-read", f"{reason} Its files are left out.", remedy=f"Run this again with `{store.id_option} ID`.")
     for source in sources:
-        source.ledger = {source.path: Entry("skipped", reason)}
+        source.ledger = {source.path: FileOutcome("skipped", reason)}
 
 
 def _convert(sources: list[Source], found: Diagnostics) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -148,9 +148,9 @@ def _convert(sources: list[Source], found: Diagnostics) -> tuple[dict[str, Any],
         for path, entry in source.ledger.items():
             own_code = source.store.locales.resolve(entry.locale)
             if entry.locale in refused:
-                source.ledger[path] = Entry("skipped", refused[entry.locale].message)
+                source.ledger[path] = FileOutcome("skipped", refused[entry.locale].message)
             elif own_code and own_code != entry.locale and entry.status == "imported":
-                source.ledger[path] = Entry("renamed", f"{entry.locale} to {own_code}")
+                source.ledger[path] = FileOutcome("renamed", f"{entry.locale} to {own_code}")
     ordered = {code: locales[code] for code in sorted(locales) if locales[code] or defaults}
     return app, {key: block for key, block in (("defaults", defaults), ("locales", ordered)) if block}
 
@@ -172,12 +172,12 @@ def _merge(into: dict[str, Any], block: Map, found: Diagnostics) -> None:
             into[key] = value
 
 
-def _account(sources: Iterable[Source]) -> dict[Path, Entry]:
+def _account(sources: Iterable[Source]) -> dict[Path, FileOutcome]:
     """An entry for every file under the sources, also for those that no reader asked for."""
     ledger = {}
     # A source that lies inside another (`metadata/android`) comes later, and knows better.
     for source in sorted(sources, key=lambda source: len(source.path.parts)):
-        unread = Entry("skipped", f"It is not a file that {source.tool} reads.")
+        unread = FileOutcome("skipped", f"It is not a file that {source.tool} reads.")
         for path in [*_files_under(source.path), *filter(Path.is_file, source.ledger)]:
             ledger[path] = next(
                 (source.ledger[each] for each in (path, *path.parents) if each in source.ledger), unread

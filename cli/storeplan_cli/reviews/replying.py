@@ -14,7 +14,7 @@ from storeplan_cli.saving import save
 from storeplan_cli.terminal import print_diagnostics, show, show_json
 from storeplan_cli.work.apply import run_targets
 from storeplan_providers.model import reply_file
-from storeplan_providers.model.reply_file import Entry
+from storeplan_providers.model.reply_file import ReplyEntry
 from storeplan_providers.model.reply_wants import check_apps, wants
 
 
@@ -82,7 +82,7 @@ def _public(targets: Sequence[Target], result: Result) -> dict[str, str]:
     }
 
 
-def _entries(file: Path, found: Diagnostics) -> list[Entry]:
+def _entries(file: Path, found: Diagnostics) -> list[ReplyEntry]:
     real = file.resolve()
     text = Files(real.parent, real.parent).text(real, Origin(shown(file)), reply_file.MAX_BYTES)
     return reply_file.parse(text, shown(file), found)

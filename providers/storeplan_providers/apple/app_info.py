@@ -74,7 +74,7 @@ async def info_locale(view: AppleView, locale: str) -> Place:
     return replace(info, row=await home.find(), home=home)
 
 
-class App(Record):
+class AppBasics(Record):
     name, label, type = "apple.app", "app", "apps"
     address_form = "app"
     layout = Layout("apple", arrange=arrange_listing)
@@ -120,7 +120,7 @@ class Categories(Record):
         return [view.want(self.name, "categories")]
 
 
-class Info(Record):
+class AppInfo(Record):
     name, label, type = "apple.info", "app information", "appInfoLocalizations"
     address_form = "info/LOCALE"
     layout = InListing(arrange=arrange_listing)
@@ -151,4 +151,4 @@ class Info(Record):
         return [view.want(self.name, f"info/{row['locale']}", locale=row["locale"]) for row in await home.rows.all()]
 
 
-KINDS = (App(), Categories(), Info())
+KINDS = (AppBasics(), Categories(), AppInfo())

@@ -39,7 +39,7 @@ _GROUPS = {
 }
 
 
-class Spot(NamedTuple):
+class LibrarySlot(NamedTuple):
     """A slot, in the library's words."""
 
     placement_type: str
@@ -47,16 +47,16 @@ class Spot(NamedTuple):
     media_type: str
 
     @classmethod
-    def of_screenshots(cls, display_type: str) -> "Spot":
+    def of_screenshots(cls, display_type: str) -> "LibrarySlot":
         prefix, _, screen = display_type.partition("APP_")  # The prefix is `IMESSAGE_`, or nothing.
         return cls(f"{prefix}APP_SCREENSHOT", f"{prefix}{_GROUPS.get(screen, screen)}_PROFILE", "IMAGE")
 
     @classmethod
-    def of_previews(cls, preview_type: str) -> "Spot":
+    def of_previews(cls, preview_type: str) -> "LibrarySlot":
         return cls("APP_PREVIEW", f"{_GROUPS.get(preview_type, preview_type)}_PROFILE", "VIDEO")
 
     @classmethod
-    def of_event(cls, asset_type: str, is_video: bool) -> "Spot":
+    def of_event(cls, asset_type: str, is_video: bool) -> "LibrarySlot":
         return cls(f"{asset_type}_ASSET", "DEFAULT_PROFILE", "VIDEO" if is_video else "IMAGE")
 
     def holds(self, placement: Row) -> bool:
@@ -67,7 +67,7 @@ def is_placed(files: Sequence[Row]) -> bool:
     return any(row.type.startswith("appAssetLibrary") for row in files)
 
 
-async def placed(view: AppleView, locale: Row, owner: Row | None, spot: Spot) -> list[Row]:
+async def placed(view: AppleView, locale: Row, owner: Row | None, spot: LibrarySlot) -> list[Row]:
     """The files in order, in the form of a set's files. With the locale's `owner`, one read serves all its locales."""
     try:
         outline = await _outline(view, locale, owner) if owner else None

@@ -65,7 +65,7 @@ class _Live(NamedTuple):
     rows: list[Row]
 
 
-class Media(Kind[AppleView]):
+class MediaKind(Kind[AppleView]):
     medium: Medium
     slot_of_type: Mapping[str, str]
 
@@ -74,7 +74,7 @@ class Media(Kind[AppleView]):
         """Apple's name for it."""
 
     @abstractmethod
-    def spot(self, slot: str) -> library.Spot: ...
+    def spot(self, slot: str) -> library.LibrarySlot: ...
 
     @abstractmethod
     def url(self, row: Row) -> str | None: ...
@@ -217,7 +217,7 @@ async def pull_files(
     return {"files": await download_set(view.reader, remotes, folder, "md5")} if remotes else {}
 
 
-class Screenshots(Media):
+class Screenshots(MediaKind):
     name, label = "apple.screenshots", "screenshots"
     address_form = "PLATFORM/screenshots/LOCALE/SLOT"
     layout = InListing({"files": "screenshots/{slot}"}, arrange=arrange_listing)
@@ -231,8 +231,8 @@ class Screenshots(Media):
     def slot_type(self, slot: str) -> str:
         return display_of(slot).screenshot_type
 
-    def spot(self, slot: str) -> library.Spot:
-        return library.Spot.of_screenshots(self.slot_type(slot))
+    def spot(self, slot: str) -> library.LibrarySlot:
+        return library.LibrarySlot.of_screenshots(self.slot_type(slot))
 
     def url(self, row: Row) -> str | None:
         image = row["imageAsset"] or {}
@@ -245,7 +245,7 @@ class Screenshots(Media):
         return self.url(row)
 
 
-class Previews(Media):
+class Previews(MediaKind):
     name, label = "apple.previews", "previews"
     address_form = "PLATFORM/previews/LOCALE/SLOT"
     layout = InListing({"files": "previews/{slot}"}, arrange=arrange_listing)
@@ -259,8 +259,8 @@ class Previews(Media):
     def slot_type(self, slot: str) -> str:
         return display_of(slot).preview_type or ""
 
-    def spot(self, slot: str) -> library.Spot:
-        return library.Spot.of_previews(self.slot_type(slot))
+    def spot(self, slot: str) -> library.LibrarySlot:
+        return library.LibrarySlot.of_previews(self.slot_type(slot))
 
     def url(self, row: Row) -> str | None:
         """A streaming playlist is no file that could be uploaded again."""

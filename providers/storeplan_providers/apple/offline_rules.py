@@ -7,7 +7,7 @@ from storeplan.api import Declared, Diagnostics
 from storeplan_providers.model.apple_displays import DISPLAYS, MAX_PREVIEWS, MAX_SCREENSHOTS, Size, fitting
 from storeplan_providers.model.assets import Flaw, not_an_image
 from storeplan_providers.model.media import Media
-from storeplan_providers.model.text import EMAIL, ONE_LINE, URL, Forbidden, Form, Rule
+from storeplan_providers.model.text import EMAIL, ONE_LINE, URL, Form, RefusedCharacters, Rule
 
 # Apple publishes no list. Emoji are known to be refused in store text. The wider set was found by probing TestFlight
 # text, so it only warns. Bullets, joiners and direction marks are in neither.
@@ -20,7 +20,7 @@ REFUSED_BY_TESTFLIGHT = re.compile(
     r"[<\u20d0-\u20ff\u2400-\u245f\u2500-\u259f\u2600-\u27ef\u2800-\u28ff\u2980-\u2bff\ue000-\uf8ff\ufe00-\ufe0f\ufffd"
     r"\U00010000-\U0010ffff]"
 )
-PUBLIC = (Forbidden(_EMOJI), Forbidden(REFUSED_BY_TESTFLIGHT, certain=False))
+PUBLIC = (RefusedCharacters(_EMOJI), RefusedCharacters(REFUSED_BY_TESTFLIGHT, certain=False))
 _PHONE = Form(re.compile(r"\+.+"), "in international form", "Start it with + and the country code.", certain=False)
 _NUMBERS = Form(re.compile(r"[0-9]+(\.[0-9]+){0,2}"), "up to three numbers", "Write it like 2.10.1.", certain=False)
 

@@ -49,7 +49,7 @@ _HAS_HIDDEN_ONE = Block(
 )
 
 
-class Reply(Kind[AppleView]):
+class AppleReply(Kind[AppleView]):
     name, label = "apple.reply", "reply to a review"
     address_form = "reply/REVIEW"
     layout = NO_BLOCK
@@ -112,4 +112,4 @@ async def _shows_pending(view: AppleView) -> bool:
     return any(each["attributes"].get("state") == "PENDING_PUBLISH" for each in body.get("included") or ())
 
 
-KINDS = (Reply(),)
+KINDS = (AppleReply(),)

@@ -203,7 +203,7 @@ class MediaSet(AssetSet):
         return f"/v1/{self._medium.items}/{id}"
 
 
-class Slot(MediaSet):
+class SingleFile(MediaSet):
     """Room for one file, which its owner holds with no set between."""
 
     async def read(self) -> list[Asset]:

@@ -7,7 +7,7 @@ from storeplan.api import BadInput, Map
 from storeplan_providers.formats.reading import SourceReading, place
 from storeplan_providers.model.apple_vocabulary import CATEGORIES, CATEGORY_KEYS, SUBCATEGORIES
 from storeplan_providers.model.media import IMAGE_SUFFIXES
-from storeplan_providers.model.source import Entry
+from storeplan_providers.model.source import FileOutcome
 
 _SAME_NAME = (
     *("name", "subtitle", "description", "keywords", "release_notes", "promotional_text"),
@@ -83,7 +83,7 @@ def _without_password(reading: SourceReading, paths: list[Path]) -> list[Path]:
             except BadInput:
                 blank = False
             if blank:
-                reading.source.ledger[path] = Entry("blank")
+                reading.source.ledger[path] = FileOutcome("blank")
             else:
                 reading.skip(path, "A password is never read from a file.")
                 reading.withhold_password(place(path))

@@ -9,7 +9,7 @@ from storeplan_providers.formats.json_tree import read_json
 from storeplan_providers.formats.rating import take_answers
 from storeplan_providers.formats.reading import SourceReading, put
 from storeplan_providers.model.apple_displays import SLOT_OF_TYPE
-from storeplan_providers.model.source import Entry
+from storeplan_providers.model.source import FileOutcome
 
 _APP = {"version": "version", "copyright": "copyright"}
 _INFO = {
@@ -41,7 +41,7 @@ def read(reading: SourceReading, path: Path) -> None:
     if not isinstance(apple := root.get("apple"), Map) or root.get("configVersion", 0) != 0:
         message = "This is not an EAS store configuration with `configVersion` 0 and an `apple` object."
         raise bad_input("unknown-source", message, root.origin, "Name the project's store.config.json.")
-    reading.source.ledger[path] = Entry("imported")
+    reading.source.ledger[path] = FileOutcome("imported")
     _take(reading, root, {}, app, ("$schema", "configVersion", "apple"))
     _take(reading, apple, _APP, app, ("info", "categories", "advisory", "review", "release"))
     if "release" in apple:
@@ -117,7 +117,7 @@ def _item(reading: SourceReading, item: Any, origin: Origin, locale: str) -> Pat
     if not isinstance(name, str) or not isinstance(frame, str | None):
         raise bad_input("bad-value", "This is not a list of paths.", origin, "Name files beside store.config.json.")
     path = reading.files.locate(name, origin)
-    reading.source.ledger[path] = Entry("imported", locale=locale)
+    reading.source.ledger[path] = FileOutcome("imported", locale=locale)
     if not frame:
         return path
     framed = Map(origin)

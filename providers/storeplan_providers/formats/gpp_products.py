@@ -9,7 +9,7 @@ from storeplan.api import BadInput, Map, Origin, bad_input, tidy
 from storeplan_providers.formats.json_tree import objects, read_json, typed, whole
 from storeplan_providers.formats.reading import SourceReading
 from storeplan_providers.model.money import Money
-from storeplan_providers.model.source import Entry
+from storeplan_providers.model.source import FileOutcome
 from storeplan_providers.model.territories import CURRENCIES, RETIRED, home_of
 
 _Products = Iterator[tuple[str, dict[str, Any]]]
@@ -24,7 +24,7 @@ def read(reading: SourceReading, folder: Path) -> None:
                 tree = read_json(reading.files, path)
                 for key, values in list((_legacy if "sku" in tree else _current)(reading, tree)):
                     reading.declare("products", key, values, tree.origin)
-                reading.source.ledger[path] = Entry("imported")
+                reading.source.ledger[path] = FileOutcome("imported")
             except BadInput as fault:
                 reading.skip(path, fault.diagnostics[0].message)
                 reading.leave_out("This file", fault)

@@ -7,7 +7,7 @@ from storeplan.api import Diagnostic, Map, did_you_mean
 from storeplan_providers.formats.json_tree import read_json
 from storeplan_providers.formats.reading import SourceReading, put
 from storeplan_providers.model.apple_vocabulary import AGE_RATING, ANSWERS, HOW_OFTEN, snake
-from storeplan_providers.model.source import Entry
+from storeplan_providers.model.source import FileOutcome
 
 _ITUNES_CONNECT = {
     "ALCOHOL_TOBACCO_DRUGS": "alcohol_tobacco_or_drug_use_or_references",
@@ -31,7 +31,7 @@ _BY_NUMBER = {0: "NONE", 1: "INFREQUENT_OR_MILD", 2: "FREQUENT_OR_INTENSE"}
 
 def read(reading: SourceReading, path: Path) -> None:
     take_answers(reading, read_json(reading.files, path))
-    reading.source.ledger[path] = Entry("imported" if reading.source.app else "blank")
+    reading.source.ledger[path] = FileOutcome("imported" if reading.source.app else "blank")
 
 
 def take_answers(reading: SourceReading, answers: Map) -> None:

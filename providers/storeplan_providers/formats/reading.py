@@ -20,7 +20,7 @@ from storeplan.api import (
 )
 from storeplan_providers.formats.layouts import Format, Layout
 from storeplan_providers.model.media import IMAGE_SUFFIXES, Inspector
-from storeplan_providers.model.source import Entry, Remark, Source, Unreadable
+from storeplan_providers.model.source import FileOutcome, Remark, Source, Unreadable
 
 _TOOLS: dict[Format, str] = {
     "deliver": "fastlane deliver",
@@ -103,7 +103,7 @@ class SourceReading:
             return
         if text:
             put(block, key, text, origin)
-        self.source.ledger[path] = Entry("imported" if text else "blank", locale=locale)
+        self.source.ledger[path] = FileOutcome("imported" if text else "blank", locale=locale)
 
     def media(self, path: Path, block: Map, key: str, locale: str, value: Any = None) -> None:
         """Appends an admitted file to the set under `key`, such as `screenshots/phone`."""
@@ -111,7 +111,7 @@ class SourceReading:
         if last not in (block.child(parent) if parent else block):
             put(block, key, Seq(place(path.parent)), place(path.parent))
         (block[parent] if parent else block)[last].add(value or path, place(path))
-        self.source.ledger[path] = Entry("imported", locale=locale)
+        self.source.ledger[path] = FileOutcome("imported", locale=locale)
 
     def admitted(self, path: Path, topic: str, locale: str) -> bool:
         try:
@@ -132,7 +132,7 @@ class SourceReading:
         return images
 
     def skip(self, path: Path, reason: str) -> None:
-        self.source.ledger[path] = Entry("skipped", reason)
+        self.source.ledger[path] = FileOutcome("skipped", reason)
 
     def doubt(self, path: Path, reason: str, remedy: str, topic: str = "", locale: str = "") -> None:
         """Skips something that its owner probably expects to be used."""

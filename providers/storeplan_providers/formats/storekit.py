@@ -7,7 +7,7 @@ from storeplan.api import BadInput, Map, Origin, bad_input, tidy
 from storeplan_providers.formats.json_tree import objects, read_json, typed, whole
 from storeplan_providers.formats.reading import SourceReading
 from storeplan_providers.model.periods import period
-from storeplan_providers.model.source import Entry
+from storeplan_providers.model.source import FileOutcome
 from storeplan_providers.model.stores import APPLE
 from storeplan_providers.model.territories import CURRENCIES, home_of, territory
 
@@ -34,7 +34,7 @@ def read(reading: SourceReading, path: Path) -> None:
         for group in objects(tree, "subscriptionGroups")
         for entry in objects(group, "subscriptions")
     ]
-    reading.source.ledger[path] = Entry("imported" if entries else "blank")
+    reading.source.ledger[path] = FileOutcome("imported" if entries else "blank")
     if not entries:
         return
     reader = _Reader(reading, _storefront(reading, tree))

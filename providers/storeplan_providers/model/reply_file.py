@@ -33,7 +33,7 @@ _WIDTH = 100
 
 
 @dataclass
-class Entry:
+class ReplyEntry:
     app: str
     store: str
     id: str
@@ -60,13 +60,16 @@ def mark_of(reply: str) -> str:
     return hashlib.sha256(reply.encode()).hexdigest()[:8]
 
 
-def parse(text: str, file: str, found: Diagnostics) -> list[Entry]:
-    entries: dict[str, Entry] = {}
+def parse(text: str, file: str, found: Diagnostics) -> list[ReplyEntry]:
+    entries: dict[str, ReplyEntry] = {}
     entry, lost = None, False  # After a fault, nothing is taken up to the next heading.
     for number, line in enumerate(text.split("\n"), 1):
         at = Origin(file, number, 1)
         if match := _HEADING.fullmatch(line.strip()):
-            entry, lost = Entry(match["app"], match["store"].lower(), match["id"], at, match["mark"], number), False
+            entry, lost = (
+                ReplyEntry(match["app"], match["store"].lower(), match["id"], at, match["mark"], number),
+                False,
+            )
             if (first := entries.setdefault(entry.name, entry)) is not entry:
                 found.error("set-twice", f"This review is on line {first.origin.line} too.", at, "Keep one of them.")
         elif not lost and (fault := _take(entry, line.rstrip(), at)):
@@ -75,7 +78,7 @@ def parse(text: str, file: str, found: Diagnostics) -> list[Entry]:
     return list(entries.values())
 
 
-def _take(entry: Entry | None, line: str, at: Origin) -> tuple[str, str] | None:
+def _take(entry: ReplyEntry | None, line: str, at: Origin) -> tuple[str, str] | None:
     """A lost heading would hand one customer's reply to another, so whatever hints at one is a fault."""
     bare = line.lstrip()
     if not bare.startswith(">") and _LIKE_A_HEADING.match(bare):

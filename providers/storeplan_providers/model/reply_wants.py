@@ -21,7 +21,7 @@ from storeplan.api import (
     did_you_mean,
     shown,
 )
-from storeplan_providers.model.reply_file import MAX_BYTES, Entry, mark_of, parse
+from storeplan_providers.model.reply_file import MAX_BYTES, ReplyEntry, mark_of, parse
 from storeplan_providers.model.stores import STORES
 
 _LONGEST = {"apple": 5970, "play": 350}
@@ -43,14 +43,14 @@ def declared(manifest: Manifest, target: Target) -> Target:
     return replace(target, wants=(*target.wants, *wants(target, entries, manifest.found)))
 
 
-def check_apps(entries: Sequence[Entry], known: Sequence[str], found: Diagnostics) -> None:
+def check_apps(entries: Sequence[ReplyEntry], known: Sequence[str], found: Diagnostics) -> None:
     for entry in entries:
         if entry.due and (address := f"{entry.app}/{entry.store}") not in known:
             remedy = did_you_mean(address, known, "Correct the heading.")
             found.error("which-app", f"The manifest has no `{address}`.", entry.origin, remedy)
 
 
-def wants(target: Target, entries: Sequence[Entry], found: Diagnostics) -> tuple[Want, ...]:
+def wants(target: Target, entries: Sequence[ReplyEntry], found: Diagnostics) -> tuple[Want, ...]:
     own = [each for each in entries if (each.app, each.store) == (target.app, target.store) and each.due]
     for entry in own:
         _check(entry, found)
@@ -66,7 +66,7 @@ def wants(target: Target, entries: Sequence[Entry], found: Diagnostics) -> tuple
     )
 
 
-def _check(entry: Entry, found: Diagnostics) -> None:
+def _check(entry: ReplyEntry, found: Diagnostics) -> None:
     reply, at, limit = entry.reply, entry.reply_at, _LONGEST[entry.store]
     if len(reply) > limit:
         message = f"This reply has {len(reply):,} characters, and {STORES[entry.store].title} takes {limit:,}."

@@ -17,7 +17,7 @@ class Unreadable(NamedTuple):
     diagnostics: tuple[Diagnostic, ...]
 
 
-class Entry(NamedTuple):
+class FileOutcome(NamedTuple):
     """What became of one file. `locale` is the name under which the source has it."""
 
     status: Status
@@ -47,7 +47,7 @@ class Source:
     defaults: Map
     locales: dict[str, Map] = field(default_factory=dict)
     remarks: list[Remark] = field(default_factory=list)
-    ledger: dict[Path, Entry] = field(default_factory=dict)
+    ledger: dict[Path, FileOutcome] = field(default_factory=dict)
 
     @classmethod
     def empty(cls, store: Store, tool: str, path: Path) -> "Source":

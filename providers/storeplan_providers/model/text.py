@@ -19,7 +19,7 @@ class Form(NamedTuple):
     certain: bool = True
 
 
-class Forbidden(NamedTuple):
+class RefusedCharacters(NamedTuple):
     characters: re.Pattern[str]
     certain: bool = True
 
@@ -27,7 +27,7 @@ class Forbidden(NamedTuple):
 URL = Form(re.compile(r"(?i)https?://[^\s/]\S*"), "a web address", "Write it in full, starting with https://.")
 EMAIL = Form(re.compile(r"[^\s@]+@[^\s@]+"), "an e-mail address", "Write it like name@example.com.")
 ONE_LINE = Form(re.compile(r"[^\n]*"), "one line", "Remove the line break.")
-_CONTROLS = Forbidden(re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"))
+_CONTROLS = RefusedCharacters(re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +35,7 @@ class Rule:
     limit: int | None = None
     least: int = 1
     form: Form | None = None
-    forbidden: tuple[Forbidden, ...] = ()
+    forbidden: tuple[RefusedCharacters, ...] = ()
     clearable: bool = True
     needed: bool = False  # It can be cleared, but the store publishes nothing without it.
     sent: bool = True  # A fault in text that is not sent blocks nothing.

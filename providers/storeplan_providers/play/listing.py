@@ -51,7 +51,7 @@ async def _put(kind: Kind[PlayView], job: Job, path: str, resource: Json) -> Jso
     return await job.steps.send(Step(Request("PUT", path, json=body), SET))
 
 
-class Details(Kind[PlayView]):
+class PlayDetails(Kind[PlayView]):
     name, label, staged = "play.details", "details", True
     address_form = "details"
     layout = Layout(
@@ -115,4 +115,4 @@ class Listing(Kind[PlayView]):
         return [view.want(self.name, f"listing/{each}", locale=each) for each in await languages(view)]
 
 
-KINDS = (Details(), Listing())
+KINDS = (PlayDetails(), Listing())

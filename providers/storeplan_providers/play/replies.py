@@ -39,7 +39,7 @@ _NOT_READ = Block(
 )
 
 
-class Reply(Kind[PlayView]):
+class PlayReply(Kind[PlayView]):
     name, label = "play.reply", "reply to a review"
     address_form = "reply/REVIEW"
     layout = NO_BLOCK
@@ -91,4 +91,4 @@ async def _review(view: PlayView, want: Want, fresh: bool = False) -> CustomerRe
         return None
 
 
-KINDS = (Reply(),)
+KINDS = (PlayReply(),)

@@ -43,7 +43,7 @@ from storeplan_providers.apple.marketing.parts import (
 )
 from storeplan_providers.apple.media import Previews, Screenshots, pull_files
 from storeplan_providers.apple.records import Coded, Home, Place, Record
-from storeplan_providers.apple.uploads import EVENT_MEDIA, Slot
+from storeplan_providers.apple.uploads import EVENT_MEDIA, SingleFile
 from storeplan_providers.apple.view import AppleView
 
 _TEXTS = "localizations", including(*sorted({each.items for each in EVENT_MEDIA.values()}))
@@ -191,7 +191,7 @@ class EventMedia(Kind[AppleView]):
         assert locale
         wanted = job.want.values["files"]
         live = [medium.asset(row, wanted) for row in await self._rows(view, job.want)]
-        slot = Slot(view, job, medium, medium.home(view, locale, medium.slot), locale, wanted)
+        slot = SingleFile(view, job, medium, medium.home(view, locale, medium.slot), locale, wanted)
         return {"files": describe_assets(await slot.sync(live, wanted, job.before.get("files")), wanted)}
 
     def requests(self, change: Change) -> int:
@@ -220,7 +220,7 @@ class EventMedia(Kind[AppleView]):
 async def held(view: AppleView, owner: Row | None, locale: Row, slot: str) -> list[Row]:
     """The locale's own files, or else those that the library has placed there."""
     medium = EVENT_MEDIA[slot]
-    spot = library.Spot.of_event(medium.slot, is_video=slot.endswith("_video"))
+    spot = library.LibrarySlot.of_event(medium.slot, is_video=slot.endswith("_video"))
     return await medium.rows(view, locale) or await library.placed(view, locale, owner, spot)
 
 

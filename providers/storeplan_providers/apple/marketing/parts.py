@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from storeplan.api import Block, Contract, Gate, Kind, Landing, Seen, Skip, Want, together
 from storeplan_providers.apple.jsonapi import INCLUDED, Row
-from storeplan_providers.apple.media import Media
+from storeplan_providers.apple.media import MediaKind
 from storeplan_providers.apple.records import Home, Place
 from storeplan_providers.apple.release.status import words
 from storeplan_providers.apple.view import AppleView
@@ -83,7 +83,7 @@ def ended(want: Want, why: Skip, tells: bool = False) -> Seen:
     return Seen(want.values, Landing.DRAFT, notes=(why.reason,) if tells else ())
 
 
-class Sets(Media):
+class Sets(MediaKind):
     """Screenshots or previews below the address of a locale."""
 
     folder: str

@@ -38,7 +38,7 @@ from storeplan.api import (
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.listing import Review
 from storeplan_providers.apple.records import Home
-from storeplan_providers.apple.uploads import Medium, Slot
+from storeplan_providers.apple.uploads import Medium, SingleFile
 from storeplan_providers.apple.view import AppleView
 
 _NO_DETAILS = Block(
@@ -105,7 +105,7 @@ class ReviewAttachment(Plain, Kind[AppleView]):
         if details is None:
             raise Later("The store does not show the version's review details yet. Run this again.")
         home = Home(view.children(details, _MEDIUM.items), _MEDIUM.holder, details)
-        slot = Slot(view, job, _MEDIUM, home, details, wanted)
+        slot = SingleFile(view, job, _MEDIUM, home, details, wanted)
         assets = await slot.sync(await _assets(view, details, wanted), wanted, job.before.get("files"))
         home.rows.forget()
         return {"files": describe_assets(assets, wanted)}

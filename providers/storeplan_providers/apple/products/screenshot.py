@@ -36,7 +36,7 @@ from storeplan_providers.apple.products.layouts import (
 from storeplan_providers.apple.products.readiness import report_state
 from storeplan_providers.apple.products.shop import Owner
 from storeplan_providers.apple.records import Home
-from storeplan_providers.apple.uploads import Medium, Slot
+from storeplan_providers.apple.uploads import Medium, SingleFile
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.downloads import Remote, download_set
 
@@ -106,7 +106,7 @@ class ReviewScreenshot(Kind[AppleView]):
         wanted = job.want.values["files"]
         product, medium = owner.made, _MEDIA[owner.made.type]
         report_state(view, job, owner)
-        slot = Slot(view, job, medium, Home(_held(view, product), medium.holder, product), product, wanted)
+        slot = SingleFile(view, job, medium, Home(_held(view, product), medium.holder, product), product, wanted)
         try:
             assets = await slot.sync(await _assets(view, product, wanted), wanted, job.before.get("files"))
         except Fault as fault:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from storeplan.api import Json, Want
 from storeplan_providers.apple.age_rating import AgeRating, doubt, with_their_answers
-from storeplan_providers.apple.app_info import App, Categories, Info
+from storeplan_providers.apple.app_info import AppBasics, AppInfo, Categories
 from storeplan_providers.apple.listing import AppVersion, Listing, Review, version_locale
 from storeplan_providers.apple.media import Screenshots
 from storeplan_providers.apple.products.availability import app_territories
@@ -39,11 +39,11 @@ async def lacking(view: AppleView, want: Want, version: Version) -> list[str]:
     by_field = defaultdict(list)
     for code in await _locales(view, want):
         names = await empty(Listing(), f"{platform}/listing/{code}", *texts, locale=code)
-        for name in names + await empty(Info(), f"info/{code}", "privacy_url", locale=code):
+        for name in names + await empty(AppInfo(), f"info/{code}", "privacy_url", locale=code):
             by_field[name].append(code)
     general = [
         *await empty(AppVersion(), f"{platform}/version", "copyright"),
-        *await empty(App(), "app", "content_rights"),
+        *await empty(AppBasics(), "app", "content_rights"),
         *(f"categories.{name}" for name in await empty(Categories(), "categories", "primary")),
         *(f"review.{name}" for name in lacking_for_review(await after_apply(Review(), f"{platform}/review"))),
         *(await _lacking_for_sale(view) if version.is_first else ()),

@@ -9,10 +9,12 @@ from storeplan_providers.apple.offline_rules import REFUSED_BY_TESTFLIGHT
 from storeplan_providers.apple.release.entries import ReleaseEntry
 from storeplan_providers.apple.testflight.people import masked, people
 from storeplan_providers.model.apps import App
-from storeplan_providers.model.text import EMAIL, URL, Forbidden, Rule, Texts
+from storeplan_providers.model.text import EMAIL, URL, RefusedCharacters, Rule, Texts
 
 # Text is composed before it is checked, so the accents that are left have no composed form.
-_TEXT = Rule(4000, forbidden=(Forbidden(REFUSED_BY_TESTFLIGHT), Forbidden(re.compile(r"[\u0300-\u036f]"))))
+_TEXT = Rule(
+    4000, forbidden=(RefusedCharacters(REFUSED_BY_TESTFLIGHT), RefusedCharacters(re.compile(r"[\u0300-\u036f]")))
+)
 _INFO = {
     "description": _TEXT,
     "feedback_email": Rule(form=EMAIL),
