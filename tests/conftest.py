@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 from datetime import UTC, datetime
@@ -39,6 +40,13 @@ def pytest_configure(config):
     config.add_cleanup(folder.cleanup)
     start = config.getoption("today")
     clock.begin(Path(folder.name) / "clock", start and start.replace(tzinfo=UTC))
+    # Python's default of 700 has the collector walk all tests and API descriptions again and again. The real
+    # command raises it too, in `main`, which a command that runs in this process skips.
+    gc.set_threshold(100_000, 5, 5)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What exists by now lasts for the whole run, so the collector need never look at it.
 
 
 @pytest.fixture(scope="session")

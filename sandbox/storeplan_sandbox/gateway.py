@@ -10,7 +10,7 @@ from email.utils import formatdate
 from pathlib import Path
 
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from storeplan_sandbox import novelties, tape
@@ -192,7 +192,7 @@ class Gateway:
 
 def _response(answer: Answer) -> Response:
     if isinstance(answer.content, dict | list):
-        return JSONResponse(answer.content, answer.status, answer.headers)
+        return Response(answer.as_json, answer.status, answer.headers, "application/json")
     if answer.content is None:
         return Response(None, answer.status, answer.headers)
     if isinstance(answer.content, str):

@@ -1,6 +1,7 @@
 """Serves a sandbox's directory on a loopback port, and saves it as it changes."""
 
 import asyncio
+import gc
 import os
 import signal
 import socket
@@ -54,6 +55,8 @@ def serve(
             signal.signal(number, server.handle_exit)
         # The socket is listening, so a client that is quicker than uvicorn waits in its queue.
         on_ready(publish(directory, keys, url, settings.list_lag))
+        # A large answer is made of many small objects and no cycles, so frequent collections would find nothing.
+        gc.set_threshold(50_000)
         try:
             asyncio.run(_run(server, listener, world))
         finally:

@@ -35,11 +35,13 @@ def keep(call: Call, service: str, answer: Answer | None) -> None:
     """Appends one line of JSON."""
     if service not in _STORES or not (path := os.environ.get(VARIABLE)):
         return
-    line = request_of(call, service, with_body=True) | {
+    about = request_of(call, service, with_body=True) | {
         "agent": "console" if call.console else call.headers.get("user-agent", ""),
         "status": answer.status if answer else 0,
-        "answer": answer.content if answer and isinstance(answer.content, dict | list | str) else None,
     }
+    content = answer.as_json if answer and isinstance(answer.content, dict | list | str) else b"null"
+    # The answer has to be encoded for the client anyway, so those bytes are joined to the rest of the object.
+    line = b'{"answer": %b, %b\n' % (content, json.dumps(about).encode().removeprefix(b"{"))
     # One unbuffered write, so that the lines of several sandboxes do not mix.
     with open(path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(json.dumps(line).encode() + b"\n")
+        file.write(line)

@@ -6,6 +6,7 @@ Handlers never await, which is why the stores' state needs no locks.
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -56,12 +57,17 @@ class Call:
         return value
 
 
-@dataclass(slots=True)
+@dataclass
 class Answer:
     status: int = 200
     # An iterator is drained in a worker thread, so slow work there holds up nobody else.
     content: Json | list[Json] | str | Iterator[bytes] | None = None
     headers: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def as_json(self) -> bytes:
+        """The content as it is sent. It is cached because the tape needs it too, and it may be large."""
+        return json.dumps(self.content, ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode()
 
 
 class Refusal(Exception):

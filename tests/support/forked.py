@@ -10,16 +10,18 @@ from multiprocessing import forkserver
 from unittest import mock
 
 import storeplan
+import storeplan_cli
 import storeplan_providers
 
 
 @cache
 def _context():
     context = multiprocessing.get_context("forkserver")
-    packages = (storeplan, storeplan_providers)
+    packages = (storeplan, storeplan_cli, storeplan_providers)
     modules = [each.name for top in packages for each in pkgutil.walk_packages(top.__path__, f"{top.__name__}.")]
     libraries = [
         "PIL.PngImagePlugin",
+        "anyio._backends._asyncio",
         "google.oauth2.service_account",
         "pytest",
     ]
