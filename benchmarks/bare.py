@@ -1,4 +1,4 @@
-"""The floor: what no Python tool can do without. `floor.py` runs this with a job as JSON.
+"""The least work that any Python tool has to do for a job. `floor.py` runs this with a job as JSON.
 
 It hashes the files, decodes those that the job uploads, and sends each round's requests all at once. It signs nothing,
 reads no manifest, keeps no journal, and gets the shortest answer that the sandbox has.

@@ -35,7 +35,7 @@ def write_fleet(folder, count):
 
 
 def seed(store, number):
-    """As someone in the consoles, which is quicker than an apply. Returns the account's variables."""
+    """Fills the stores through the control API, which is quicker than an apply. Returns the account's variables."""
     app, brand = f"com.example.app{number}", f"Tide {number}"
     store.add_app(app)
     row = next(
@@ -58,16 +58,18 @@ def seed(store, number):
 
 
 def jobs(counts, others, tls):
-    with bench(latency_ms=200, apart=tls) as run:
+    with bench(latency_ms=200, isolated=tls) as run:
         env, seeded = {}, 0
         for count in counts:
-            for number in range(seeded, seeded := count):
+            for number in range(seeded, count):
                 env |= seed(run.store, number)
+            seeded = count
             write_fleet(run.folder, count)
-            job = f"Plan with no change, {count:,} app{'s' * (count > 1)}"
+            job = f"Plan with no change, {count:,} {'app' if count == 1 else 'apps'}"
             yield run.measure(job, "plan", "--check", env=env, runs=3 if count < 100 else 1)
-            for command in (["apply", "--yes"], ["drift"]) if others else ():
-                yield run.measure(job.replace("Plan", command[0].capitalize()), *command, env=env)
+            if others:
+                yield run.measure(job.replace("Plan", "Apply"), "apply", "--yes", env=env)
+                yield run.measure(job.replace("Plan", "Drift"), "drift", env=env)
 
 
 if __name__ == "__main__":

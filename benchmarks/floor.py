@@ -1,4 +1,4 @@
-"""storeplan beside `bare.py`, at 200 ms a request."""
+"""storeplan beside `bare.py`, the least that any Python tool has to do for the same job, at 200 ms a request."""
 
 import json
 import sys
@@ -12,7 +12,11 @@ RUNS = 3
 
 
 def rounds(shop, images):
-    """For each job, the fewest requests in the fewest dependent rounds. True marks a round that sends files."""
+    """For each of the three jobs, the fewest requests that can do it, as a list of rounds.
+
+    A round is a number of requests that can go at once, and waits for the round before. `(number, True)` is a round
+    that sends files.
+    """
     if shop is workload.APP_STORE:
         # The app; its versions and app infos; each locale's sets.
         read = [1, 2, LOCALES]
@@ -33,7 +37,8 @@ def bare(run, shop, job_rounds, decode):
         "rounds": whole,
         "decode": decode,
     }
-    runs = 1 if decode and sum(count for count, files in whole if files) > 100 else RUNS  # That takes half a minute.
+    uploads = sum(count for count, sends_files in whole if sends_files)
+    runs = 1 if decode and uploads > 100 else RUNS  # Decoding that many images takes half a minute.
     return run.measure("", json.dumps(job), program=(sys.executable, Path(__file__).with_name("bare.py")), runs=runs)
 
 

@@ -20,7 +20,7 @@ __all__ = ["APP", "Bench", "bench", "binaries", "fastlane", "media", "print_head
 
 APP = "com.example.tide"
 STOREPLAN = (str(Path(sys.executable).with_name("storeplan")),)
-# A child starts with its parent's peak memory, so the command is started by a process that holds nothing.
+# A child's peak memory starts at its parent's. So this small program starts the command, and measures it.
 _METER = """
 import json, os, sys, time
 start = time.perf_counter()
@@ -43,7 +43,7 @@ class Measure:
     output: str
 
     def after(self, earlier):
-        """With the times and the peak of an earlier measure of the same job."""
+        """This measure joined with an earlier one of the same job: all their times, and the higher peak."""
         if earlier is None:
             return self
         return replace(self, seconds=earlier.seconds + self.seconds, megabytes=max(earlier.megabytes, self.megabytes))
@@ -87,7 +87,8 @@ class Bench:
             if code not in exits:
                 sys.exit(f"{job} ended with exit {code}:\n{done.stderr[-3000:]}")
             seconds.append(elapsed)
-            peaks.append(peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+            peak_bytes = peak if sys.platform == "darwin" else peak * 1024  # Linux counts in KiB.
+            peaks.append(peak_bytes / 1e6)
         requests = self.store.requests()
         writes = sum(each["write"] for each in requests)
         refused, in_flight = sum(each["status"] in (403, 429) for each in requests), self.store.peak_in_flight()
@@ -95,10 +96,10 @@ class Bench:
 
 
 @contextmanager
-def bench(latency_ms=50, apart=False):
-    """`apart` puts sandbox and commands in a network namespace, where the stores' real names lead to the sandbox."""
+def bench(latency_ms=50, isolated=False):
+    """`isolated` puts sandbox and commands in a network namespace, where the stores' real names lead to it."""
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
-        inside = stack.enter_context(Namespace.start(Path(scratch, "apart"), record=False)) if apart else None
+        inside = stack.enter_context(Namespace.start(Path(scratch, "apart"), record=False)) if isolated else None
         store = inside.sandbox if inside else stack.enter_context(Sandbox.start(Path(scratch, "sandbox"), record=False))
         run = Bench(store, Path(scratch, "app"), latency_ms, inside)
         run.folder.mkdir()

@@ -18,7 +18,7 @@ def sides(run, shop):
 
 
 def compare(shop, runs):
-    with bench(apart=True) as run:
+    with bench(isolated=True) as run:
         jobs = workload.jobs(run, shop, workload.write(run.folder, shop))
         measured = {job: {} for job in jobs}
         # The sides take turns, so that the machine's other load falls on all alike.
@@ -31,10 +31,11 @@ def compare(shop, runs):
         for job, by_side in measured.items():
             for side, each in by_side.items():
                 ratio = f"{each.median / by_side['storeplan'].median:.1f}"
-                first = side == "storeplan"
-                print_row(
-                    job * first, side, each.time, ratio * (not first), each.requests, each.writes, round(each.megabytes)
-                )
+                figures = each.requests, each.writes, round(each.megabytes)
+                if side == "storeplan":
+                    print_row(job, side, each.time, "", *figures)
+                else:
+                    print_row("", side, each.time, ratio, *figures)
         return fastlane.version(run.inside)
 
 

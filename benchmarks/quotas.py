@@ -12,7 +12,7 @@ _RATIONED = ("apple", "play")
 
 
 def push(shop, locales, exits=(0,), **settings):
-    """The push, and the requests that the store counted and took."""
+    """Returns the measure of a first push, and those of its requests that the store accepted."""
     with bench(round(LATENCY * 1000)) as run:
         workload.write(run.folder, shop, locales)
         run.store.configure(**settings)

@@ -84,16 +84,16 @@ def history(runs):
     return {job: statistics.median(run(*words)[0] for _ in range(ROUNDS)) for job, words in jobs.items()}
 
 
-def apart(work, *arguments):
+def in_empty_folder(work, *arguments):
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         return work(*arguments)
 
 
 def main():
-    apart(history, 2)  # Imports everything.
-    cold, warm = apart(overhead)
+    in_empty_folder(history, 2)  # Imports everything.
+    cold, warm = in_empty_folder(overhead)
     print(f"Per action: {warm:.2f} ms, and {cold:.2f} ms with compiling its template.\n")
-    small, large = apart(history, 100), apart(history, 100_000)
+    small, large = in_empty_folder(history, 100), in_empty_folder(history, 100_000)
     print("| Job | ms at 100 runs | ms at 100,000 runs |\n|---|--:|--:|")
     for job in small:
         print(f"| `{job}` | {small[job]:.1f} | {large[job]:.1f} |")

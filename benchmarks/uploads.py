@@ -27,11 +27,12 @@ def upload(store, size, cut):
         (run.folder / "storeplan.yaml").write_text(yaml.safe_dump({"format": 1, "apps": {"tide": app}}))
         if cut:
             run.store.fault("lose_before", method="PUT", after_bytes=int(size * 0.9))
-        job = f"{store}, {size / 1e6:,.0f} MB{', cut at 90%' * cut}"
+        job = f"{store}, {size / 1e6:,.0f} MB" + (", cut at 90%" if cut else "")
         measure = run.measure(job, "apply", "--yes", "--allow", "publish")
         extra = sum(each["bytes"] for each in run.store.requests() if each["method"] == "PUT") / size - 1
         print(f"| {job} | {measure.requests} | {measure.median:.1f} | {measure.megabytes:.0f} | {extra:.2%} |")
-        return run.store.faults_fired() == cut and measure.megabytes < MOST_MEGABYTES and 0 <= extra <= MOST_EXTRA
+        was_cut = run.store.faults_fired() == 1
+        return was_cut == cut and measure.megabytes < MOST_MEGABYTES and 0 <= extra <= MOST_EXTRA
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ def write_app(run, scale):
     app["web"] = {"email": "help@example.com"}
     (run.folder / "storeplan.yaml").write_text(yaml.safe_dump({"format": 1, "apps": {"tide": app}}))
     for number in range(REVIEWS * scale):
-        sandbox_growth.add_review(run.store, ("apple", "play")[number % 2], APP, number % 5 + 1)
+        sandbox_growth.add_review(run.store, "play" if number % 2 else "apple", APP, number % 5 + 1)
 
 
 def commands(run):

@@ -14,13 +14,15 @@ _SEEDS = count()
 
 @dataclass(frozen=True)
 class Shop:
+    """One store, and where fastlane keeps its files."""
+
     title: str
-    block: dict
-    per_set: int
-    slots: dict
-    texts: str
-    images: str
-    names: tuple
+    block: dict  # What the manifest says to name the app there.
+    per_set: int  # How many screenshots a set has.
+    slots: dict  # The size of each set's images.
+    texts: str  # The folder of a locale's text files.
+    images: str  # The path of a screenshot.
+    names: tuple  # The text files.
 
     def image(self, folder, locale, slot, number):
         return folder / self.images.format(locale=locale, slot=slot, number=number)
@@ -72,7 +74,7 @@ def write(folder, shop, locales=39, padding=0):
 
 
 def jobs(run, shop, images):
-    """Each job's name, and what brings the store and the files to its start, given that the job before it ran."""
+    """Each job's name, with the function that prepares for it. Run them in this order."""
 
     def start_afresh():
         run.reset()

@@ -4,6 +4,7 @@ PATHS choose the findings to show. All source is read either way.
 """
 
 import ast
+import os
 import sys
 import tomllib
 from collections import defaultdict
@@ -67,8 +68,8 @@ def boolean_tricks(sources: list[Source]) -> Iterator[Finding]:
     """Expressions such as `"s" * plural`, `("no", "yes")[agreed]` and `rows[:wanted]`, by mypy's types."""
     options = Options()
     options.export_types = options.preserve_asts = options.check_untyped_defs = True
-    options.cache_dir = str(ROOT / ".mypy_cache" / "plain_code")
-    # The cache keeps no expressions. mypy skips it for a module whose text it is given, but not for libraries.
+    options.cache_dir = os.devnull  # A cached module has no expressions to look at.
+    options.python_executable = None  # Leaves installed libraries unread, which saves most of the time.
     checked = build.build([build.BuildSource(each.path, each.module, each.text) for each in sources], options)
 
     for source in sources:
