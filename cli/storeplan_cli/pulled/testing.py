@@ -16,7 +16,6 @@ _PLACES = {
     "apple.beta_group": ("testflight", "groups", "{group}"),
     "apple.bundle_id": ("signing",),
     "apple.capabilities": ("signing", "capabilities"),
-    "play.track": ("tracks", "{track}"),
 }
 _NO_TESTERS = Diagnostic(
     "not-pulled",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from storeplan.api import Approval, Field, Json, Want, known
 from storeplan_providers.model.territories import CURRENCIES
+from storeplan_providers.play.products.options import PlayDefaults
 
 KNOWN_REGIONS = CURRENCIES["play"].keys()
 _STATES = ("DRAFT", "ACTIVE", "INACTIVE", "INACTIVE_PUBLISHED", "CANCELLED")
@@ -19,7 +20,7 @@ class _OnSale(Field):
 
 
 def everywhere(territories: Json) -> bool:
-    """Whether a declared value takes in the regions that Play may add."""
+    """Whether `territories` is `{except: [...]}` and not a list. It then also covers regions that Play adds later."""
     return isinstance(territories, dict)
 
 
@@ -28,6 +29,7 @@ def named_in(territories: Json) -> list[str]:
 
 
 def among(territories: Json, offered: Collection[str]) -> set[str]:
+    """Those of `offered` that a declared `territories` covers."""
     return set(offered) - set(territories["except"]) if everywhere(territories) else set(territories) & set(offered)
 
 
@@ -47,16 +49,19 @@ def is_on_sale(resource: Json) -> bool | None:
 
 
 def on_sale_values(want: Want, resource: Json) -> tuple[bool | None, bool | None]:
-    """The live and the wanted value of `on_sale`."""
+    """The live and the wanted value of `on_sale`. None stands for a draft, or for a value that is not managed."""
     live, wanted = is_on_sale(resource), want.values.get("on_sale")
-    if live is False and "on_sale" in want.options.get("defaults", ()):
-        # Neither changed nor agreed to, so declaring `on_sale: true` later still takes `overwrite`.
+    if live is False and "on_sale" in want.options_as(PlayDefaults).get("defaults", ()):
+        # Someone turned it off, and the manifest does not mention `on_sale`, so it stays off. The live value is not
+        # recorded as ours either: writing `on_sale: true` later still needs `overwrite`.
         return None, None
-    return live, None if live is None and not wanted else wanted
+    if live is None and not wanted:
+        return None, None  # A draft is off sale already.
+    return live, wanted
 
 
 def as_declared(open_in: Collection[str], usual: Collection[str]) -> Json:
-    """For `pull`. None where there is nothing to say."""
+    """The shortest `territories` for `pull` to write. None if it is open in all of `usual`, or nowhere."""
     closed = sorted(set(usual) - set(open_in))
     if set(open_in) == set(usual) or not open_in:
         return None

@@ -1,4 +1,7 @@
-"""One of Play's four lists, and the batches that write to it. Play has no ETag, so each write reads first."""
+"""One of Play's four lists (subscriptions, one-time products, and the offers of each), and the writes to it.
+
+A write replaces whole lists inside a resource, and Play has no ETag. So each write reads the resource again first.
+"""
 
 import asyncio
 import time
@@ -25,15 +28,17 @@ _NO_BILLING = Block(
 
 
 class ListNames(NamedTuple):
-    item: str  # One resource in a request.
-    ids: ResourceKey
+    """What the API calls one of the lists."""
+
+    item: str  # One resource in a request, such as `subscription`.
+    ids: ResourceKey  # The fields that identify one.
     path: str
-    switch_path: str
-    switched: str  # What is activated, as in `activateBasePlanRequest`.
+    switch_path: str  # Where it is activated and deactivated.
+    switched: str  # What is activated: the `BasePlan` of `activateBasePlanRequest`.
 
 
 class ResourceEdit(NamedTuple):
-    """`change` is given the store's resource, or only its ids if there is none, and leaves that object as it is."""
+    """`change` gets Play's resource, or only its ids if it is new, and returns a changed copy."""
 
     key: ResourceKey
     mask: Collection[str]
@@ -41,7 +46,7 @@ class ResourceEdit(NamedTuple):
 
 
 class CachedList:
-    """Batches take turns, and the edits that one batch has for a resource are merged, so none undoes another."""
+    """Only one batch is sent at a time, and a batch merges its edits of one resource. So no edit undoes another."""
 
     def __init__(self, reader: Reader, package: str, names: ListNames, converter: Converter) -> None:
         self._reader = reader
@@ -50,10 +55,10 @@ class CachedList:
         self._converter = converter
         self._held: dict[ResourceKey, Json] = {}
         self._listed = Once(self._list)
-        self._trusted_until = 0.0  # Until then, what the list lacked is taken to be missing still.
+        self._trusted_until = 0.0  # Until then, a resource that the list lacked is created without listing again.
         self._lock = asyncio.Lock()
-        self._version, self._size = "", 0  # Of the batch whose turn it is.
-        self.made: set[ResourceKey] = set()
+        self._version, self._size = "", 0  # The regions version and the size of the batch that is being sent.
+        self.made: set[ResourceKey] = set()  # What this run has created.
 
     async def all(self) -> Mapping[ResourceKey, Json]:
         await self._listed.get()
@@ -71,7 +76,7 @@ class CachedList:
         try:
             await steps.batched(batch, {name: {"packageName": self._package, **ids}})
         except Refused as refusal:
-            # Play is only believed to take the same switch twice, as it gets it after a lost answer.
+            # After a lost answer Play gets the same switch twice, and may refuse the second. Look at the state.
             if refusal.status not in (400, 409):
                 raise
             async with self._lock:
@@ -95,7 +100,7 @@ class CachedList:
         return {self._key(each): compact(each) for each in (answer or {}).get(f"{self._names.item}s", ())}
 
     def _keep(self, answer: Json) -> list[Json]:
-        """Merged edits share one answer, so each takes its result from the shelf."""
+        """Stores an answer. It returns no results: merged edits share one entry, which each reads from the cache."""
         entries = self._entries(answer)
         self.made |= entries.keys() - self._held.keys()
         self._held |= entries
@@ -167,7 +172,7 @@ def _with_parents(path: str, keys: Collection[ResourceKey]) -> str:
 
 
 def _state(resource: Json, ids: Mapping[str, str]) -> Json:
-    """Of an offer, or of that base plan or purchase option of a product."""
+    """The state of what `ids` names: an offer, or one of a product's base plans or purchase options."""
     parts = (resource, *resource.get("basePlans", ()), *resource.get("purchaseOptions", ()))
     return next((each.get("state") for each in parts if ids.items() <= (resource | each).items()), None)
 

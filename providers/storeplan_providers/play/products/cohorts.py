@@ -7,6 +7,7 @@ from storeplan.api import Want
 from storeplan_providers.model.paying.calendar import Calendar, Stretch
 from storeplan_providers.model.paying.moves import is_rise
 from storeplan_providers.play.products.availability import is_on_sale
+from storeplan_providers.play.products.options import PlayPriceOptions
 from storeplan_providers.play.products.plans import PREPAID, ProductPlan
 from storeplan_providers.play.view import PlayView
 
@@ -33,7 +34,7 @@ def older_prices(view: PlayView, plan: ProductPlan) -> dict[str, tuple[str, ...]
 
 
 def calendar_of(plan: ProductPlan, region: str, older: Mapping[str, tuple[str, ...]]) -> Calendar:
-    """Without sales. Play schedules no regular price."""
+    """The region's prices without its sales. Play cannot schedule a regular price, so there is at most one."""
     regular = (Stretch(plan.prices[region]),) if region in plan.prices else ()
     return Calendar(regular, older=older.get(region, ()), older_known=not has_subscribers(plan))
 
@@ -44,6 +45,7 @@ def were_kept(view: PlayView, want: Want) -> bool:
         last = changes[-1]
         before, after = last.before.get("prices") or {}, last.after.get("prices") or {}
         return "migration" not in last.after and any(is_rise(before.get(each), after[each]) for each in after)
-    # With no state, the commit that edits the key is all there is to go by.
-    earlier = (each for each in view.earlier(want.address) if each.options.get("existing_subscribers") == "keep")
+    # With no state, only git can tell: an earlier commit had these prices together with `keep`.
+    declarations = view.earlier(want.address)
+    earlier = (each for each in declarations if each.options_as(PlayPriceOptions).get("existing_subscribers") == "keep")
     return any(each.values["prices"] == want.values["prices"] for each in earlier)

@@ -1,4 +1,8 @@
-"""Play's price conversion. Only its answer names the regions, their currencies and the version that writes need."""
+"""Play's price conversion.
+
+Its answer is also the only place where Play lists its regions, their currencies, and the regions version that every
+write has to name.
+"""
 
 import re
 from collections import defaultdict
@@ -16,9 +20,9 @@ from storeplan_providers.model.price_table import Amounts
 from storeplan_providers.play.permissions import explaining_permission
 from storeplan_providers.play.products.wire import amounts_of, compact, money_of
 
-_YARDSTICK = Money(Decimal(10), "USD")
+_YARDSTICK = Money(Decimal(10), "USD")  # Converted to learn the regions, and roughly what an amount is worth there.
 _FOR_RATES = Money(Decimal(100), "USD")  # Large enough for a price's ending to blur the rate only a little.
-# Nothing lists the bounds of a price. One that is worth this many dollars is taken to be within them everywhere.
+# Play does not list its lowest and highest prices. We ask only about amounts worth less or more than these US dollars.
 _SURELY_ALLOWED = Decimal("0.9"), Decimal(300)
 OUT_OF_RANGE = "must be between"
 _NUMBER = r"\D*?([0-9][0-9,]*(?:\.[0-9]+)?)"
@@ -28,8 +32,8 @@ _BOUNDS = re.compile(rf"{OUT_OF_RANGE}{_NUMBER}\D*? and{_NUMBER}")
 class Conversion(NamedTuple):
     prices: Amounts
     taxes: Amounts  # Included in the prices.
-    elsewhere: Json
-    version: str
+    elsewhere: Json  # The prices for regions that Play may add later.
+    version: str  # The regions version.
 
 
 class Bounds(NamedTuple):
@@ -61,7 +65,7 @@ class Converter:
         return {currency: median(each) for currency, each in rates.items()} | {_FOR_RATES.currency: Decimal(1)}
 
     async def from_base(self, base: str, amount: str, origin: Origin) -> Conversion:
-        """Play converts an amount before tax, and a manifest names what customers pay."""
+        """A manifest's amount includes tax, and Play converts one without. A first conversion tells us the tax."""
         first, paid = await self._accepted(amount, origin), Money.of(amount)
         if base not in first.prices or not (gross := Money.of(first.prices[base]).amount):
             return first
@@ -69,7 +73,7 @@ class Converter:
         return await self._accepted(str(Money(net, paid.currency)), origin)
 
     async def of(self, pricing: Pricing) -> Conversion:
-        """For a pricing that has a base."""
+        """The conversion of a pricing's base price. It has to have one."""
         base = pricing.base_territory or ""
         return await self.from_base(base, pricing.prices[base].money.text, pricing.prices[base].origin)
 
@@ -90,7 +94,7 @@ class Converter:
         return {region: bounds for region, bounds in zip(doubtful, await together(asked), strict=True) if bounds}
 
     async def _doubtful(self, amounts: Amounts) -> dict[str, str]:
-        """Those that are low or high enough to ask about."""
+        """The amounts that are so low or so high that Play may refuse them."""
         usual = (await self.regions()).prices if amounts else {}
         least, most = _SURELY_ALLOWED
 

@@ -7,6 +7,7 @@ from storeplan_providers.model.catalogue import Catalogue, Offer, Phase, Pricing
 from storeplan_providers.model.selling.offers import INTRODUCTORY_ID
 from storeplan_providers.play.products import names
 from storeplan_providers.play.products.offered import Offered
+from storeplan_providers.play.products.options import PlayDefaults, PlayOfferOptions, PlayPriceOptions
 from storeplan_providers.play.products.terms import Term, described
 from storeplan_providers.play.products.wire import ONE_TIME, SUBSCRIPTION
 
@@ -21,9 +22,10 @@ def product_wants(app: str, catalogue: Catalogue) -> Iterator[Want]:
         if product.pricing:
             yield _price(product.pricing, f"{address}/price", key)
         # The plans of one product share its text, which stands under the first of them.
-        for code, each in product.locales.items() if product.id not in worded else ():
-            yield Want(names.LOCALE, f"{address}/locale/{code}", each.origin, each.fields, {**key, **each.key})
-        worded.add(product.id)
+        if product.id not in worded:
+            worded.add(product.id)
+            for code, each in product.locales.items():
+                yield Want(names.LOCALE, f"{address}/locale/{code}", each.origin, each.fields, {**key, **each.key})
         for offered in _offers(product):
             yield _offer(offered, f"{address}/offer/{offered.offer.id}", key | {"offer": offered.offer.id})
         if (origin := product.ends_introductory) and all(offer.id != INTRODUCTORY_ID for offer in product.offers):
@@ -36,17 +38,16 @@ def product_wants(app: str, catalogue: Catalogue) -> Iterator[Want]:
 def _product(product: Product, address: str, key: Mapping[str, str]) -> Want:
     fields = {"period": product.period} if product.period else {}
     fields |= {name: declared for name, declared in product.fields.items() if name != "plan"}
-    fields |= _sale(product.fields, product.territories, product.origin)
-    return Want(
-        names.PRODUCT, address, product.origin, fields, key, {"defaults": dict(product.defaults)}, source=product
-    )
+    fields |= _availability(product.fields, product.territories, product.origin)
+    options = PlayDefaults(defaults=dict(product.defaults))
+    return Want(names.PRODUCT, address, product.origin, fields, key, options, source=product)
 
 
 def _price(pricing: Pricing, address: str, key: Mapping[str, str]) -> Want:
     fields = {"prices": pricing.table(), names.REMOVED_SALES: Declared(None, pricing.origin)}
     if pricing.existing_subscribers:
         fields["migration"] = Declared(None, pricing.origin)
-    options = {
+    options: PlayPriceOptions = {
         "base": pricing.base_territory,
         "by_policy": pricing.by_policy,
         "start": pricing.start.value if pricing.start else None,
@@ -66,7 +67,7 @@ def _offers(product: Product) -> Iterator[Offered]:
 
 
 def _as_offer(sale: Sale, renews: bool) -> Offer:
-    """It is declared to be on sale, so that one which someone has turned off shows as a difference."""
+    """A sale as an offer. `on_sale` is declared, so a sale that someone turns off shows as a difference."""
     values: dict[str, Json] = {"start": sale.start, "end": sale.end, "on_sale": sale.active}
     if renews:
         values["eligibility"] = "new_to_subscription"
@@ -80,12 +81,12 @@ def _offer(offered: Offered, address: str, key: Mapping[str, str]) -> Want:
     fields = {"terms": Declared(described(terms), offer.origin)}
     tables = names.PHASE_PRICES if key["family"] == SUBSCRIPTION.key else (names.AMOUNTS_OFF,)
     fields |= {name: each.pricing.table() for name, each in zip(tables, offer.phases, strict=False) if each.pricing}
-    fields |= {**offer.fields, **_sale(offer.fields, offer.territories, offer.origin)}
-    options: dict[str, Json] = {
+    fields |= {**offer.fields, **_availability(offer.fields, offer.territories, offer.origin)}
+    options: PlayOfferOptions = {
         "defaults": dict(offer.defaults),
         "terms": terms,
         "by_policy": [territory for phase in offer.phases if phase.pricing for territory in phase.pricing.by_policy],
-        "bases": [phase.pricing and phase.pricing.base_territory for phase in offer.phases],
+        "bases": [phase.pricing.base_territory if phase.pricing else None for phase in offer.phases],
     }
     implied = [names.SCHEDULE] if offered.is_introductory else []
     if any(phase.discount is not None for phase in offer.phases):
@@ -102,12 +103,12 @@ def _term(phase: Phase) -> Term:
     return Term("free" if phase.mode == "free" else "price", phase.duration, phase.count)
 
 
-def _sale(fields: Mapping[str, Declared], territories: Territories | None, origin: Origin) -> dict[str, Declared]:
-    """`on_sale` is a field even where it is a default, so that a draft which a killed run left is still activated."""
-    sale = {"on_sale": fields.get("on_sale", Declared(True, origin))}
-    if territories is None:
-        return sale
-    listed = sorted(territories.listed)
-    return {
-        "territories": Declared({"except": listed} if territories.everywhere else listed, territories.origin)
-    } | sale
+def _availability(
+    fields: Mapping[str, Declared], territories: Territories | None, origin: Origin
+) -> dict[str, Declared]:
+    """`on_sale` is a field even if the manifest leaves it out, so that a draft left by a killed run is activated."""
+    declared = {}
+    if territories is not None:
+        listed = sorted(territories.listed)
+        declared["territories"] = Declared({"except": listed} if territories.everywhere else listed, territories.origin)
+    return declared | {"on_sale": fields.get("on_sale", Declared(True, origin))}

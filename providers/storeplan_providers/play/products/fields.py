@@ -8,7 +8,10 @@ from storeplan_providers.model.price_table import Prices
 
 @dataclass(frozen=True)
 class Task(Field):
-    """Names work that the other fields call for. Nobody sets it in a console, so it never needs `overwrite`."""
+    """A field that stands for work to be done, such as moving subscribers, and for no value in Play.
+
+    Nobody can set it in Play Console, so it never needs `overwrite`.
+    """
 
     def alike(self, live: Json, known: Json) -> bool:
         return True
@@ -23,7 +26,7 @@ class TaskWithPrices(Task):
 
 @dataclass(frozen=True)
 class AmountsOff(Prices):
-    """A jump is judged by what customers pay, which the amounts alone do not tell."""
+    """A one-time offer's amounts off. They never ask for `price-jump`: the offer does, by what customers pay."""
 
     asks = (Approval.PRICE,)
 

@@ -1,9 +1,13 @@
 """The introductory offer over time.
 
 On Play all of a plan's offers are open side by side, and each has one start and one end. So an introductory offer that
-pauses for a sale takes several offers: one up to the sale, and a copy that Play opens when the sale ends. The copies,
-or parts, have ids such as `introductory-20271130` and a marker. New terms with a later `start` are a part too, and the
-offer that is running goes on until then.
+pauses for a sale takes several offers, which we call its parts. With a sale from 26 to 30 November:
+
+    introductory             from now until 26 November
+    black-friday             from 26 until 30 November (the sale, which is no part)
+    introductory-20271130    from 30 November, a copy of the first with a tag that marks it as a part
+
+New terms with a later `start` become a part too, and the offer that is running goes on until then.
 """
 
 from collections import defaultdict
@@ -23,7 +27,7 @@ from storeplan_providers.play.products.wire import SUBSCRIPTION, tags_of
 Timeline = Mapping[OfferWindow, list[str]]  # The regions in which the offer is open, by the time for which it is.
 
 _MOST_NAMED = 6
-_ROOM_FOR_ID = 51  # An id has 63 characters, and a part's ends in a day and perhaps a number.
+_ROOM_FOR_ID = 51  # An id has up to 63 characters. The rest is for a part's day, and perhaps a number.
 
 
 def is_part(offer: Json) -> bool:
@@ -60,12 +64,20 @@ class IntroductoryParts:
 
     @property
     def first(self) -> Json:
+        """The offer with the declared id, or None."""
         return self.members.get(self.name)
 
     @property
     def lead(self) -> Json:
-        """The one whose terms are compared with the manifest's."""
+        """The offer whose terms are compared with the manifest's."""
         if self.first and is_on_sale(self.first) is False and not _window(self.first).is_over(self.today):
+            return self.first  # Someone has turned it off.
+        if self.own:
+            return self.own[0]
+        if self.earlier:
+            return self.earlier[0]
+        ended = sorted(filter(is_on_sale, self.members.values()), key=lambda each: _window(each).end or "")
+        return ended[-1] if ended else self.first is False and not _window(self.first).is_over(self.today):
             return self.first  # Someone has turned it off.
         ended = sorted(filter(is_on_sale, self.members.values()), key=lambda each: _window(each).end or "")
         return next(iter([*self.own, *self.earlier, *reversed(ended)]), self.first)
@@ -91,7 +103,7 @@ class IntroductoryParts:
         return {window: sorted(regions) for window, regions in found.items() if regions}
 
     def whole_window(self) -> OfferWindow:
-        """From the start of the first to the end of the last. The start of a part is only the end of a pause."""
+        """From the offer's own start to the end of its last part. A part that starts after a sale is no such start."""
         starts_itself = self.first in self.own and not is_part(self.first)
         ends = [_window(each).end for each in self.own or [self.lead] if each]
         return OfferWindow(_window(self.first).start if starts_itself else None, latest(ends))
@@ -114,7 +126,7 @@ class OfferPart:
     id: str
     window: OfferWindow
     regions: Collection[str]
-    marked: bool
+    marked: bool  # Whether it has the tag of a part.
 
     def entry(self, today: str) -> dict[str, str]:
         """As a plan shows it."""
@@ -126,7 +138,7 @@ class OfferPart:
 
 @dataclass(frozen=True)
 class PartsSchedule:
-    """How the parts are to be, for an offer that one offer on Play cannot hold or did not hold."""
+    """What to write for an introductory offer that needs several offers on Play, or that has several now."""
 
     parts: Sequence[OfferPart]  # To be written, in this order.
     ends: Mapping[str, str]  # By id, the new end of each offer that runs until the declared one starts.
@@ -138,9 +150,9 @@ class PartsSchedule:
 def schedule_of(
     parts: IntroductoryParts, want: Want, offered: Offered, open_in: Collection[str], as_declared: bool
 ) -> PartsSchedule | None:
-    """None where the offer with the declared id is all there is, and all that is needed.
+    """None if Play has only the offer with the declared id, and no other is needed.
 
-    `as_declared` says that the lead has the declared terms, so that a part which differs from it is wrong.
+    `as_declared` says that the lead has the declared terms. A part that differs from it is then written again.
     """
     if parts.is_whole and not open_sales(offered.pauses, parts.today) and not _has_days_of_other_terms(parts, want):
         return None
@@ -148,7 +160,7 @@ def schedule_of(
     wanted = _wanted_timeline(offered, window, open_in, parts.today)
     ends = _earlier_ends(parts, window.start or "")
     odd = [each["offerId"] for each in parts.own if as_declared and not are_alike(each, parts.lead)]
-    # Once no sale and no start accounts for a part, the offer goes back under its own id, which apps may look for.
+    # With no sale and no `start` left to explain a part, the offer goes back to its own id, which apps may look for.
     astray = not offered.pauses and "start" not in want.fields and any(each is not parts.first for each in parts.own)
     live = [_as_it_is(each) for each in parts.own]
     if (not wanted or wanted == parts.timeline()) and not (ends or odd or astray):
@@ -174,7 +186,10 @@ def _changing(
 
 
 def _has_days_of_other_terms(parts: IntroductoryParts, want: Want) -> bool:
-    """Whether new terms would be kept off sale by days that the old ones had, and that the manifest does not name."""
+    """Whether the terms change while Play has a past `end` or a future `start` that the manifest does not name.
+
+    Those days belonged to the old terms. Keeping them would keep the new terms off sale.
+    """
     if not parts.lead or described(terms_of(SUBSCRIPTION, parts.lead)) == want.values["terms"]:
         return False
     window = parts.whole_window().seen_from(parts.today)
@@ -243,7 +258,7 @@ def is_trial(offer: Json) -> bool:
 
 
 def second_trial(trials: Iterable[Json], window: OfferWindow, open_in: Collection[str]) -> Block | None:
-    """Apps and RevenueCat choose among open offers, so a new one beside an open trial would not replace that."""
+    """Blocks a new introductory offer beside an open trial. Both would be open, and apps could choose either."""
     for trial in trials:
         if _window(trial).overlaps(window) and not open_regions(SUBSCRIPTION, trial).isdisjoint(open_in):
             name = trial["offerId"]

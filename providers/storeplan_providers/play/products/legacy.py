@@ -1,7 +1,7 @@
 """One-time products that were made through `inappproducts`, the API from before purchase options.
 
-`oneTimeProducts` may lack them, and a write through it migrates them for good. So they are read from the old list, and
-compared like any other, but are never written to unasked.
+The new API, `oneTimeProducts`, may not list them, and any write through it migrates them for good. So they are read
+from the old list and compared like any other product, but are never written to without an approval.
 """
 
 from collections.abc import Mapping
@@ -38,7 +38,7 @@ class LegacyProducts:
         return {each["sku"]: _as_one_time(each) for each in listed if each.get("purchaseType") != "subscription"}
 
     async def guarded(self, kind: Kind[Any], want: Want, seen: Seen) -> Seen:
-        """For a product that the new list does have. If the old one has it too, a change needs `overwrite`."""
+        """Makes a change need `overwrite` if the product is in the old list as well as in the new one."""
         if want.key["family"] != ONE_TIME.key or isinstance(seen.gate, Block) or not _differs(kind, want, seen):
             return seen
         if want.key["id"] not in await self.all():
@@ -48,7 +48,7 @@ class LegacyProducts:
 
 
 def unmigrated(product_id: str) -> Block:
-    """For a product that only the old list has. Nobody has reported what a write leaves of it."""
+    """For a product that only the old list has. It is not known how much of it would survive a write."""
     return Block(
         f"`{product_id}` was made through Google Play's old API, and a write through the new one would replace it.",
         "Migrate it in Play Console, under “One-time products”, and plan again.",

@@ -19,7 +19,10 @@ _FIELDS = (
 
 
 def new_listings(shop: Shop, plan: ProductPlan) -> list[Json]:
-    """Play needs the app's default language, which only an edit could tell, so a new product gets all its locales."""
+    """A new product is created with all its locales.
+
+    Play insists on the app's default language, and we would have to open an edit to learn which one that is.
+    """
     return [_with_text({}, each.key["locale"], each.values) for each in shop.declared(names.LOCALE, plan.product_id)]
 
 
@@ -46,7 +49,7 @@ class PlayProductText(Kind[PlayView]):
         if not plan.product:
             return Seen({}, plan.block or Landing.LIVE, exists=False, order=Ordering(depends_on=(plan.price_address,)))
         if (plan.product_id,) in view.shop.products[plan.family].made:
-            return Seen({}, Landing.LIVE, exists=False)  # It went with the product. `apply` checks what Play kept.
+            return Seen({}, Landing.LIVE, exists=False)  # It was sent with the new product. `apply` only checks it.
         listing = _listings(plan.product).get(want.key["locale"])
         block = plan.block if plan.is_legacy else lacks_text(plan.family, _values(listing) | want.values)
         seen = Seen(_values(listing), block or Landing.LIVE, exists=listing is not None)

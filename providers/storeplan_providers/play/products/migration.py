@@ -15,14 +15,17 @@ from storeplan_providers.play.products.plans import ProductPlan
 from storeplan_providers.play.products.wire import SUBSCRIPTION, tags_of, with_tags
 from storeplan_providers.play.view import PlayView
 
-_BITS = 52  # To a tag, and one for each region.
-_REGIONS = sorted(ALPHA_3)  # Live tags count on this order.
-_UNLISTED = 1 << 5 * _BITS - 1  # The last bit stands for any region that has no ISO code.
+# A tag has only 20 characters, so the regions are written as one large number with a bit for each. The number is cut
+# into five pieces of 52 bits, and each piece that is not zero becomes a tag such as `spmig0-0000000000002`.
+_TAGS, _BITS = 5, 52
+_REGIONS = sorted(ALPHA_3)  # A region's bit is its place here. Tags that are on Play depend on this order.
+_UNLISTED = 1 << (_TAGS * _BITS - 1)  # The last bit stands for all regions that have no ISO code.
 
 
 def pending(live: Json) -> set[str]:
+    """The regions whose subscribers are still to be moved, by the plan's tags."""
     found = filter(None, map(MIGRATION.fullmatch, tags_of(live)))
-    bits = sum(int(match[2], 16) << int(match[1]) * _BITS for match in found)
+    bits = sum(int(match[2], 16) << (int(match[1]) * _BITS) for match in found)
     if not bits:
         return set()
     unlisted = SUBSCRIPTION.configs(live).keys() - ALPHA_3.keys() if bits & _UNLISTED else set()
@@ -30,10 +33,11 @@ def pending(live: Json) -> set[str]:
 
 
 def marked(live: Json, regions: Collection[str]) -> Json:
+    """The plan with tags for these regions, in place of any that it had."""
     bits = sum(1 << index for index, region in enumerate(_REGIONS) if region in regions)
     if any(region not in ALPHA_3 for region in regions):
         bits |= _UNLISTED
-    parts = ((index, bits >> index * _BITS & (1 << _BITS) - 1) for index in range(5))
+    parts = ((index, (bits >> (index * _BITS)) % 2**_BITS) for index in range(_TAGS))
     own = [tag for tag in tags_of(live) if not MIGRATION.fullmatch(tag)]
     return with_tags(live, [*own, *(f"spmig{index}-{part:013x}" for index, part in parts if part)])
 

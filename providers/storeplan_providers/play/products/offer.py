@@ -39,6 +39,7 @@ from storeplan_providers.play.products.offer_prices import OfferScope, PhaseCost
 from storeplan_providers.play.products.offer_pulling import offer_names, pulled_offer
 from storeplan_providers.play.products.offer_writing import switch, write_offer, write_parts
 from storeplan_providers.play.products.offered import Offered, offered_by
+from storeplan_providers.play.products.options import PlayDefaults
 from storeplan_providers.play.products.plans import RENEWING, ProductPlan, locate
 from storeplan_providers.play.products.shop import Shop
 from storeplan_providers.play.products.surveying import plan_wants
@@ -88,7 +89,7 @@ class PlayOffer(Kind[PlayView]):
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
         shop, found = view.shop, await _find(view.shop, job.want)
         if _is_only_to_end(job.want):
-            ended = _to_end(found, job.want)
+            ended = _to_end(found)
             switched = await together(switch(shop, job, found.plan, name, active=False) for name in ended)
             return {"on_sale": is_on_sale(switched[0])}
         plan, offer = found.plan, found.offer
@@ -104,7 +105,7 @@ class PlayOffer(Kind[PlayView]):
                     await switch(shop, job, plan, name, job.values["on_sale"])
         found = await _find(shop, job.want)
         seen, _ = await _compare(view, job.want, found)
-        # These name work, which is done once a fresh comparison no longer asks for it.
+        # Play has no value for a task. It counts as done once a new comparison no longer asks for it.
         done = {name: job.values.get(name) for name in _TASKS if seen.per_field.resolved.get(name) is None}
         return {**seen.values, **done, "on_sale": is_on_sale(found.offer)}
 
@@ -160,7 +161,8 @@ def _is_only_to_end(want: Want) -> bool:
     return sale is not None and stage(sale, PLAY.day()) == "over"
 
 
-def _to_end(found: _Found, want: Want) -> list[str]:
+def _to_end(found: _Found) -> list[str]:
+    """The ids of the offers to deactivate."""
     if found.parts:
         offers = [*filter(is_on_sale, found.parts.members.values()), *found.undeclared_trials]
     else:
@@ -169,12 +171,16 @@ def _to_end(found: _Found, want: Want) -> list[str]:
 
 
 def _ending(found: _Found, want: Want) -> Seen:
-    """Nothing is made or changed. What can still be had is deactivated."""
+    """For an offer that is only to end. It is deactivated if customers can still get it, and nothing else is sent."""
     values = _values(found.plan, found.offer)
     resolved = {name: values.get(name) for name in want.fields}
-    if not _to_end(found, want):
+    if not _to_end(found):
         return Seen(values, Landing.LIVE, per_field=PerField(resolved=resolved))
-    undeclared_trials = [f"`{each['offerId']}`" for each in found.undeclared_trials]
+    cautions, needs = [], {}
+    if found.undeclared_trials:
+        listed = " and ".join(f"`{each['offerId']}`" for each in found.undeclared_trials)
+        cautions.append(f"This ends the trial {listed}, which is not in the manifest.")
+        needs["on_sale"] = [Approval.OVERWRITE]
     late = None if found.parts else sales.overdue_note(found.plan, offered_by(want), found.offer)
     return Seen(
         values | {"on_sale": True},
@@ -268,6 +274,7 @@ def _block(found: _Found, want: Want, scope: OfferScope | None) -> Block | None:
 async def _with_costs(
     shop: Shop, seen: Seen, found: _Found, want: Want, scope: OfferScope, costs: Sequence[PhaseCosts]
 ) -> Seen:
+    """Adds each phase's prices: the wanted amounts, a row and the approvals for each change, and what is wrong."""
     plan, offered = found.plan, offered_by(want)
     resolved = {
         **seen.per_field.resolved,
@@ -278,7 +285,9 @@ async def _with_costs(
     details: dict[str, Json] = {}
     needs: dict[str, set[Approval]] = {}
     notes: list[str] = []
-    faults: list[Diagnostic] = [] if found.offer or offered.sale else [*filter(None, [audience_fault(offered.offer)])]
+    faults: list[Diagnostic] = []
+    if not found.offer and not offered.sale and (fault := audience_fault(offered.offer)):
+        faults.append(fault)
     for each in costs:
         # Play works a discount out by itself, so its prices are shown only with new terms.
         same_terms = not each.field and seen.values.get("terms") == want.values["terms"]
@@ -297,8 +306,9 @@ async def _with_costs(
         needs.setdefault(name, moves.approvals(rows))
         faults += await offer_prices.cost_faults(shop, each, offered, scope, {*changing, *opening})
         notes += each.notes
-        if dear := set(not_cheaper(each.after, each.usual)) & scope.open_in - changing.keys():
-            notes += [live_note(dear)] if each.field and seen.values["on_sale"] else []
+        left_too_high = (set(not_cheaper(each.after, each.usual)) & scope.open_in) - changing.keys()
+        if left_too_high and each.field and seen.values["on_sale"]:
+            notes.append(live_note(left_too_high))
     depends_on = (plan.price_address,) if _waits_for_price(plan, offered, scope, costs) else ()
     return (
         replace(seen, faults=faults, notes=tuple(notes))
@@ -308,7 +318,10 @@ async def _with_costs(
 
 
 def _waits_for_price(plan: ProductPlan, offered: Offered, scope: OfferScope, costs: Sequence[PhaseCosts]) -> bool:
-    """An offer needs its plan's price in each region, and its own amounts may be right only for the coming one."""
+    """Whether the offer must not be written unless this run's change of the regular price succeeds.
+
+    That is so where a region has no regular price yet, and where the offer's amount is right only with the new one.
+    """
     relied_on = scope.regions - plan.prices.keys()
     if all(scope.regular.get(region) == plan.prices.get(region) for region in scope.regions):
         return False
@@ -322,7 +335,10 @@ def _waits_for_price(plan: ProductPlan, offered: Offered, scope: OfferScope, cos
 
 
 def _with_schedule(seen: Seen, found: _Found, want: Want, schedule: PartsSchedule) -> Seen:
-    """The schedule speaks for the days of all parts. A pause waits for its sale, so that one never comes alone."""
+    """Shows the days of all parts as the one field `schedule`, in place of `start` and `end`.
+
+    The offer is written after its sales, so it is never paused for a sale that was not made.
+    """
     values = {**seen.values, names.SCHEDULE: schedule.before}
     if found.offer and not (found.parts and found.parts.earlier and not found.parts.own):
         values |= {name: want.values[name] for name in _DAYS if name in want.fields}
@@ -339,7 +355,7 @@ def _with_schedule(seen: Seen, found: _Found, want: Want, schedule: PartsSchedul
 def _cautions(seen: Seen, found: _Found, want: Want, schedule: PartsSchedule | None) -> Iterator[str]:
     if not seen.per_field.resolved["on_sale"]:
         return
-    values = {**(seen.values if found.offer else want.options["defaults"]), **want.values}
+    values = {**(seen.values if found.offer else want.options_as(PlayDefaults)["defaults"]), **want.values}
     end = schedule.parts[0].window.end if schedule and schedule.parts else values.get("end")
     whom = _AUDIENCES.get(values.get("eligibility"), "those whom its rule in Play Console names")
     caution = f"Open to {whom}, {f'until {end}' if end else 'with no end'}."

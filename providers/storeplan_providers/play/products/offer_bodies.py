@@ -23,7 +23,7 @@ _DISCOUNTED = "discountedOffer"
 
 
 class PricedPhase(NamedTuple):
-    """One phase. `elsewhere` has its prices for regions that Play may add, where those are converted afresh."""
+    """One phase with its prices. `elsewhere` is for regions that Play may add later, and None keeps what Play has."""
 
     term: Term
     amounts: Amounts
@@ -45,7 +45,7 @@ def plain_values(family: Family, offer: Json) -> dict[str, Json]:
 
 
 def _time(day: str | None) -> str | None:
-    """A time that Play Console has set passes through."""
+    """A day starts at midnight UTC. A time of day, which only Play Console can set, is kept as it is."""
     return day + _MIDNIGHT if day and "T" not in day else day
 
 
@@ -71,7 +71,7 @@ def with_regions(family: Family, offer: Json, open_in: Collection[str], worldwid
 
 
 def with_phases(family: Family, offer: Json, phases: Sequence[PricedPhase]) -> Json:
-    """Every phase lists exactly the offer's regions. One that someone has added meanwhile makes Play refuse this."""
+    """Play wants a price in every phase for every region of the offer. If someone has just added one, it refuses."""
     configs = family.configs(offer)
     if not family.renews:
         kept = [{name: each[name] for name in ("regionCode", "availability")} for each in configs.values()]

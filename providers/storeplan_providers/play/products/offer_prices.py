@@ -17,6 +17,7 @@ from storeplan_providers.model.stores import PLAY
 from storeplan_providers.play.products import names
 from storeplan_providers.play.products.availability import among, everywhere, named_in
 from storeplan_providers.play.products.offered import Offered
+from storeplan_providers.play.products.options import PlayOfferOptions
 from storeplan_providers.play.products.plans import ProductPlan, period_of
 from storeplan_providers.play.products.regular import coming_prices
 from storeplan_providers.play.products.shop import Shop
@@ -25,18 +26,20 @@ from storeplan_providers.play.products.windows import OfferWindow, open_regions
 from storeplan_providers.play.products.wire import Family, amounts_of
 from storeplan_providers.play.view import PlayView
 
-# Play's endings are coarse: near 10, the steps are whole units.
+# How far Play's conversion may be from a region's exact share. Play rounds coarsely: near 10, to whole units.
 _NEAR = Decimal("0.05")
-_WHOLE_FROM = 50  # Play takes no fractions of some currencies that have them, all of which are worth little.
+_WHOLE_FROM = 50  # Larger amounts are rounded to whole units. Play takes no fractions in some low-value currencies.
 
 
 @dataclass(frozen=True)
 class OfferScope:
-    regular: Amounts  # The plan's own prices on the offer's first day, once the manifest's are applied.
-    later: Amounts  # Those that take over while it runs, if any do.
-    open_in: set[str]
-    regions: set[str]  # Also those in which it is closed, which keep their terms.
-    widened: set[str]  # Those of `open_in` into which it follows its product now.
+    """Where an offer is made, and the regular prices that it is measured against."""
+
+    regular: Amounts  # The regular prices on the offer's first day, once the manifest's are applied.
+    later: Amounts  # The regular prices that replace those while the offer runs. Usually empty.
+    open_in: set[str]  # Where customers are to get it.
+    regions: set[str]  # Where it needs a price. That includes regions in which it is closed.
+    widened: set[str]  # Those of `open_in` that are new, because its product is about to be sold there.
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class PhaseCosts:
     """One phase that is not free."""
 
     phase: Phase
-    field: str | None  # The one that holds its amounts. A discount has none, since Play works them out.
+    field: str | None  # The field that holds its amounts. A discount has none, since Play works them out.
     before: Amounts  # What customers pay now.
     after: Amounts
     usual: Amounts  # What the same time costs at the regular price.
@@ -102,18 +105,22 @@ async def scope_of(shop: Shop, plan: ProductPlan, want: Want, offer: Json) -> Of
     coming, window = await coming_prices(shop, plan, want.reconvert), declared_window(want)
     regular, later = coming.prices, dict[str, str]()
     if plan.prices and coming.start and (window.start or "") < coming.start:
-        regular, later = plan.prices, {} if window.is_over(coming.start) else dict(coming.prices)
+        regular = plan.prices  # The offer starts before the new regular prices do.
+        if not window.is_over(coming.start):
+            later = dict(coming.prices)
     widened: set[str] = set()
     if offer and "territories" not in want.fields:
         open_in = open_regions(plan.family, offer)
-        # An offer that is open wherever its product is stays so. The product waits for it, or this would not show.
+        # An offer that is open wherever its product is follows the product into new regions. The product is written
+        # after the offer, because afterwards it would look as if the offer had been kept out of them on purpose.
         if names.WIDENED in want.fields and plan.open_in and plan.open_in <= open_in:
             widened = (await plan.sold_in(shop) & regular.keys()) - open_in
             open_in |= widened
     else:
         open_in = await _declared_regions(shop, plan, want) & regular.keys()
-    # The base territory shows that the others are done, even if closed. A one-time offer cannot start closed.
-    bases = regular.keys() & set(want.options["bases"]) if plan.family.renews else set()
+    # The base territory gets its price even if the offer is closed there: that price shows which base the others were
+    # converted from. A one-time offer cannot have a region that was never open, so it goes without.
+    bases = regular.keys() & set(want.options_as(PlayOfferOptions)["bases"]) if plan.family.renews else set()
     return OfferScope(regular, later, open_in, open_in | bases | plan.family.configs(offer).keys(), widened)
 
 
@@ -123,8 +130,8 @@ async def _declared_regions(shop: Shop, plan: ProductPlan, want: Want) -> set[st
         said, ask = declared.value, shop.converter.currencies
         await confirm_territories(named_in(said), everywhere(said), declared.origin, PLAY, plan.prices, ask)
         return among(said, regions)
-    # Prices with no base say where it is made.
-    for name, base in zip(table_names(plan.family), want.options["bases"], strict=False):
+    # With `prices` and no `price`, the offer is made in just those territories.
+    for name, base in zip(table_names(plan.family), want.options_as(PlayOfferOptions)["bases"], strict=False):
         if name in want.fields and not base:
             regions = regions & want.values[name].keys()
     return regions
@@ -153,7 +160,7 @@ async def costs_of(
 async def _prices(
     view: PlayView, plan: ProductPlan, want: Want, offered: Offered, scope: OfferScope, costs: PhaseCosts
 ) -> Amounts:
-    """`costs.after` has what would be paid if the offer were left alone."""
+    """The phase's wanted prices. On entry, `costs.after` has what would be paid if the offer were left alone."""
     pricing, kept = costs.phase.pricing, costs.after
     assert pricing
     base, fixed = pricing.base_territory, pricing.table(scope.regions).value
@@ -179,7 +186,7 @@ def _undercut(view: PlayView, plan: ProductPlan, offered: Offered, costs: PhaseC
     if not (dear := offers.not_cheaper(costs.after, costs.usual)):
         return free
     regular = dict(plan.prices)
-    # The regular price is written first, by this run or by one that was cut off.
+    # The regular price is written before the offer. If the last run was cut off in between, use the price before it.
     for change in view.tried(plan.price_address)[-1:]:
         if not change.run_succeeded:
             regular |= change.before.get("prices") or {}
@@ -188,14 +195,16 @@ def _undercut(view: PlayView, plan: ProductPlan, offered: Offered, costs: PhaseC
 
 
 async def share_prices(shop: Shop, phase: Phase, pricing: Pricing, regular: Amounts, period: str | None) -> Amounts:
-    """Each region's share of its own regular price. Play's conversion, with its good endings, is used if near."""
+    """In each region, the share of its own regular price that the offer has in the base territory.
+
+    Play's conversion has the best endings, so it is used if it is near that share. Next comes the share rounded.
+    """
     prices = dict((await shop.converter.of(pricing)).prices)
     usual = offers.usual_prices(regular, phase, period)
     for region, target in offers.targets(regular, phase, period).items():
-        for amount in (prices.get(region), _rounded(target), target):
-            if amount and offers.is_near(amount, target, _NEAR) and is_cut(usual[region], amount):
-                break
-        prices[region] = amount or target
+        candidates = filter(None, (prices.get(region), _rounded(target)))
+        fitting = (each for each in candidates if offers.is_near(each, target, _NEAR) and is_cut(usual[region], each))
+        prices[region] = next(fitting, target)
     return prices
 
 
@@ -227,7 +236,7 @@ def rows(costs: PhaseCosts, offered: Offered, window: OfferWindow, regions: Iter
 async def cost_faults(
     shop: Shop, costs: PhaseCosts, offered: Offered, scope: OfferScope, changing: Collection[str]
 ) -> list[Diagnostic]:
-    """For the regions in which a change sets or opens this phase."""
+    """What is wrong with the phase's prices in `changing`: the regions in which this run sets them or opens it."""
     phase, amounts = costs.phase, {region: costs.after[region] for region in changing if region in costs.after}
     sold = {region: amount for region, amount in amounts.items() if region in scope.open_in}
     faults = offers.price_faults(offered.title, phase, sold, costs.usual)

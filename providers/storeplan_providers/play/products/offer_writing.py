@@ -10,6 +10,7 @@ from storeplan_providers.play.products.cached_list import ResourceEdit
 from storeplan_providers.play.products.introductory import OfferPart, PartsSchedule
 from storeplan_providers.play.products.offer_prices import live_tables, scope_of, table_names
 from storeplan_providers.play.products.offered import offered_by
+from storeplan_providers.play.products.options import PlayDefaults, PlayOfferOptions
 from storeplan_providers.play.products.plans import ProductPlan
 from storeplan_providers.play.products.shop import Shop
 from storeplan_providers.play.products.wire import with_values
@@ -44,7 +45,7 @@ async def write_parts(shop: Shop, job: Job, plan: ProductPlan, lead: Json, sched
 
 def _as_part(plan: ProductPlan, whole: Json, part: OfferPart, live: Json) -> Json:
     family = plan.family
-    # The regions that Play may add go with the part that has most of the others.
+    # Regions that Play adds later join the part that has most of today's regions.
     has_most = len(part.regions) * 2 > len(family.configs(whole))
     worldwide = has_most and family.elsewhere in whole and everywhere(plan.declared.values.get("territories", {}))
     body = offer_bodies.with_regions(family, whole, part.regions, worldwide)
@@ -61,13 +62,13 @@ async def _send(shop: Shop, job: Job, plan: ProductPlan, name: str, change: Chan
 async def _change(shop: Shop, job: Job, plan: ProductPlan, offer: Json) -> Change:
     """Puts the job's values into an offer. A new one gets the defaults too."""
     family, want = plan.family, job.want
-    values = dict(job.values) if offer else {**want.options["defaults"], **job.values}
+    values = dict(job.values) if offer else {**want.options_as(PlayDefaults)["defaults"], **job.values}
     if not offer or names.WIDENED in values:
         values["territories"] = (await scope_of(shop, plan, want, offer)).open_in
     worldwide = family.elsewhere in plan.live and everywhere(want.values.get("territories", {}))
     tables, phases = live_tables(plan, offer), []
     for term, phase, name in zip(
-        want.options["terms"], offered_by(want).offer.phases, table_names(family), strict=False
+        want.options_as(PlayOfferOptions)["terms"], offered_by(want).offer.phases, table_names(family), strict=False
     ):
         live, base = tables.get(name, {}), phase.pricing and phase.pricing.base_territory
         rebased = name in values and base and values[name].get(base) != live.get(base)

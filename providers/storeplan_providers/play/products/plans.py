@@ -11,6 +11,7 @@ from storeplan_providers.model.stores import PLAY
 from storeplan_providers.play.products import legacy, names
 from storeplan_providers.play.products.availability import KNOWN_REGIONS, among, everywhere, named_in
 from storeplan_providers.play.products.cached_list import ResourceEdit
+from storeplan_providers.play.products.options import PlayDefaults
 from storeplan_providers.play.products.shop import Shop
 from storeplan_providers.play.products.wire import (
     FAMILIES,
@@ -38,16 +39,19 @@ def period_of(plan: Json) -> str | None:
 
 @dataclass(frozen=True)
 class ProductPlan:
+    """A subscription's base plan or a one-time product's purchase option. Each product of a manifest is one of them."""
+
     family: Family
     product_id: str
     id: str
-    product: Json  # None if Play lacks it.
-    declared: Want  # Of the product kind.
+    product: Json  # The whole product, with all its plans. None if Play lacks it.
+    declared: Want  # The want of the kind `play.product`.
     block: Block | None = None  # Why nothing may be written for it.
     is_legacy: bool = False  # Only Play's old list has it.
 
     @cached_property
     def live(self) -> Json:
+        """The plan as Play has it, or None."""
         return keyed(self.product, self.family.plans, self.family.plan_id).get(self.id)
 
     @cached_property
@@ -71,7 +75,7 @@ class ProductPlan:
         return f"{self.declared.address}/offer/{name}"
 
     async def offers(self, shop: Shop) -> dict[str, Json]:
-        """Those that Play has on it, by id."""
+        """The offers that Play has on this plan, by id."""
         held = await shop.offers[self.family].all()
         return {key[2]: offer for key, offer in held.items() if key[0] == self.product_id and key[1] == self.id}
 
@@ -103,12 +107,13 @@ class ProductPlan:
 
 
 async def locate(shop: Shop, want: Want) -> ProductPlan:
+    """The plan to which a product, price, text or offer belongs."""
     family, product_id = FAMILIES[want.key["family"]], want.key["id"]
     product = (await shop.products[family].all()).get((product_id,))
     plan = ProductPlan(family, product_id, want.key["plan"], product, shop.beside(want, names.PRODUCT) or want)
     if product is None and not family.renews and (old := (await shop.legacy.all()).get(product_id)):
         return replace(plan, id="buy", product=old, block=legacy.unmigrated(product_id), is_legacy=True)
-    if plan.live is None and "plan" in plan.declared.options.get("defaults", ()):
+    if plan.live is None and "plan" in plan.declared.options_as(PlayDefaults).get("defaults", ()):
         plan = _among_undeclared_plans(shop, plan)
     if plan.block:
         return plan
@@ -116,7 +121,7 @@ async def locate(shop: Shop, want: Want) -> ProductPlan:
 
 
 def _among_undeclared_plans(shop: Shop, plan: ProductPlan) -> ProductPlan:
-    """The manifest names no plan, and the product has none under the default id."""
+    """Looks for a plan made in Play Console, when the manifest names none and none has the default id."""
     named = {each.key["plan"] for each in shop.declared(names.PRODUCT, plan.product_id)}
     plans: Mapping[str, Json] = keyed(plan.product, plan.family.plans, plan.family.plan_id)
     others = {name: each for name, each in plans.items() if name not in named}
@@ -129,7 +134,8 @@ def _among_undeclared_plans(shop: Shop, plan: ProductPlan) -> ProductPlan:
         return replace(plan, block=Block(reason, "Say which is meant with `purchase_option` under `play`."))
     wanted = plan.declared.values.get("period")
     for name, other in others.items():
-        # One that is named after its period is most likely this product's own, from before `period` was edited.
+        # A plan with the wanted period is probably the one meant. So is one that is named after its own period, such as
+        # `p1m`: we made that one, before someone edited `period`.
         if (length := period_of(other)) in (wanted, name.upper()):
             reason = f"`{plan.product_id}` has the base plan `{name}` of {length}, whose id and period are permanent."
             way_out = (

@@ -1,4 +1,8 @@
-"""A plan's prices. The first of them makes the plan, and the product if need be, as a draft."""
+"""A plan's regular prices.
+
+Play cannot create a plan without prices. So writing the first price also creates the plan as a draft, and the product
+if Play lacks that too. `regular` works out the wanted prices, and `migration` moves existing subscribers.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -33,6 +37,7 @@ from storeplan_providers.play.products.cohorts import calendar_of, has_subscribe
 from storeplan_providers.play.products.conversion import OUT_OF_RANGE
 from storeplan_providers.play.products.fields import Task, TaskWithPrices
 from storeplan_providers.play.products.locale import new_listings
+from storeplan_providers.play.products.options import PlayPriceOptions
 from storeplan_providers.play.products.plans import ProductPlan, locate
 from storeplan_providers.play.products.regular import ComingPrices, coming_prices
 from storeplan_providers.play.products.settings import new_plan
@@ -84,12 +89,8 @@ class PlayPrice(Kind[PlayView]):
                 details={"prices": moves.detail(repriced), "migration": moves.detail(migrated)},
                 needs={"prices": moves.approvals(repriced), "migration": _migration_needs(due, migrated)},
             ),
-            order=Ordering(
-                # Play makes no product until a bundle that can bill is on a track. This run may be putting it there.
-                follows=()
-                if plan.product
-                else tuple(each.address for each in view.target.wants if each.kind == _RELEASE)
-            ),
+            # Play makes no product until a bundle that can bill is on a track. This run may be putting it there.
+            order=Ordering(follows=() if plan.product else _releases(view)),
         )
         return await view.shop.legacy.guarded(self, want, seen)
 
@@ -105,7 +106,7 @@ class PlayPrice(Kind[PlayView]):
             await migration.migrate(view, job.steps, plan, due)
         if "migration" in job.values and migration.pending(plan.live):
             plan = await plan.write(shop, job.steps, lambda live: migration.marked(live, ()))
-        # Another region that someone has changed meanwhile is theirs, and no fault of this write.
+        # Only the regions that were written are checked. Someone may have changed another one meanwhile.
         return {"prices": {**wanted, **{region: plan.prices.get(region) for region in moved}}, "migration": due}
 
     def requests(self, change: Change) -> int:
@@ -117,7 +118,7 @@ class PlayPrice(Kind[PlayView]):
     async def pull(self, view: PlayView, want: Want, folder: object) -> dict[str, Json]:
         return await pulled_prices(view.shop, (await locate(view.shop, want)).prices, want.origin)
 
-    # The rest makes it a `PriceSource`.
+    # The next three methods make it a `PriceSource`, for `prices export --live`, `prices rates` and `undo`.
 
     async def calendars(self, view: PlayView, want: Want) -> Calendars:
         plan = await locate(view.shop, want)
@@ -134,6 +135,14 @@ class PlayPrice(Kind[PlayView]):
         return await view.shop.converter.rates()
 
 
+def _releases(view: PlayView) -> tuple[str, ...]:
+    return tuple(each.address for each in view.target.wants if each.kind == _RELEASE)
+
+
+def _subscribers_choice(want: Want) -> str | None:
+    return want.options_as(PlayPriceOptions)["existing_subscribers"]
+
+
 def _rising(plan: ProductPlan, coming: ComingPrices) -> list[str]:
     """The regions in which subscribers would pay less than new customers."""
     if not has_subscribers(plan):
@@ -143,7 +152,7 @@ def _rising(plan: ProductPlan, coming: ComingPrices) -> list[str]:
 
 def _due(plan: ProductPlan, want: Want, coming: ComingPrices) -> list[str]:
     """The regions whose subscribers are to be moved."""
-    if want.options["existing_subscribers"] != "migrate":
+    if _subscribers_choice(want) != "migrate":
         return []
     # Play never shows who kept an older price, so moving them later has to be asked for.
     later = plan.prices if want.resend and has_subscribers(plan) else ()
@@ -163,7 +172,8 @@ def _moves(
         if amount == plan.prices.get(region) and region not in due:
             continue
         calendar = calendar_of(plan, region, older)
-        start, subscribers = coming.start if plan.prices else None, staying if region in plan.prices else None
+        start = coming.start if plan.prices else None  # A first price does not wait for `price_start`.
+        subscribers = staying if region in plan.prices else None
         move = repricing.move_to(region, calendar, amount, start, subscribers, today)
         by_hand = region in fixed and fixed[region].source != "policy"
         move = replace(move, declared=by_hand, asked=coming.capped.get(region))
@@ -171,19 +181,24 @@ def _moves(
             # Play moves everybody in the region, whatever they pay.
             paid = tuple(each for each in calendar.older if each != amount)
             move = replace(move, existing="migrate", older=paid, older_unknown=True)
-        (migrated if move.old == move.new else repriced).append(move)
+        if move.old == move.new:
+            migrated.append(move)
+        else:
+            repriced.append(move)
     return repriced, migrated
 
 
 def _migration_needs(due: Collection[str], migrated: Sequence[Move]) -> set[Approval]:
-    return {Approval.MIGRATE, *moves.approvals(migrated) - {Approval.PRICE}} if due else set()
+    if not due:
+        return set()
+    return {Approval.MIGRATE} | (moves.approvals(migrated) - {Approval.PRICE})
 
 
 def _held_back(plan: ProductPlan, want: Want, coming: ComingPrices, due: Collection[str]) -> Block | None:
     if plan.prices and coming.start:
         reason = f"The price is to start on {coming.start}, and Google Play cannot schedule one."
         return Block(reason, "Apply again on that day (UTC).", waiting_helps=True)
-    if _rising(plan, coming) and not want.options["existing_subscribers"]:
+    if _rising(plan, coming) and not _subscribers_choice(want):
         return NO_CHOICE
     return _NO_ROOM if due and not migration.has_room(plan.live, due) else None
 
@@ -203,7 +218,7 @@ def _way_to_migrate(want: Want) -> str:
 
 
 def _kept_note(view: PlayView, plan: ProductPlan, want: Want, due: Collection[str]) -> Iterator[str]:
-    asked = want.options["existing_subscribers"] == "migrate"
+    asked = _subscribers_choice(want) == "migrate"
     if asked and not due and has_subscribers(plan) and were_kept(view, want):
         yield (
             "Existing subscribers kept their price when it rose, and editing `existing_subscribers` moves nobody. "
@@ -265,7 +280,7 @@ async def _write(shop: Shop, job: Job, plan: ProductPlan, moved: Amounts) -> Pro
         product = product if "listings" in product else product | {"listings": new_listings(shop, plan)}
         return with_entry(product, family.plans, family.plan_id, live)
 
-    mask = [family.plans, *(() if plan.product else ["listings"])]
+    mask = [family.plans] if plan.product else [family.plans, "listings"]
     try:
         product = await shop.products[family].write(job.steps, ResourceEdit((plan.product_id,), mask, edit))
     except Refused as refusal:

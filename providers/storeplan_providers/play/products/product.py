@@ -43,7 +43,7 @@ class PlayProduct(Kind[PlayView]):
         live, wanted = on_sale_values(want, plan.live)
         values = _values(plan) | {"on_sale": live}
         if plan.block:
-            # What awaits the role inherits the block, and so says what is wrong.
+            # `IN_STORE` is promised anyway, so that what waits for it, such as RevenueCat, shows this block's reason.
             resolved = {"on_sale": wanted}
             held = _roles(plan, live) if plan.is_legacy else frozenset()
             return Seen(
@@ -55,8 +55,8 @@ class PlayProduct(Kind[PlayView]):
             )
         prices = (await coming_prices(view.shop, plan, want.reconvert)).prices
         sold_in = await plan.sold_in(view.shop)
-        # Nothing may go on sale, anywhere, at a price that the manifest has not got to yet.
-        opening = sold_in - plan.open_in if live or not wanted else sold_in
+        # A region goes on sale only after its price is as declared. Activating the plan opens all regions at once.
+        opening = sold_in if wanted and not live else sold_in - plan.open_in
         waits = not plan.live or any(prices.get(region) != plan.prices.get(region) for region in opening)
         seen = Seen(
             values,
@@ -99,7 +99,7 @@ class PlayProduct(Kind[PlayView]):
 
 
 def _offers_to_widen(view: PlayView, plan: ProductPlan, sold_in: set[str]) -> tuple[str, ...]:
-    """They open in a new territory first, since only the product's pending change shows that they are to."""
+    """The offers are opened in a new territory before the product is. `scope_of` says why."""
     if not plan.open_in or sold_in <= plan.open_in:
         return ()
     return tuple(plan.offer_address(name) for name in sorted(plan.declared_offers(view.shop)))

@@ -11,6 +11,7 @@ from storeplan_providers.model.paying.repricing import against_the_base, pricing
 from storeplan_providers.model.price_table import Amounts, to_derive
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.play.products import names
+from storeplan_providers.play.products.options import PlayPriceOptions
 from storeplan_providers.play.products.plans import ProductPlan
 from storeplan_providers.play.products.shop import Shop
 
@@ -31,7 +32,10 @@ class ComingPrices:
 
 
 async def coming_prices(shop: Shop, plan: ProductPlan, reconvert: bool) -> ComingPrices:
-    """Where nothing moves, Play is not asked."""
+    """Declared prices, and Play's conversion of the base price for the other regions.
+
+    Play is asked to convert only if the base price changes, if a region has no price, or with `--reconvert`.
+    """
     want = shop.beside(plan.declared, names.PRICE)
     if not want:
         return ComingPrices(plan.prices)
@@ -59,5 +63,6 @@ def _within(plan: ProductPlan, want: Want, regions: set[str]) -> set[str] | None
     """The regions whose fixed prices are written, or None for all."""
     if "territories" not in plan.declared.fields:
         return None
-    # The base territory has its price even where nothing is sold, since it shows that the others are done.
-    return regions | {want.options["base"]}
+    # The base territory gets its price even if nothing is sold there. It shows which base the others came from.
+    base = want.options_as(PlayPriceOptions)["base"]
+    return regions | {base} if base else regions

@@ -52,6 +52,7 @@ def _was_ours(view: PlayView, plan: ProductPlan, name: str) -> bool:
 
 
 async def mark_plan(shop: Shop, steps: Steps, plan: ProductPlan) -> None:
+    """Tags the plan before its first sale is made, so that later runs look there for sales that were removed."""
     tags = tags_of(plan.live)
     if markers.HAS_SALES not in tags and len(tags) < markers.MOST_TAGS:
         await plan.write(shop, steps, lambda live: markers.with_marker(live, markers.HAS_SALES))
@@ -81,4 +82,5 @@ def stretches(plan: ProductPlan, offers: Mapping[str, Json]) -> Iterator[tuple[s
         for_the_new = markers.SALE in tags_of(offer) or not family.renews
         if end and for_the_new and is_open(family, offer, today):
             paid = paid_prices(plan, offer)[0]
-            yield from ((each, Stretch(paid[each], start, end)) for each in open_regions(family, offer) & paid.keys())
+            for region in open_regions(family, offer) & paid.keys():
+                yield region, Stretch(paid[region], start, end)

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 from storeplan.api import Field, Json
 from storeplan_providers.play.products import markers
+from storeplan_providers.play.products.options import PlayDefaults
 from storeplan_providers.play.products.plans import BUY, PREPAID, RENEWING, ProductPlan, period_of, type_of
 
 FLAGS = (Field("legacy_compatible", "legacyCompatible"), Field("multi_quantity", "multiQuantityEnabled"))
 RECOVERY = (Field("grace_period", "gracePeriodDuration"), Field("account_hold", "accountHoldDuration"))
-# A prepaid plan, for one, has none of these.
+# The settings that each type of plan has. The other types, such as prepaid plans, have none.
 _TAKES = {
     RENEWING: ("legacy_compatible", "grace_period", "account_hold"),
     "installmentsBasePlanType": ("grace_period", "account_hold"),
@@ -21,7 +22,9 @@ def inapplicable(kind: str) -> list[str]:
 
 
 def new_type(plan: ProductPlan) -> str:
-    return BUY if not plan.family.renews else PREPAID if plan.declared.values.get("prepaid") else RENEWING
+    if not plan.family.renews:
+        return BUY
+    return PREPAID if plan.declared.values.get("prepaid") else RENEWING
 
 
 def settings_of(live: Json) -> dict[str, Json]:
@@ -45,9 +48,9 @@ def with_settings(live: Json, values: Mapping[str, Json]) -> Json:
 
 
 def new_plan(plan: ProductPlan, siblings: list[Json]) -> Json:
-    """A draft with no regions. Play takes one legacy-compatible plan, so the default yields to one that it has."""
+    """A draft with no regions. Only one plan can be legacy-compatible, so a new one is not if a sibling is."""
     values = plan.declared.values
     taken = any(settings_of(each)["legacy_compatible"] for each in siblings)
-    legacy = plan.declared.options["defaults"].get("legacy_compatible", False) and not taken
+    legacy = plan.declared.options_as(PlayDefaults)["defaults"].get("legacy_compatible", False) and not taken
     terms = {"billingPeriodDuration": values["period"]} if plan.family.renews else {}
     return with_settings({plan.family.plan_id: plan.id, new_type(plan): terms}, {"legacy_compatible": legacy} | values)

@@ -1,4 +1,4 @@
-"""All that one app sells on Play. It stays in step with this run's writes, so it is read once."""
+"""All that one app sells on Play. Each list is read once, and then kept up to date with this run's writes."""
 
 from collections import defaultdict
 from functools import cached_property
@@ -21,11 +21,10 @@ class Shop:
             own = f"{path}/{family.product}s"
             plans = f"{own}/-/{family.plans}"
             offers, offer_ids = f"{plans}/-/offers", ("productId", family.plan_id, "offerId")
-            for shelves, names in (
-                (self.products, ListNames(family.product, ("productId",), own, plans, _capital(family.plan))),
-                (self.offers, ListNames(family.offer, offer_ids, offers, offers, _capital(family.offer))),
-            ):
-                shelves[family] = CachedList(reader, target.identifier, names, self.converter)
+            product_names = ListNames(family.product, ("productId",), own, plans, _capital(family.plan))
+            offer_names = ListNames(family.offer, offer_ids, offers, offers, _capital(family.offer))
+            self.products[family] = CachedList(reader, target.identifier, product_names, self.converter)
+            self.offers[family] = CachedList(reader, target.identifier, offer_names, self.converter)
 
     def declared(self, kind: str, product_id: str) -> list[Want]:
         """The wants of one kind for a product on Play, whether or not this run selects them."""

@@ -15,14 +15,14 @@ BASE = "US"
 async def plan_wants(view: PlayView, kind: str, suffix: str = "") -> list[Want]:
     """One for each plan that a manifest can describe, which leaves out rentals and instalments."""
     wants = []
-    shelves = await together(view.shop.products[family].all() for family in FAMILIES.values())
+    lists = await together(view.shop.products[family].all() for family in FAMILIES.values())
     unmigrated: dict[ResourceKey, Json] = {(name,): product for name, product in (await view.shop.legacy.all()).items()}
-    for family, listed in zip(FAMILIES.values(), shelves, strict=True):
+    for family, listed in zip(FAMILIES.values(), lists, strict=True):
         listed_products = {**unmigrated, **listed} if family is ONE_TIME else listed
         for (product_id,), product in sorted(listed_products.items()):
             plans = [each[family.plan_id] for each in product.get(family.plans, ()) if _can_be_declared(each)]
             for plan in plans:
-                # No product id has a hyphen, so this is nobody else's key.
+                # Play allows no hyphen in a product id, so this key cannot be another product's.
                 name = product_id if len(plans) == 1 else f"{product_id}-{plan}"
                 key = {"product": name, "family": family.key, "id": product_id, "plan": plan}
                 wants.append(view.want(kind, f"product/{name}{suffix}", **key))

@@ -24,14 +24,16 @@ def described(terms: Iterable[Term]) -> str:
     parts = []
     for term in terms:
         way = {"free": "free", "price": "a set price", "discount": f"{term.percent} off", "other": "mixed terms"}
-        times = f"{term.times} periods of " * (term.times > 1)
+        times = f"{term.times} periods of " if term.times > 1 else ""
         parts.append(way[term.way] + (f" for {times}{term.duration}" if term.duration else ""))
     return ", then ".join(parts)
 
 
 def phases_of(family: Family, offer: Json) -> list[Json]:
     """A one-time product's offer is its own only phase."""
-    return [] if not offer else offer.get("phases", []) if family.renews else [offer]
+    if not offer:
+        return []
+    return list(offer.get("phases", ())) if family.renews else [offer]
 
 
 def terms_of(family: Family, offer: Json) -> list[Term]:

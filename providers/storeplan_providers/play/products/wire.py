@@ -15,7 +15,10 @@ _CLOSED = ("AVAILABILITY_UNSPECIFIED", "NO_LONGER_AVAILABLE", "AVAILABLE_IF_RELE
 
 @dataclass(frozen=True, slots=True)
 class Family:
-    """A plan is a subscription's base plan, or a one-time product's purchase option."""
+    """Subscriptions or one-time products, with the API's names for their parts.
+
+    A "plan" is a subscription's base plan, or a one-time product's purchase option.
+    """
 
     key: str
     noun: str
@@ -46,7 +49,7 @@ class Family:
         return bool(config.get("newSubscriberAvailability")) or availability == "AVAILABLE"
 
     def opened(self, config: Json, wanted: bool) -> Json:
-        """A stored region can never be left out, only closed."""
+        """A region's config, open or closed as `wanted`. Play never lets a region be removed, only closed."""
         if self.renews:
             return config | {"newSubscriberAvailability": wanted}
         if wanted or self.is_open(config):
@@ -117,7 +120,7 @@ def money_of(amount: str) -> Json:
 
 
 def compact(value: Json) -> Json:
-    """A catalogue repeats few words and amounts many times, so it keeps one of each. Nothing changes them in place."""
+    """The same JSON in less memory: equal strings and amounts become one object. So never change one in place."""
     if isinstance(value, str):
         return intern(value)
     if isinstance(value, list):

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from storeplan.api import (
     CREATE_UNIQUE,
+    NO_BLOCK,
+    REVERSIBLE,
     SCRATCH,
     SET,
     UNKNOWN,
@@ -20,10 +22,12 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Layout,
     Ordering,
     PerField,
     Refused,
     Request,
+    Reviewed,
     Seen,
     Skip,
     Standalone,
@@ -57,6 +61,9 @@ class Symbols(Kind[PlayView]):
 
     name, label, staged = "play.symbols", "symbol files", True
     address_form = "releases/VERSION/TRACK/symbols"
+    layout = NO_BLOCK
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     contracts = (CREATE_UNIQUE, SCRATCH)
     fields = (WriteOnly("mapping", "proguard", "mapping file"), WriteOnly("symbols", "nativeCode", "symbols file"))
 
@@ -123,6 +130,9 @@ class _Testers(Field):
 class Track(Kind[PlayView]):
     name, label, staged = "play.track", "track", True
     address_form = "tracks/TRACK"
+    layout = Layout("play/tracks/{track}", nothing=[])
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     privileged = True
     contracts = (CREATE_UNIQUE, SET)
     fields = (_Testers("testers", title="tester groups"),)
@@ -197,6 +207,9 @@ async def _create_track(view: PlayView, job: Job, track: str) -> None:
 class DataSafety(Kind[PlayView]):
     name, label = "play.data_safety", "data safety"
     address_form = "data-safety"
+    layout = NO_BLOCK
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     fields = (Standalone("answers", title="data safety form"),)
 
     async def observe(self, view: PlayView, want: Want) -> Seen:

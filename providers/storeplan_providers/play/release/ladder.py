@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from storeplan.api import (
+    NO_BLOCK,
     SAVE,
     UNKNOWN,
     Alarm,
@@ -20,9 +21,11 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Reviewed,
     Seen,
     Skip,
     Standing,
+    Undo,
     Want,
 )
 from storeplan_providers.play.release import climbing, tracks
@@ -50,6 +53,9 @@ class _Terms(Field):
 class Ladder(Kind[PlayView]):
     name, label, in_store = "play.ladder", "rollout ladder", False
     address_form = "releases/VERSION/TRACK/ladder"
+    layout = NO_BLOCK
+    reviewed = Reviewed.NO
+    undo = Undo(never="Its rungs stay approved. To stop climbing, write the share that it is to stay at as `rollout`.")
     contracts = (SAVE,)
     again = "It is kept in the state. Each apply climbs at most one rung."
     fields = (

@@ -6,6 +6,7 @@ from functools import partial
 
 from storeplan.api import (
     CREATE_UNIQUE,
+    NO_BLOCK,
     SAVE,
     SCRATCH,
     SET,
@@ -22,9 +23,11 @@ from storeplan.api import (
     Landing,
     Ordering,
     PerField,
+    Reviewed,
     Seen,
     Skip,
     Standing,
+    Undo,
     Want,
 )
 from storeplan_providers.play.release import tracks
@@ -44,6 +47,7 @@ from storeplan_providers.play.view import PlayView
 _FIRST = Block(
     "Google Play cannot stage the first release of a track.", "Write `rollout: 100%`, or `draft` to only save it."
 )
+_RELEASED = "Those who have the release keep it. `storeplan halt` stops a staged rollout."
 _FROZEN = Block("The update priority is fixed once a release is rolled out.", "Set it on the next release instead.")
 
 
@@ -72,6 +76,9 @@ class Release(Kind[PlayView]):
     contracts = (CREATE_UNIQUE, SET, SAVE, SCRATCH)
     asks = (Approval.PUBLISH, Approval.DELETE)
     again = "A halted rollout is not resumed."
+    layout = NO_BLOCK
+    reviewed = Reviewed.NO
+    undo = Undo(created=_RELEASED, fields={"build": _RELEASED, "rollout": _RELEASED})
     fields = (
         _Build("build", essential=True, resets=True),
         _Rollout("rollout", essential=True, resets=True),
