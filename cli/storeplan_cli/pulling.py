@@ -20,7 +20,6 @@ from storeplan.workflows.pull import pull
 from storeplan_cli.naming import app_name, check_app_name, given_identifiers, identifiers_of
 from storeplan_cli.pulled.ads import add_ads, ads_targets
 from storeplan_cli.pulled.marketing import add_marketing
-from storeplan_cli.pulled.selling import add_selling
 from storeplan_cli.pulled.settings import add_settings
 from storeplan_cli.pulled.testing import add_testing
 from storeplan_cli.pulled.trial import try_out
@@ -59,7 +58,6 @@ def run(
         for store in stores:
             app.basics[store.store] = {store.store: _naming(store)}
             app.values[store.store] = _naming(store)
-        add_selling(app)
         arrange(app)
         values, footer = app.values, app.footer
         left_out.extend(app.found)

@@ -1,7 +1,7 @@
 """Attaches products to entitlements and packages.
 
-Nobody has confirmed that attaching keeps what is there, or that it may be repeated. So a request names the products
-that are attached already too, and only if that is refused, the new ones alone.
+RevenueCat does not say whether attaching adds to the attached products or replaces them. To be right either way, the
+first request names the attached products as well as the new ones. If that is refused, a second names only the new.
 """
 
 from collections.abc import AsyncIterator
@@ -43,7 +43,7 @@ def _step(project: RevenueCatProject, holder: RevenueCatObject, carrying: bool, 
 
 @asynccontextmanager
 async def _in_turn(project: RevenueCatProject, holder: RevenueCatObject, new: list[Json]) -> AsyncIterator[None]:
-    """Each request has to carry what the one before it attached."""
+    """One request at a time for each holder, since each has to name what the one before it attached."""
     async with project.locks[holder.id, "links"]:
         yield
         project.wrote(holder).links.update({each["id"]: each for each in new})

@@ -3,11 +3,19 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from storeplan.api import Declared, Json, Manifest, Origin, Target, Want
+from storeplan.api import Declared, Manifest, Origin, Target, Want
 from storeplan_providers.model.products import storefront
 from storeplan_providers.model.roles import on_sale_address
-from storeplan_providers.model.storefront import Entitlement, Item, Named, Offering, Storefront
+from storeplan_providers.model.storefront import Entitlement, Item, Named, Offering, Package, Storefront
 from storeplan_providers.model.stores import STORES
+from storeplan_providers.revenuecat.options import (
+    CurrentOptions,
+    InProject,
+    NameOptions,
+    OrderOptions,
+    PackageOptions,
+    StoreProductOptions,
+)
 from storeplan_providers.revenuecat.sharing import SharedByApps
 
 
@@ -26,7 +34,7 @@ def declare(manifest: Manifest) -> list[Target]:
 
 
 def known_as(identifiers: Mapping[str, str | None]) -> str:
-    """Evidence is kept per app, under its identifier on the first store that it is on."""
+    """The identifier under which the state keeps an app's records: its bundle id, or else its package name."""
     return next(filter(None, map(identifiers.get, STORES)), "")
 
 
@@ -39,7 +47,8 @@ class _App:
     def wants(self) -> Iterator[Want]:
         front = self.front
         for app in front.apps:
-            yield self._named("app", f"app/{app.key}", app, {"store": app.key, "app": app.identifier})
+            key, options = {"store": app.key, "app": app.identifier}, self._name(f"app/{app.key}", app)
+            yield self._want("app", f"app/{app.key}", app.origin, app.fields, key, options)
         # By identifier, since the purchase options of one Play product are one product here.
         unlocked: dict[tuple[str, str], set[str]] = {}
         for each in front.entitlements:
@@ -52,11 +61,13 @@ class _App:
             yield from self._offering(offering)
 
     def _entitlement(self, entitlement: Entitlement) -> Want:
-        want = self._named(
-            "entitlement", f"entitlement/{entitlement.key}", entitlement, {"entitlement": entitlement.key}
+        path, key = f"entitlement/{entitlement.key}", {"entitlement": entitlement.key}
+        want = self._want(
+            "entitlement", path, entitlement.origin, entitlement.fields, key, self._name(path, entitlement)
         )
         if self.shared.entitlements[entitlement.key]:
             return want
+        # Only a product names it, which may be a typo. The field `key` lets its kind ask for an approval.
         fields = {**want.fields, "key": Declared(entitlement.key, entitlement.origin)}
         return replace(want, fields=fields, implied=("key",), source=tuple(self.shared.entitlements))
 
@@ -67,59 +78,54 @@ class _App:
         if entitlements:
             fields["entitlements"] = Declared(sorted(entitlements), item.origin)
         said = product.fields.get("legacy_compatible")
-        want = self._want(
-            "product",
-            _path(item),
-            item.origin,
-            fields,
-            {"product": item.key, "store": item.store},
+        is_legacy_compatible = said.value if said else product.defaults.get("legacy_compatible")
+        options = StoreProductOptions(
             store=item.store,
             app=next(app.identifier for app in self.front.apps if app.key == item.store),
             identifier=item.identifier,
-            legacy=product.id if (said.value if said else product.defaults.get("legacy_compatible")) else "",
+            legacy=product.id if is_legacy_compatible else "",
             sold_at=on_sale_address(self.name, item.store, item.key),
+        )
+        want = self._want(
+            "product", _path(item), item.origin, fields, {"product": item.key, "store": item.store}, options
         )
         return replace(want, source=product)
 
     def _offering(self, offering: Offering) -> Iterator[Want]:
         path, key, current = f"offering/{offering.key}", {"offering": offering.key}, self.front.current
         first = [self._address(f"offering/{current.value}")] if current and current.value != offering.key else []
-        yield self._named("offering", path, offering, key, follows=first)
+        options = NameOptions(name=self.shared.name(path, offering), follows=first)
+        yield self._want("offering", path, offering.origin, offering.fields, key, options)
         packages: list[str] = []
         for each in offering.packages:
-            links = {item.store: Declared(item.identifier, each.origin) for item in each.items}
-            want = self._want(
-                "package",
-                own := f"{path}/package/{each.key}",
-                each.origin,
-                {**each.fields, **links},
-                key | {"package": each.key},
-                name=self.shared.name(own, each),
-                products={item.store: self._address(_path(item)) for item in each.items},
-                # A new package goes last whatever its position says, so they are made in turn.
-                follows=packages[:],
-            )
+            want = self._package(offering, each, earlier=packages)
             packages.append(want.address)
             yield want
         if len(packages) > 1:
             fields = {"packages": Declared([each.key for each in offering.packages], offering.origin)}
-            yield self._want(
-                "order", f"{path}/order", offering.origin, fields, key, of_all_apps=self.shared.order[offering.key]
-            )
+            order = OrderOptions(of_all_apps=self.shared.order[offering.key])
+            yield self._want("order", f"{path}/order", offering.origin, fields, key, order)
         if current and current.value == offering.key:
-            sold_at = self.shared.sold_at[offering.key]
-            yield self._want(
-                "current", "current", current.origin, {"offering": current}, {}, packages=packages, sold_at=sold_at
-            )
+            shown = CurrentOptions(packages=packages, sold_at=self.shared.sold_at[offering.key])
+            yield self._want("current", "current", current.origin, {"offering": current}, {}, shown)
 
-    def _named(self, kind: str, path: str, named: Named, key: dict[str, str], **options: Json) -> Want:
-        return self._want(kind, path, named.origin, named.fields, key, name=self.shared.name(path, named), **options)
+    def _package(self, offering: Offering, package: Package, earlier: list[str]) -> Want:
+        path, key = f"offering/{offering.key}/package/{package.key}", {"offering": offering.key, "package": package.key}
+        links = {item.store: Declared(item.identifier, package.origin) for item in package.items}
+        options = PackageOptions(
+            name=self.shared.name(path, package),
+            products={item.store: self._address(_path(item)) for item in package.items},
+            follows=list(earlier),  # RevenueCat puts a new package last, whatever its position says.
+        )
+        return self._want("package", path, package.origin, {**package.fields, **links}, key, options)
+
+    def _name(self, path: str, named: Named) -> NameOptions:
+        return NameOptions(name=self.shared.name(path, named))
 
     def _want(
-        self, kind: str, path: str, at: Origin, fields: Mapping[str, Declared], key: dict[str, str], /, **options: Json
+        self, kind: str, path: str, at: Origin, fields: Mapping[str, Declared], key: dict[str, str], options: InProject
     ) -> Want:
-        # With the project among its options, a saved plan goes stale if another is named.
-        options["project"] = self.front.project and self.front.project.value
+        options["project"] = self.front.project.value if self.front.project else None
         return Want(f"revenuecat.{kind}", self._address(path), at, fields, key, options)
 
     def _address(self, path: str) -> str:

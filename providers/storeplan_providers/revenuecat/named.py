@@ -4,21 +4,29 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from storeplan.api import Field, Job, Json, Kind, Landing, Seen, Want
+from storeplan.api import REVERSIBLE, Field, Job, Json, Kind, Landing, Layout, Reviewed, Seen, Want
+from storeplan_providers.revenuecat.arranging import arrange_paywalls
+from storeplan_providers.revenuecat.options import (
+    NameOptions,
+)
 from storeplan_providers.revenuecat.project import ObjectKey, RevenueCatObject
 from storeplan_providers.revenuecat.view import RevenueCatView
 
 NAME = Field("name", "display_name")
+AROUND_PRODUCTS = Layout(arrange=arrange_paywalls)  # For the kinds that have no block in which to override a value.
 
 
 class NamedKind(Kind[RevenueCatView]):
     fields: Sequence[Field] = (NAME,)
+    layout = AROUND_PRODUCTS
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
 
     @abstractmethod
     def key(self, want: Want) -> ObjectKey: ...
 
     def new(self, key: ObjectKey) -> Json:
-        """What a create says besides the values."""
+        """The part of a create's body that identifies the new object."""
         return {"lookup_key": key.name}
 
     async def observe(self, view: RevenueCatView, want: Want) -> Seen:
@@ -28,9 +36,8 @@ class NamedKind(Kind[RevenueCatView]):
     async def apply(self, view: RevenueCatView, job: Job) -> Mapping[str, Json]:
         project, key = await view.project(), self.key(job.want)
         values = {self.field[name].wire: value for name, value in job.values.items()}
-        thing = await project.ensure(
-            job.steps, key, self.new(key) | {self.field["name"].wire: job.want.options["name"]} | values
-        )
+        default_name = {self.field["name"].wire: job.want.options_as(NameOptions)["name"]}
+        thing = await project.ensure(job.steps, key, self.new(key) | default_name | values)
         if differing := {wire: value for wire, value in values.items() if thing.body.get(wire) != value}:
             await project.update(job.steps, thing, differing)
         return self._values(thing)
@@ -45,6 +52,6 @@ class NamedKind(Kind[RevenueCatView]):
 
 
 async def active(view: RevenueCatView, sort: str, parent: str | None = None) -> list[RevenueCatObject]:
-    """For `pull`. An archived thing keeps its key, and an address cannot hold a key with a slash."""
+    """The objects that `pull` takes. It leaves out archived ones, and keys with a slash, which no address can hold."""
     things = await (await view.project()).all(sort, parent)
     return [each for each in things if each.body.get("state") != "inactive" and "/" not in each.key.name]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from storeplan.api import (
     CREATE_REMOVABLE,
+    REVERSIBLE,
     SET,
     Approval,
     Change,
@@ -17,14 +18,25 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Layout,
     Ordering,
+    Reviewed,
     Role,
     Seen,
     Want,
 )
 from storeplan_providers.model.roles import ON_SALE
+from storeplan_providers.revenuecat.arranging import arrange_paywalls
 from storeplan_providers.revenuecat.attaching import attach
-from storeplan_providers.revenuecat.named import NAME, NamedKind, active
+from storeplan_providers.revenuecat.named import AROUND_PRODUCTS, NAME, NamedKind, active
+from storeplan_providers.revenuecat.options import (
+    CurrentOptions,
+    NameOptions,
+    OrderOptions,
+    PackageOptions,
+    package_products,
+    product_options,
+)
 from storeplan_providers.revenuecat.products import in_store, is_unready
 from storeplan_providers.revenuecat.project import APP_TYPES, ObjectKey, RevenueCatObject, RevenueCatProject
 from storeplan_providers.revenuecat.view import RevenueCatView, needed
@@ -36,6 +48,7 @@ _SHOWN_NOW = "This offering is current, so apps show the package wherever its pr
 class RevenueCatOffering(NamedKind):
     name, label = "revenuecat.offering", "offering"
     address_form = "offering/KEY"
+    layout = Layout("revenuecat/offerings/{offering}", arrange=arrange_paywalls)
     contracts = (CREATE_REMOVABLE, SET)
     fields = (NAME, Field("metadata", "metadata", same_as=lambda value: value or None))
 
@@ -46,9 +59,8 @@ class RevenueCatOffering(NamedKind):
         seen = await super().observe(view, want)
         metadata = _with_live_numbers(want.values.get("metadata"), seen.values.get("metadata"))
         # A project's first offering may become current by itself, so the one that is meant to be is made first.
-        return seen.with_per_field(resolved={"metadata": metadata}).with_order(
-            follows=tuple(want.options.get("follows", ()))
-        )
+        follows = tuple(want.options_as(NameOptions).get("follows", ()))
+        return seen.with_per_field(resolved={"metadata": metadata}).with_order(follows=follows)
 
     async def survey(self, view: RevenueCatView) -> list[Want]:
         keys = [each.key.name for each in await active(view, "offering")]
@@ -85,6 +97,9 @@ class _Link(Field):
 class RevenueCatPackage(Kind[RevenueCatView]):
     name, label = "revenuecat.package", "package"
     address_form = "offering/KEY/package/KEY"
+    layout = AROUND_PRODUCTS
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     contracts = (CREATE_REMOVABLE, SET)
     fields = (NAME, _Link("apple", title="App Store product"), _Link("play", title="Google Play product"))
 
@@ -92,8 +107,8 @@ class RevenueCatPackage(Kind[RevenueCatView]):
         offering = await view.get(ObjectKey("offering", want.key["offering"]))
         package = offering and await view.get(ObjectKey("package", want.key["package"], offering.id))
         values = await _values(view, want, package) if package else {}
-        due = {store: at for store, at in want.options["products"].items() if values.get(store) != want.values[store]}
-        first = [view.address(f"offering/{want.key['offering']}")] * (not offering)
+        due = {store: at for store, at in package_products(want).items() if values.get(store) != want.values[store]}
+        first = [] if offering else [view.address(f"offering/{want.key['offering']}")]
         first += [address for address in due.values() if await is_unready(view, address)]
         stocked = [in_store(view.wants[address]) for address in due.values() if address not in first]
         shown = due if offering and offering.body.get("is_current") else {}
@@ -103,11 +118,11 @@ class RevenueCatPackage(Kind[RevenueCatView]):
             values,
             Landing.LIVE,
             exists=package is not None,
-            cautions=(_SHOWN_NOW,) * (len(shown) > len(swaps)),
+            cautions=(_SHOWN_NOW,) if len(shown) > len(swaps) else (),
             order=Ordering(
                 depends_on=tuple(first),
-                follows=tuple(want.options["follows"]),
-                awaits=(*stocked, *(_on_sale(each.options["sold_at"]) for each in swaps)),
+                follows=tuple(want.options_as(PackageOptions)["follows"]),
+                awaits=(*stocked, *(_on_sale(product_options(each)["sold_at"]) for each in swaps)),
             ),
         )
 
@@ -119,7 +134,8 @@ class RevenueCatPackage(Kind[RevenueCatView]):
             if "name" in job.values or not await project.get(key):
                 await _give_positions(project, job, offering)
             last = max(map(_position, await project.all("package", offering.id)), default=0)
-            body = {"lookup_key": key.name, "display_name": want.options["name"], "position": last + 1}
+            new_name = want.options_as(PackageOptions)["name"]
+            body = {"lookup_key": key.name, "display_name": new_name, "position": last + 1}
             package = await project.ensure(job.steps, key, body)
             if (name := job.values.get("name")) not in (None, package.body["display_name"]):
                 # An update is refused unless it has both.
@@ -132,7 +148,7 @@ class RevenueCatPackage(Kind[RevenueCatView]):
 
     async def _link(self, view: RevenueCatView, job: Job, store: str, package: RevenueCatObject) -> None:
         project = await view.project()
-        product = needed(await view.product(view.wants[job.want.options["products"][store]].options))
+        product = needed(await view.product(view.wants[package_products(job.want)[store]]))
         if product.id in package.links:
             return
         held = _held(package, product.key.parent)
@@ -147,7 +163,9 @@ class RevenueCatPackage(Kind[RevenueCatView]):
 
     def requests(self, change: Change) -> int:
         links = [each for each in change.fields if each.name in APP_TYPES]
-        return (change.action == "create" or len(links) < len(change.fields)) + sum(1 + bool(e.before) for e in links)
+        writes_package = change.action == "create" or len(links) < len(change.fields)
+        # Replacing a product takes a detach and an attach.
+        return (1 if writes_package else 0) + sum(2 if each.before else 1 for each in links)
 
     async def survey(self, view: RevenueCatView) -> list[Want]:
         return [
@@ -168,12 +186,14 @@ class RevenueCatPackage(Kind[RevenueCatView]):
 
 async def _values(view: RevenueCatView, want: Want, package: RevenueCatObject) -> dict[str, Json]:
     values = {"name": package.body["display_name"]}
-    for store, address in want.options["products"].items():
-        item = view.wants[address].options
-        app, product = await view.app(store, item["app"]), await view.product(item)
-        values[store] = (
-            item["identifier"] if product and product.id in package.links else app and _shown(package, app.id)
-        )
+    for store, address in package_products(want).items():
+        declared = view.wants[address]
+        item = product_options(declared)
+        app, product = await view.app(store, item["app"]), await view.product(declared)
+        if product and product.id in package.links:
+            values[store] = item["identifier"]
+        else:
+            values[store] = _shown(package, app.id) if app else None
     return values
 
 
@@ -182,7 +202,7 @@ def _held(package: RevenueCatObject, app: str) -> list[Json]:
 
 
 def _shown(package: RevenueCatObject, app: str) -> str | None:
-    """A second product that is there for old Android SDKs is left alone."""
+    """The identifier of the package's product for this app. A second one, for old Android SDKs, is ignored."""
     return next((each["store_identifier"] for each in _held(package, app) if each["criteria"] != _OLD_SDKS), None)
 
 
@@ -217,20 +237,24 @@ class _Sequence(Field):
         return not _crossed(live, known)
 
     def between(self, before: Json, live: Json, after: Json) -> bool:
-        """A new package starts at the end, and packages move one at a time."""
+        """Whether a run that was cut off can have left this order. Packages start last, and move one at a time."""
         moved = {pair for pair in _crossed(live, after) if set(pair) <= set(before)}
         return bool(before != after) and not moved & _crossed(live, before)
 
 
 def _crossed(keys: list[str], others: list[str]) -> set[tuple[str, str]]:
+    """The pairs of keys that the two lists have the other way round."""
     return set(combinations(keys, 2)) & set(combinations(reversed(others), 2))
 
 
 class PackageOrder(Kind[RevenueCatView]):
-    """Among the declared packages only, which trade the places that they hold. All others keep theirs."""
+    """The declared packages swap positions among themselves. Packages that are not declared keep theirs."""
 
     name, label = "revenuecat.order", "order of packages"
     address_form = "offering/KEY/order"
+    layout = AROUND_PRODUCTS
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     fields = (_Sequence("packages", title="order of packages"),)
 
     async def observe(self, view: RevenueCatView, want: Want) -> Seen:
@@ -241,15 +265,15 @@ class PackageOrder(Kind[RevenueCatView]):
         return Seen({"packages": live}, Landing.LIVE, order=Ordering(depends_on=missing))
 
     async def apply(self, view: RevenueCatView, job: Job) -> Mapping[str, Json]:
-        project, order = await view.project(), job.want.options["of_all_apps"]
+        project, order = await view.project(), job.want.options_as(OrderOptions)["of_all_apps"]
         offering = needed(await view.get(ObjectKey("offering", job.want.key["offering"])))
         async with project.locks[offering.id]:
             await _give_positions(project, job, offering)
             packages = [each for each in await _in_order(view, offering) if each.key.name in order]
             position = 0
-            for place, package in zip(
-                list(map(_position, packages)), sorted(packages, key=lambda e: order.index(e.key.name)), strict=True
-            ):
+            places = [_position(each) for each in packages]
+            packages.sort(key=lambda each: order.index(each.key.name))
+            for place, package in zip(places, packages, strict=True):
                 position = max(place, position + 1)
                 if _position(package) != position:
                     body = {"display_name": package.body["display_name"], "position": position}
@@ -264,6 +288,9 @@ class PackageOrder(Kind[RevenueCatView]):
 class CurrentOffering(Kind[RevenueCatView]):
     name, label = "revenuecat.current", "current offering"
     address_form = "current"
+    layout = AROUND_PRODUCTS
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     fields = (Field("offering", title="current offering", needs=Approval.PUBLISH),)
 
     async def observe(self, view: RevenueCatView, want: Want) -> Seen:
@@ -273,7 +300,7 @@ class CurrentOffering(Kind[RevenueCatView]):
         values = {"offering": min(current, key=lambda key: key == want.values.get("offering"), default=None)}
         if want.values in (values, {}):
             return Seen(values, Landing.LIVE)
-        awaits = tuple(map(_on_sale, want.options["sold_at"]))
+        awaits = tuple(map(_on_sale, want.options_as(CurrentOptions)["sold_at"]))
         return Seen(values, Landing.LIVE, order=Ordering(depends_on=await _unfinished(view, want), awaits=awaits))
 
     async def apply(self, view: RevenueCatView, job: Job) -> Mapping[str, Json]:
@@ -297,11 +324,12 @@ async def _unfinished(view: RevenueCatView, current: Want) -> tuple[str, ...]:
     """The changes without which the offering would show less than it should, or sell what unlocks nothing."""
     key = current.values["offering"]
     addresses = [] if await view.get(ObjectKey("offering", key)) else [view.address(f"offering/{key}")]
-    for address in current.options["packages"]:
+    for address in current.options_as(CurrentOptions)["packages"]:
         want = view.wants[address]
         live = (await RevenueCatPackage().observe(view, want)).values
-        addresses += [address] * any(live.get(store) != want.values[store] for store in want.options["products"])
-        addresses += [each for each in want.options["products"].values() if await is_unready(view, each)]
+        if any(live.get(store) != want.values[store] for store in package_products(want)):
+            addresses.append(address)
+        addresses += [each for each in package_products(want).values() if await is_unready(view, each)]
     return tuple(dict.fromkeys(addresses))
 
 

@@ -4,12 +4,18 @@ from dataclasses import replace
 
 from storeplan.api import Roles, Seen, Want
 from storeplan_providers.model.roles import OFF_THE_PAYWALL
+from storeplan_providers.revenuecat.options import (
+    product_options,
+)
 from storeplan_providers.revenuecat.project import RevenueCatObject
 from storeplan_providers.revenuecat.view import RevenueCatView
 
 
 async def with_paywall_role(view: RevenueCatView, want: Want, product: RevenueCatObject | None, seen: Seen) -> Seen:
-    """The product is off the paywall now, or will be once this manifest's packages and `current` are applied."""
+    """Adds whether the product is off the paywall now, and whether it will be once the manifest is applied.
+
+    A store waits for that before it takes the product off sale, so that no paywall shows what cannot be bought.
+    """
     project, store = await view.project(), want.key["store"]
     offerings = {each.key.name: each for each in await project.all("offering")}
     now = [name for name, each in offerings.items() if each.body.get("is_current")]
@@ -32,7 +38,7 @@ async def with_paywall_role(view: RevenueCatView, want: Want, product: RevenueCa
         if each.kind == "revenuecat.package" and each.key["offering"] in afterwards and store in each.fields
     }
     held = await holding(afterwards)
-    stays = want.options["identifier"] in declared.values() or not held <= declared.keys()
+    stays = product_options(want)["identifier"] in declared.values() or not held <= declared.keys()
     role = frozenset([OFF_THE_PAYWALL])
     return replace(
         seen,

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from storeplan.api import (
     CREATE_REMOVABLE,
+    REVERSIBLE,
     SET,
     Approval,
     Block,
@@ -18,6 +19,7 @@ from storeplan.api import (
     Ordering,
     PerField,
     Refused,
+    Reviewed,
     Role,
     Seen,
     Want,
@@ -27,7 +29,10 @@ from storeplan_providers.model import catalogue
 from storeplan_providers.model.roles import IN_STORE
 from storeplan_providers.model.selling.typos import entitlement_typo
 from storeplan_providers.revenuecat.attaching import attach
-from storeplan_providers.revenuecat.named import NAME, NamedKind, active
+from storeplan_providers.revenuecat.named import AROUND_PRODUCTS, NAME, NamedKind, active
+from storeplan_providers.revenuecat.options import (
+    product_options,
+)
 from storeplan_providers.revenuecat.paywall import with_paywall_role
 from storeplan_providers.revenuecat.project import APP_TYPES, ObjectKey, RevenueCatObject, RevenueCatProject
 from storeplan_providers.revenuecat.view import RevenueCatView, app_key, needed
@@ -84,12 +89,12 @@ class RevenueCatEntitlement(NamedKind):
         return ObjectKey("entitlement", want.key["entitlement"])
 
     async def observe(self, view: RevenueCatView, want: Want) -> Seen:
-        """`key` is a field of one that only a product names. Beside others, making it takes an approval."""
+        """An entitlement that only a product names may be a typo. If the project has others, it needs `publish`."""
         seen = await super().observe(view, want)
         seen = replace(seen, values={**seen.values, "key": None}).with_per_field(resolved={"key": None})
         if seen.exists or "key" not in want.fields:
             return seen
-        assert isinstance(want.source, tuple)  # All that the project's apps name.
+        assert isinstance(want.source, tuple)  # The keys of all entitlements that the project's apps name.
         key, live = want.key["entitlement"], [each.key.name for each in await active(view, "entitlement")]
         typo = entitlement_typo(key, want.origin, [*live, *want.source])
         seen = replace(seen, faults=[typo] if typo else [])
@@ -117,10 +122,17 @@ class _Additions(Field):
 
 
 class RevenueCatProduct(Kind[RevenueCatView]):
-    """One product on one store. Its links stand here, so that apps never contend for an entitlement's list."""
+    """One product on one store.
+
+    Its entitlements are a field of the product. Several apps share an entitlement, and if that had the list of its
+    products, each app would overwrite the others'.
+    """
 
     name, label = "revenuecat.product", "product"
     address_form = "product/KEY/STORE"
+    layout = AROUND_PRODUCTS
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     contracts = (CREATE_REMOVABLE, SET)
     fields = (
         Field("identifier", title="product", essential=True, resets=True),
@@ -130,10 +142,11 @@ class RevenueCatProduct(Kind[RevenueCatView]):
     )
 
     async def observe(self, view: RevenueCatView, want: Want) -> Seen:
-        item, thing = want.options, await view.product(want.options)
-        missing = [f"app/{item['store']}"] * (not await view.app(item["store"], item["app"]))
+        item, thing = product_options(want), await view.product(want)
+        missing = [] if await view.app(item["store"], item["app"]) else [f"app/{item['store']}"]
         for key in want.values.get("entitlements", ()):
-            missing += [f"entitlement/{key}"] * (not await view.get(ObjectKey("entitlement", key)))
+            if not await view.get(ObjectKey("entitlement", key)):
+                missing.append(f"entitlement/{key}")
         values = await _values(view, want, thing) if thing else {}
         seen = Seen(
             values,
@@ -158,7 +171,7 @@ class RevenueCatProduct(Kind[RevenueCatView]):
         return seen
 
     async def apply(self, view: RevenueCatView, job: Job) -> Mapping[str, Json]:
-        project, item, declared = await view.project(), job.want.options, job.want.values
+        project, item, declared = await view.project(), product_options(job.want), job.want.values
         app = needed(await view.app(item["store"], item["app"]))
         body = {
             "app_id": app.id,
@@ -166,7 +179,7 @@ class RevenueCatProduct(Kind[RevenueCatView]):
             "type": _WIRE_TYPES.get(declared["type"], declared["type"]),
         } | ({"display_name": declared["name"]} if "name" in declared else {})
         key = ObjectKey("product", item["identifier"], app.id)
-        thing = await view.product(item) or await _create(project, job, key, body)
+        thing = await view.product(job.want) or await _create(project, job, key, body)
         if _may_be_consumed(job.want, thing):
             job.steps.report(job.want.address, _mark_it)
         await together(self._attach(view, job, thing, each) for each in job.values.get("entitlements", ()))
@@ -178,7 +191,8 @@ class RevenueCatProduct(Kind[RevenueCatView]):
             await attach(project, job.steps, entitlement, product.body)
 
     def requests(self, change: Change) -> int:
-        return (change.action == "create") + any(each.name == "entitlements" for each in change.fields)
+        attaches = [each for each in change.fields if each.name == "entitlements"]
+        return len(attaches) + (1 if change.action == "create" else 0)
 
     async def survey(self, view: RevenueCatView) -> list[Want]:
         return [
@@ -188,7 +202,8 @@ class RevenueCatProduct(Kind[RevenueCatView]):
         ]
 
     async def pull(self, view: RevenueCatView, want: Want, folder: Path) -> dict[str, Json]:
-        thing = needed(await view.product({**want.key, "legacy": ""}))
+        app = needed(await view.app(want.key["store"], want.key["app"]))
+        thing = needed(await view.get(ObjectKey("product", want.key["identifier"], app.id)))
         linked = [each.key.name for each in await active(view, "entitlement") if thing.id in each.links]
         return {"types": _types(thing), "name": thing.body.get("display_name"), "entitlements": linked}
 
@@ -216,7 +231,7 @@ async def _create(project: RevenueCatProject, job: Job, key: ObjectKey, body: Js
 
 def _may_be_consumed(want: Want, thing: RevenueCatObject) -> bool:
     """Whether RevenueCat may use up a purchase that the customer should keep for good."""
-    is_kept = want.options["store"] == "play" and want.values["type"] == "non_consumable"
+    is_kept = want.key["store"] == "play" and want.values["type"] == "non_consumable"
     return is_kept and "consumable" in _types(thing) and "non_consumable" in _types(thing)
 
 
@@ -226,13 +241,13 @@ async def _mark_it() -> str:
 
 def in_store(product: Want) -> Role:
     """RevenueCat takes any identifier, and one that its store lacks makes an empty paywall."""
-    return Role(product.options["sold_at"], IN_STORE, if_selected=True)
+    return Role(product_options(product)["sold_at"], IN_STORE, if_selected=True)
 
 
 async def is_unready(view: RevenueCatView, address: str) -> bool:
     """Whether the product at this address is missing, or would not yet unlock all that it should."""
     want = view.wants[address]
-    thing = await view.product(want.options)
+    thing = await view.product(want)
     unlocked = (await _values(view, want, thing))["entitlements"] if thing else None
     return unlocked is None or not set(want.values.get("entitlements", ())) <= set(unlocked)
 

@@ -17,11 +17,9 @@ _EXPANDED = {"app": "", "product": "", "entitlement": "items.product", "offering
 
 
 class ObjectKey(NamedTuple):
-    """The parent is an app's type, or the id of a product's app or a package's offering."""
-
-    sort: str
+    sort: str  # `app`, `product`, `entitlement`, `offering` or `package`.
     name: str
-    parent: str = ""
+    parent: str = ""  # For an app, its type. For a product, its app's id. For a package, its offering's id.
 
     @property
     def listed_with(self) -> str:
@@ -44,7 +42,7 @@ class RevenueCatProject:
         self._reader = reader
         self._root = f"/v2/projects/{quote(id, safe='')}"
         self._lists = {sort: Once(partial(self._list, sort)) for sort in _EXPANDED}
-        self._written: dict[ObjectKey, RevenueCatObject] = {}  # Lists lag, so these count for more.
+        self._written: dict[ObjectKey, RevenueCatObject] = {}  # Lists lag behind writes, so these win over them.
         self.listed_ids: set[str] = set()
         self.apps_without_exact_types: set[str] = set()  # Their one-time products are all made as `one_time`.
         # Two apps can want the same entitlement, or a place in the same offering, at the same moment.

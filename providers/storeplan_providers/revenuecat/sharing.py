@@ -21,7 +21,7 @@ class SharedByApps:
         # By offering: the packages of all apps in order, and the addresses of all products that they show.
         self.order: dict[str, list[str]] = defaultdict(list)
         self.sold_at: dict[str, list[str]] = defaultdict(list)
-        self.entitlements: dict[str, bool] = {}  # Whether any app lists it.
+        self.entitlements: dict[str, bool] = {}  # By key: whether any app lists it under `revenuecat.entitlements`.
 
     @classmethod
     def by_app(cls, fronts: Mapping[str, Storefront], found: Diagnostics) -> dict[str, "SharedByApps"]:
@@ -36,7 +36,7 @@ class SharedByApps:
         return shared
 
     def name(self, path: str, named: Named) -> str:
-        """What to create it with, whichever app comes first."""
+        """The display name for a new object. It is the same whichever of the apps creates it."""
         said = named.fields.get("name") or self._said.get((path, "name"))
         return str(said.value if said else named.defaults["name"])
 

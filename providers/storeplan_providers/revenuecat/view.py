@@ -2,7 +2,10 @@
 
 from functools import cached_property
 
-from storeplan.api import Fault, Json, Once, Reader, Refused, Request, Target, View, Want, counted
+from storeplan.api import Fault, Once, Reader, Refused, Request, Target, View, Want, counted
+from storeplan_providers.revenuecat.options import (
+    product_options,
+)
 from storeplan_providers.revenuecat.project import APP_TYPES, ObjectKey, RevenueCatObject, RevenueCatProject
 
 _NAME_IT = "Name the project with `project: ID` under `revenuecat`."
@@ -33,7 +36,7 @@ class RevenueCatView(View):
         return self._project
 
     def forget(self) -> None:
-        """Only once this app reads again: one that has finished must not cost the others their lists."""
+        """The shared lists are dropped only when this app reads again. If it never does, the other apps keep them."""
         self._outdated = True
 
     def knows(self, store_id: str) -> bool:
@@ -50,8 +53,9 @@ class RevenueCatView(View):
     async def app(self, store: str, identifier: str) -> RevenueCatObject | None:
         return await self.get(app_key(store, identifier))
 
-    async def product(self, item: Json) -> RevenueCatObject | None:
-        """`item` is a product want's options. A Play subscription from before 2023 stands under its bare id."""
+    async def product(self, want: Want) -> RevenueCatObject | None:
+        """For a declared product. A Play subscription from before 2023 is found under its bare id."""
+        item = product_options(want)
         if not (app := await self.app(item["store"], item["app"])):
             return None
         exact = await self.get(ObjectKey("product", item["identifier"], app.id))

@@ -77,10 +77,7 @@ class IntroductoryParts:
         if self.earlier:
             return self.earlier[0]
         ended = sorted(filter(is_on_sale, self.members.values()), key=lambda each: _window(each).end or "")
-        return ended[-1] if ended else self.first is False and not _window(self.first).is_over(self.today):
-            return self.first  # Someone has turned it off.
-        ended = sorted(filter(is_on_sale, self.members.values()), key=lambda each: _window(each).end or "")
-        return next(iter([*self.own, *self.earlier, *reversed(ended)]), self.first)
+        return ended[-1] if ended else self.first
 
     @property
     def is_whole(self) -> bool:

@@ -2,8 +2,22 @@
 
 from collections.abc import Mapping
 
-from storeplan.api import Field, Job, Json, Kind, Landing, Ordering, Seen, Text, Want
+from storeplan.api import (
+    REVERSIBLE,
+    Field,
+    Job,
+    Json,
+    Kind,
+    Landing,
+    Ordering,
+    Reviewed,
+    Seen,
+    Text,
+    Want,
+)
+from storeplan_providers.model.layouts import ByLocale
 from storeplan_providers.play.products import names
+from storeplan_providers.play.products.arranging import arrange_products
 from storeplan_providers.play.products.cached_list import ResourceEdit
 from storeplan_providers.play.products.plans import ProductPlan, lacks_text, locate
 from storeplan_providers.play.products.shop import Shop
@@ -42,6 +56,11 @@ def _values(listing: Json) -> dict[str, Json]:
 class PlayProductText(Kind[PlayView]):
     name, label = names.LOCALE, "product text"
     address_form = "product/KEY/locale/LOCALE"
+    layout = ByLocale(
+        "products/{product}/locales/{locale}/play", "products/{product}/play/locales/{locale}", arrange=arrange_products
+    )
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     fields = _FIELDS
 
     async def observe(self, view: PlayView, want: Want) -> Seen:

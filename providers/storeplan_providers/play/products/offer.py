@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from storeplan.api import (
+    REVERSIBLE,
     Approval,
     Block,
     Diagnostic,
@@ -12,8 +13,10 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Layout,
     Ordering,
     PerField,
+    Reviewed,
     Seen,
     Standing,
     Want,
@@ -25,6 +28,7 @@ from storeplan_providers.model.paying.sales import open_sales, stage
 from storeplan_providers.model.price_table import Prices
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.play.products import names, offer_bodies, offer_prices, sales
+from storeplan_providers.play.products.arranging import arrange_products
 from storeplan_providers.play.products.availability import ON_SALE, TAGS, TERRITORIES, is_on_sale, on_sale_values
 from storeplan_providers.play.products.fields import AmountsOff, Task, TaskWithPrices
 from storeplan_providers.play.products.introductory import (
@@ -65,6 +69,14 @@ _COPIED = {"terms", *names.PHASE_PRICES, "eligibility", "tags"}  # What all the 
 class PlayOffer(Kind[PlayView]):
     name, label = names.OFFER, "offer"
     address_form = "product/KEY/offer/ID"
+    layout = Layout(
+        "products/{product}/play/offers/{offer}",
+        "products/{product}/play/introductory",
+        "products/{product}/play/sales/{offer}",
+        arrange=arrange_products,
+    )
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE  # All but its creation.
     fields = (
         Field("terms", title="offer", essential=True, needs=Approval.PRICE),
         Prices("prices", title="offer price"),
@@ -108,6 +120,11 @@ class PlayOffer(Kind[PlayView]):
         # Play has no value for a task. It counts as done once a new comparison no longer asks for it.
         done = {name: job.values.get(name) for name in _TASKS if seen.per_field.resolved.get(name) is None}
         return {**seen.values, **done, "on_sale": is_on_sale(found.offer)}
+
+    def why_creation_lasts(self, want: Want) -> str:
+        if not isinstance(want.source, Offered):
+            return ""
+        return f"An offer stays in the store. To end it, write `{'active' if want.source.sale else 'on_sale'}: false`."
 
     async def survey(self, view: PlayView) -> list[Want]:
         wants = []
@@ -185,15 +202,9 @@ def _ending(found: _Found, want: Want) -> Seen:
     return Seen(
         values | {"on_sale": True},
         Landing.LIVE,
-        cautions=(
-            (f"This ends the trial {' and '.join(undeclared_trials)}, which is not in the manifest.",)
-            if undeclared_trials
-            else ()
-        ),
+        cautions=tuple(cautions),
+        per_field=PerField(resolved=resolved | {"on_sale": False}, needs=needs),
         overdue=(late,) if late else (),
-        per_field=PerField(
-            resolved=resolved | {"on_sale": False}, needs={"on_sale": [Approval.OVERWRITE]} if undeclared_trials else {}
-        ),
     )
 
 

@@ -19,10 +19,13 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Layout,
     Ordering,
     PerField,
     Refused,
+    Reviewed,
     Seen,
+    Undo,
     Want,
 )
 from storeplan_providers.model.paying import moves, rates, repricing
@@ -31,6 +34,7 @@ from storeplan_providers.model.paying.moves import Move
 from storeplan_providers.model.price_table import NO_CHOICE, Amounts, Prices
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.play.products import migration, names, sales
+from storeplan_providers.play.products.arranging import arrange_products
 from storeplan_providers.play.products.availability import everywhere, is_on_sale
 from storeplan_providers.play.products.cached_list import ResourceEdit
 from storeplan_providers.play.products.cohorts import calendar_of, has_subscribers, older_prices, were_kept
@@ -56,6 +60,14 @@ _NO_ROOM = Block(
 class PlayPrice(Kind[PlayView]):
     name, label = names.PRICE, "price"
     address_form = "product/KEY/price"
+    layout = Layout("products/{product}/play", arrange=arrange_products)
+    reviewed = Reviewed.NO
+    undo = Undo(
+        fields={
+            "migration": "Subscribers who were moved to the higher price have been told so, and may have left.",
+            names.REMOVED_SALES: "Put the sale's lines back, and the next apply turns it on again.",
+        }
+    )
     contracts = (ONCE, SET)
     asks = (Approval.MIGRATE,)
     again = "Subscribers are migrated once."

@@ -3,10 +3,28 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from storeplan.api import Block, Field, Gate, Job, Json, Kind, Landing, Ordering, PerField, Roles, Seen, Skip, Want
+from storeplan.api import (
+    Block,
+    Field,
+    Gate,
+    Job,
+    Json,
+    Kind,
+    Landing,
+    Layout,
+    Ordering,
+    PerField,
+    Reviewed,
+    Roles,
+    Seen,
+    Skip,
+    Undo,
+    Want,
+)
 from storeplan_providers.model import roles
 from storeplan_providers.model.catalogue import product_of
 from storeplan_providers.play.products import names
+from storeplan_providers.play.products.arranging import arrange_products
 from storeplan_providers.play.products.availability import (
     ON_SALE,
     TAGS,
@@ -36,6 +54,9 @@ _NO_PRICE = Block("It has no price on Google Play, so it cannot go on sale.", "G
 class PlayProduct(Kind[PlayView]):
     name, label = names.PRODUCT, "product"
     address_form = "product/KEY"
+    layout = Layout("products/{product}/play", arrange=arrange_products)
+    reviewed = Reviewed.NO
+    undo = Undo(created="A product's id is taken for good. To stop selling it, take it off sale.")
     fields = (Field("period"), Field("prepaid"), *RECOVERY, *FLAGS, TAGS, TERRITORIES, ON_SALE)
 
     async def observe(self, view: PlayView, want: Want) -> Seen:

@@ -1,16 +1,21 @@
-"""Arranges what was pulled from RevenueCat around the products that the stores have."""
+"""For the first `pull`: writes what RevenueCat has around the products that the stores have."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from storeplan.api import Json
-from storeplan.core.want import Pulled
-from storeplan_cli.pulled.values import Block
+from storeplan.api import Json, Pulled, PulledApp, Target, Values
 from storeplan_providers.model.selling.pairing import Sold, SoldByStore
-from storeplan_providers.model.stores import APPLE, PLAY
+from storeplan_providers.model.stores import APPLE, PLAY, STORES
+
+
+def arrange_paywalls(app: PulledApp, target: Target, pulled: Sequence[Pulled]) -> None:
+    from storeplan_providers.model.selling.pulling import PulledProducts  # A plan has no need of it.
+
+    identifiers = {each.store: each.identifier for each in app.targets if each.store in STORES}
+    app.joint(PulledProducts).add_paywalls(target, Paywalls(pulled, identifiers))
 
 
 class Paywalls:
-    """One app's part of a project. `identifiers` are the app's, by store."""
+    """One app's part of a project. `identifiers` has its bundle id and package name, by store."""
 
     def __init__(self, pulled: Sequence[Pulled], identifiers: Mapping[str, str]) -> None:
         self._pulled = pulled
@@ -19,6 +24,7 @@ class Paywalls:
         self._products = {(each.want.key["store"], each.want.key["identifier"]): each for each in self._own("product")}
 
     def offered_together(self) -> Iterator[tuple[str, str]]:
+        """The App Store and Play identifiers that share a package."""
         for package in self._of("package"):
             if len(held := self._held(package)) == 2:
                 yield held[APPLE.key], held[PLAY.key]
@@ -32,28 +38,34 @@ class Paywalls:
                 if fitting and each.values["type"] not in fitting:
                     each.values["type"] = fitting[0]
 
-    def fragment(self, entries: Mapping[str, SoldByStore]) -> tuple[Block | None, dict[str, Block]]:
-        """The `revenuecat` block, unless the project lacks the app, and what each product gains."""
+    def fragment(self, entries: Mapping[str, SoldByStore]) -> tuple[Values | None, dict[str, Values]]:
+        """The `revenuecat` block, or None if the project lacks the app. And by key, what to add to each product."""
         if not self._apps:
             return None, {}
-        gains: dict[str, Block] = {}
+        gains: dict[str, Values] = {}
         keys: dict[tuple[str, str], str] = {}
         for key, entry in entries.items():
             known = self._known(entry)
             gains[key] = _product(known) if known else {"revenuecat": False}
             keys |= {(each.want.key["store"], each.want.key["identifier"]): key for each in known}
         apps = {store: self._apps.get(store, False) for store in self._identifiers}
-        block: Block = {store: values for store, values in apps.items() if values != {}}
+        block: Values = {store: values for store, values in apps.items() if values != {}}
         used = {name for each in gains.values() for name in each.get("entitlements", ())}
         names = {each.want.key["entitlement"]: each.values for each in self._of("entitlement")}
-        block |= {"entitlements": {key: names[key] for key in sorted(used)}} if any(map(names.get, used)) else {}
-        offerings = self._offerings(keys)
-        block |= {"offerings": offerings} if offerings else {}
+        if any(names.get(key) for key in used):  # One with no display name of its own needs no entry.
+            block["entitlements"] = {key: names[key] for key in sorted(used)}
+        if offerings := self._offerings(keys):
+            block["offerings"] = offerings
         current = next((each.values.get("offering") for each in self._of("current")), None)
-        return block | ({"current": current} if current in offerings else {}), gains
+        if current in offerings:
+            block["current"] = current
+        return block, gains
 
     def _known(self, entry: SoldByStore) -> list[Pulled]:
-        """Nothing unless RevenueCat has the product for each store, as that type: a manifest cannot say "for one"."""
+        """RevenueCat's product for each store that sells this one.
+
+        Empty if one is missing or has another type, since a manifest cannot put it into RevenueCat for only one store.
+        """
         kind = next(iter(entry.values())).values["type"]
         known = []
         for sold in (each for store, each in entry.items() if store in self._apps):
@@ -65,24 +77,30 @@ class Paywalls:
             known.append(found)
         return known
 
-    def _offerings(self, keys: Mapping[tuple[str, str], str]) -> Block:
-        """Those that show something of this app. The others may be another app's."""
-        packages: dict[str, Block] = {}
+    def _offerings(self, keys: Mapping[tuple[str, str], str]) -> Values:
+        """The offerings that show a product of this app. `keys` has each product's key by its store and identifier."""
+        packages: dict[str, Values] = {}
         for each in self._of("package"):
             if held := {store: keys[store, name] for store, name in self._held(each).items() if (store, name) in keys}:
-                key = each.want.key["package"]
-                package: Block = {} if each.values["name"] == key else {"name": each.values["name"]}
-                if len(held) == len(self._apps) and len(products := set(held.values())) == 1:
-                    held = {"product": products.pop()}
-                written = held["product"] if "product" in held and not package else package | held
-                packages.setdefault(each.want.key["offering"], {})[key] = written
+                packages.setdefault(each.want.key["offering"], {})[each.want.key["package"]] = self._package(each, held)
         return {
             key: {name: value for name, value in each.values.items() if _survives(value)} | {"packages": packages[key]}
             for each in self._of("offering")
             if (key := each.want.key["offering"]) in packages
         }
 
+    def _package(self, package: Pulled, held: Values) -> Values | str:
+        """In its shortest form. `held` has the key of its product, by store."""
+        name = package.values["name"]
+        named = {} if name == package.want.key["package"] else {"name": name}
+        products = set(held.values())
+        if len(held) < len(self._apps) or len(products) > 1:
+            return named | held
+        product: str = products.pop()
+        return named | {"product": product} if named else product
+
     def _held(self, package: Pulled) -> dict[str, str]:
+        """By store, the identifier of the product that the package holds for this app."""
         products = package.values["products"]
         return {app[0]: products[app] for app in self._identifiers.items() if products.get(app)}
 
@@ -95,17 +113,18 @@ class Paywalls:
         ]
 
 
-def _product(known: Sequence[Pulled]) -> Block:
-    """What holds on every store."""
+def _product(known: Sequence[Pulled]) -> Values:
+    """The entitlements and the name that the product has for all of its stores."""
     entitlements = set.intersection(*(set(each.values["entitlements"]) for each in known))
     name, *others = {each.values["name"] for each in known}
-    return ({"entitlements": sorted(entitlements)} if entitlements else {}) | (
-        {"revenuecat": {"name": name}} if name and not others and _survives(name) else {}
-    )
+    values: Values = {"entitlements": sorted(entitlements)} if entitlements else {}
+    if name and not others and _survives(name):
+        values["revenuecat"] = {"name": name}
+    return values
 
 
 def _survives(value: Json) -> bool:
-    """A manifest reads 1.5 as text, and keeps text of several lines in a file."""
+    """Whether a manifest gives the value back unchanged. It reads 1.5 as text, and keeps several lines in a file."""
     if isinstance(value, dict | list):
         return all(map(_survives, value.values() if isinstance(value, dict) else value))
     return not isinstance(value, float) and "\n" not in str(value)
