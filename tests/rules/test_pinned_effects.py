@@ -160,12 +160,33 @@ def test_a_plugins_mistake_in_an_event_is_not_blamed_on_storeplan(world, monkeyp
 
 
 @pytest.mark.parametrize(
-    "argv", [["awk", "/{{ event.id }}/"], ["sed", "-e", "s/a/{{ event.id }}/"], ["jq", ".{{ event.id }}"]]
+    "argv",
+    [
+        ["awk", "/{{ event.id }}/"],
+        ["awk", "-F", ",", "/{{ event.id }}/"],
+        ["sed", "-e", "s/a/{{ event.id }}/"],
+        ["sed", "-e", "1d", "-e", "s/a/{{ event.id }}/"],
+        ["jq", ".{{ event.id }}"],
+        ["jq", "--arg", "a", "b", ".{{ event.id }}"],
+    ],
 )
 def test_an_events_text_is_no_script_of_a_text_tool(world, argv):
     declare(world, rule(act("command.run", argv=argv)))
     assert "as code" in world.run("validate").expect(0).text
     assert "as code" in emit(world, "--sandbox").expect(1).out
+
+
+@pytest.mark.parametrize(
+    "argv",
+    [
+        ["awk", "-v", "id={{ event.id }}", "1"],
+        ["jq", "--arg", "id", "{{ event.id }}", "."],
+        ["sed", "1d", "{{ event.id }}"],
+    ],
+)
+def test_a_text_tool_takes_an_events_text_as_data(world, argv):
+    declare(world, rule(act("command.run", argv=argv)))
+    assert "was not run" in emit(world, "--sandbox").expect(0).out
 
 
 def test_only_a_plain_word_of_an_event_goes_on_to_another_shell(world):

@@ -31,7 +31,14 @@ from storeplan.api import (
 
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "SYSTEMROOT")
 _INTERPRETER = re.compile(r"((ba|da|z|k|fi)?sh|python[\d.]*|node|ruby|perl|php|pwsh|powershell)(\.exe)?")
-_TEXT_TOOL = re.compile(r"([gm]?awk|sed|jq)(\.exe)?")
+_TEXT_TOOL = re.compile(r"[gm]?(awk|sed|jq)(\.exe)?")
+# For each text tool: the options that are followed by data, and by how many words of it.
+_DATA_OPTIONS = {
+    "awk": {"-F": 1, "-v": 1},
+    "sed": {"-l": 1},
+    "jq": {"--arg": 2, "--argjson": 2, "--slurpfile": 2, "--rawfile": 2, "--indent": 1},
+}
+_SCRIPT_OPTION = re.compile(r"-[A-Za-z]*[ef]|--expression|--file|--source")  # It can be given several times.
 _TO_A_SHELL = ("ssh", "su", "watch", "adb")  # They join their arguments into one line for a shell.
 _PLAIN_WORD = re.compile(r"[\w@+=:,./-]*")
 _WRAPPERS = ("env", "sudo", "timeout", "nice", "nohup", "xargs", "busybox", "docker", "uv", "bundle")
@@ -44,6 +51,7 @@ def _no_nul(text: str, spot: Spot) -> str:
 
 
 def _no_option(text: str, spot: Spot) -> str:
+    """Places an event's text in `argv`. A space keeps a leading `-` from being read as an option."""
     text = _no_nul(text, spot)
     programs = _programs(list(map(_word, spot.args["argv"])))
     if (relay := next((each for each in programs if each in _TO_A_SHELL), None)) and not _PLAIN_WORD.fullmatch(text):
@@ -65,13 +73,38 @@ def _programs(words: list[str]) -> list[str]:
     return names if names[0] in _WRAPPERS else names[:1]
 
 
-def _script(words: list[str], interpreter: re.Pattern[str]) -> str:
+def _script(words: list[str]) -> str:
     """What an interpreter in these words runs as code, or the name of the file that holds it."""
-    start = next((at for at, name in enumerate(_programs(words)) if interpreter.fullmatch(name)), len(words))
+    start = next((at for at, name in enumerate(_programs(words)) if _INTERPRETER.fullmatch(name)), len(words))
     for before, word in pairwise(words[start:]):
         if _templated(word) or not (word.startswith(("-", "+")) or _TAKES_A_VALUE.fullmatch(before)):
             return word
     return ""
+
+
+def _text_tool_code(words: list[str]) -> list[str]:
+    """The words that awk, sed or jq may read as code: its options, and its scripts. Empty for other programs."""
+    for start, name in enumerate(_programs(words)):
+        if tool := _TEXT_TOOL.fullmatch(name):
+            return _code_among(words[start + 1 :], _DATA_OPTIONS[tool[1]])
+    return []
+
+
+def _code_among(arguments: list[str], data_options: Mapping[str, int]) -> list[str]:
+    code = []
+    has_script = script_follows = False
+    rest = iter(arguments)
+    for word in rest:
+        if word in data_options:
+            for _ in range(data_options[word]):
+                next(rest, None)
+        elif word.startswith("-"):
+            code.append(word)
+            script_follows = bool(_SCRIPT_OPTION.fullmatch(word))
+        elif script_follows or not has_script:  # Any other word names an input file.
+            code.append(word)
+            has_script, script_follows = True, False
+    return code
 
 
 class CommandRun(Action):
@@ -90,7 +123,7 @@ class CommandRun(Action):
         argv = args["argv"]
         if not isinstance(argv, list) or not argv or _templated(argv[0]):
             yield "`argv` is a list that starts with the program's name, which takes no template."
-        elif _templated(_script(list(map(_word, argv)), _INTERPRETER)):
+        elif _templated(_script(list(map(_word, argv)))):
             yield "An interpreter would run an event's text as code. Pass it after the script, or in `env`."
         if isinstance(args["env"], str) or list(args["env"] or ()) == ["env"]:
             yield "`env` is a mapping of variables, such as `{TOKEN: {env: DEPLOY_TOKEN}}`."
@@ -98,7 +131,7 @@ class CommandRun(Action):
             yield "`timeout` is a number of seconds, up to 86400."
 
     def refusals(self, args: Mapping[str, Json]) -> Iterable[str]:
-        if _templated(_script(list(map(_word, args["argv"])), _TEXT_TOOL)):
+        if any(map(_templated, _text_tool_code(list(map(_word, args["argv"]))))):
             yield "awk, sed and jq would run an event's text as code. Pass it in `stdin` or `env`."
 
     async def run(self, call: Call) -> ActionResult:
