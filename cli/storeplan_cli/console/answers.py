@@ -59,7 +59,8 @@ def answers_for(tree: Map, target: Target, targets: Sequence[Target]) -> dict[st
         known["privacy_url"] = both.locales.get(both.default, {}).get("privacy_url") or _site_policy(tree.child("web"))
         for key in ("financial_features", "health_features"):
             # Which features it has is a legal statement with follow-up questions, and is left to a person.
-            known[f"no_{key}"] = None if key not in block else [] if block[key] else [True]
+            if key in block:
+                known[f"no_{key}"] = [] if block[key] else [True]
     return {key: value for key, value in known.items() if value is not None} | dict(_flat(block, ""))
 
 

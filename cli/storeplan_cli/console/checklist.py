@@ -17,7 +17,6 @@ from storeplan_cli.terminal import print_diagnostics
 ORIGINS = {"apple": "https://appstoreconnect.apple.com", "play": "https://play.google.com"}
 _HOMES = {"apple": "/apps", "play": "/console"}
 _NEEDS = {"apple": "`apple.app_id`", "play": "`console.play.developer_id` and `app_id`"}
-_PLAIN = {"true": "Yes", "false": "No"}
 
 
 class ChecklistRow(NamedTuple):
@@ -28,7 +27,7 @@ class ChecklistRow(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class ConsoleStep:
-    """The address of each of its pages starts with `within`. That is empty if the manifest lacks what `needs` says."""
+    """One task that has to be done in a store's web console."""
 
     address: str
     store: str
@@ -36,8 +35,8 @@ class ConsoleStep:
     note: str
     opening: str
     path: str
-    within: str
-    needs: str
+    within: str  # The path that each of its pages starts with. Empty if that cannot be worked out.
+    needs: str  # What the manifest lacks for that, in words.
     marks: Sequence[str]  # A page of this app shows one of these. Empty, where the step belongs to no app yet.
     done: bool
     occasional: bool
@@ -77,8 +76,11 @@ def _steps(tree: Map, target: Target, answers: Mapping[str, Json], forms: Map) -
         if not name.startswith(f"{store}/"):
             continue
         place = next((each for each in ("{app}", "{account}") if each in step["link"]), "")
-        known = not place or place in places
-        path = step["link"].replace(place, places.get(place, "")) if known else _HOMES[store]
+        if place and place not in places:
+            path, within, needs = _HOMES[store], "", _NEEDS[store]
+        else:
+            path = step["link"].replace(place, places.get(place, ""))
+            within, needs = places[place] if place == "{app}" else path, ""
         own = list(pages(forms, name, answers))
         yield ConsoleStep(
             f"{target.app}/{name}",
@@ -87,8 +89,8 @@ def _steps(tree: Map, target: Target, answers: Mapping[str, Json], forms: Map) -
             step.get("note", ""),
             step.get("open", ""),
             path,
-            places.get(place, "") if place == "{app}" else path if known else "",
-            "" if known else _NEEDS[store],
+            within,
+            needs,
             marks if place == "{app}" else (),
             name in done,
             step.get("occasional", False),
@@ -132,9 +134,12 @@ def _question(page: FormPage, field: FormField) -> str:
 
 def _asked(store: str, asks: Map, answers: Mapping[str, Json]) -> Iterator[ChecklistRow]:
     for key, question in asks.items():
-        said = words(answers[key]) if key in answers else None
-        plain = said and [_PLAIN[said[0]]] if isinstance(answers.get(key), bool) else said
-        yield ChecklistRow(question, None if plain is None else ", ".join(plain), _key(store, key))
+        answer = None
+        if isinstance(answers.get(key), bool):
+            answer = "Yes" if answers[key] else "No"
+        elif key in answers:
+            answer = ", ".join(words(answers[key]))
+        yield ChecklistRow(question, answer, _key(store, key))
 
 
 def _key(store: str, key: str) -> str:

@@ -82,7 +82,7 @@ def _fill_pages(tab: Tab, origin: str, step: ConsoleStep) -> None:
 
 
 def _leads_on(page: FormPage, step: ConsoleStep) -> bool:
-    """What follows has answers, and this page lacks none."""
+    """Whether to press Next: this page is fully answered, and a later one has answers too."""
     later = step.pages[step.pages.index(page) + 1 :]
     return bool(page.onward) and page.answered == page.fields and any(each.answered for each in later)
 

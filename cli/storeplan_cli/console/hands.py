@@ -13,7 +13,7 @@ from storeplan.api import Fault
 from storeplan_cli.console.checklist import ConsoleStep
 from storeplan_cli.console.forms import FormField, FormPage
 
-# Kept here and not with the labels, so that no file of labels can widen it.
+# The one button that may be pressed. It is not in the file of labels, which users can replace.
 _ONLY_BUTTON = "next"
 _FINAL = re.compile(r"\b(submit|publish|create|save|send|apply|confirm|delete)\b", re.IGNORECASE)
 _WHAT_IT_IS = """element => ({
@@ -62,7 +62,7 @@ def go_on(tab: Tab, label: str) -> bool:
 
 
 def _click(element: ElementHandle, ticking: bool) -> None:
-    """Judges the element itself, whatever label led to it, and clicks that element and not a place on the screen."""
+    """Clicks only a tick box or Next. It checks the element itself, so a wrong label cannot make it save or submit."""
     it = element.evaluate(_WHAT_IT_IS)
     names = [" ".join(name.split()) for name in it["names"]]
     if ticking:

@@ -39,10 +39,12 @@ def as_text(steps: Sequence[ConsoleStep]) -> Iterator[str]:
             yield f"{ink('[x]', 'green') if step.done else '[ ]'} {step.title}  {ink(step.address, dim=True)}"
             if not step.done:
                 yield f"    {ink(step.link, 'cyan')}"
-                yield from [f"    {step.note}"] if step.note else []
+                if step.note:
+                    yield f"    {step.note}"
                 yield from (f"    {_asked(row)} {ink(plain(row.answer), bold=True)}" for row in step.rows if row.answer)
                 yield from (ink(f"    {each}", "yellow") for each in _open(step))
-        yield from ["When the need arises:"] if occasional else []
+        if occasional:
+            yield "When the need arises:"
         for step in occasional:
             yield from (f"  - {step.title}", f"    {ink(step.link, 'cyan')}")
         yield from (ink(each, "yellow") for each in _hint([*launch, *occasional]))
@@ -57,7 +59,8 @@ def as_markdown(steps: Sequence[ConsoleStep]) -> Iterator[str]:
             yield f"- [{'x' if step.done else ' '}] [{step.title}]({step.link}){step.note and '. '}{step.note}"
             yield from (f"  - {_asked(row)} {markdown_code(row.answer)}" for row in step.rows if row.answer)
             yield from (f"  - {each}" for each in ([] if step.done else _open(step)))
-        yield from ["", "When the need arises:", ""] if occasional else []
+        if occasional:
+            yield from ("", "When the need arises:", "")
         yield from (f"- [{step.title}]({step.link})" for step in occasional)
         for each in _hint([*launch, *occasional]):
             yield from ("", each)

@@ -19,9 +19,9 @@ from storeplan_cli.saving import save
 
 RECORD = ".storeplan-web.json"
 
-# A function makes a file that is named after its source, and so is right for as long as it exists.
+# A function stands for a picture. Its file is named by the source's checksum, so it is made only if it is missing.
 Content = bytes | Callable[[], bytes]
-# `kept` is edited, with nothing new to put there. `blocked` is edited, and the manifest has moved on too.
+# `kept`: a person has edited the file. `blocked`: the same, and the manifest now gives other content for it too.
 Fate = Literal["created", "updated", "removed", "unchanged", "kept", "blocked"]
 
 

@@ -43,13 +43,14 @@ class Destination(Service):
 
     def __init__(self, call: Call, address: SplitResult, account: str) -> None:
         variable, real = f"STOREPLAN_{self.prefix}_URL", f"{address.scheme}://{address.netloc}"
-        # A receiver on this machine can be tried beside a served sandbox. `--sandbox` spares nothing.
-        spared = address.hostname in LOOPBACK and not call.sandbox
-        super().__init__({} if spared else call.environ, variable, real, account)
+        # An address on this machine is not overridden, so that a local receiver can be tried beside `sandbox serve`.
+        # With `--sandbox` every address is overridden.
+        keeps_address = address.hostname in LOOPBACK and not call.sandbox
+        super().__init__({} if keeps_address else call.environ, variable, real, account)
         if call.sandbox and self.is_real:
             raise Refused(f"The sandbox has no stand-in for {self.title}, so nothing was sent.")
         self.call = call
-        # Without a stand-in's origin, since its port changes.
+        # Names the destination in the state. A stand-in's own origin would not do, since its port changes.
         self.place = real if self.is_real else f"stand-in for {real}"
         self.authority = f"{self.place} {account}"
 
@@ -104,7 +105,7 @@ class Destination(Service):
             raise Refused(str(fault)) from None
 
     async def settle(self, doubt: Unclear, look: Callable[[], Awaitable[T | None]]) -> T:
-        """What a write with no clear answer made. If that is still absent after the lag, the write had no effect."""
+        """After a write with no clear answer, looks for what it made. If the list lag passes first, it made nothing."""
         deadline, pause = time.monotonic() + list_lag(self.call.environ), 0.25
         self.call.say(f"{doubt} Looking for the post.")
         while True:
@@ -121,7 +122,7 @@ class Destination(Service):
 
 
 class Outgoing(Action):
-    """A message or a post. Nobody can take it back, whatever guards it has against a second one."""
+    """A message or a post. It cannot be taken back, so it is never repeated, even where it checks for duplicates."""
 
     @abstractmethod
     def destination(self, call: Call) -> Destination: ...
@@ -147,5 +148,5 @@ def parsed_url(url: str) -> SplitResult | None:
 
 
 def mapping(value: Json) -> dict[str, Json]:
-    """For answers, which a proxy on the way may have written."""
+    """The value if it is a mapping, or else an empty one. An answer may be a proxy's error page, of any shape."""
     return value if isinstance(value, dict) else {}

@@ -34,11 +34,11 @@ class Mirror(Outgoing):
 
     @abstractmethod
     async def mirror(self, call: Call, message: Message, key: str) -> ActionResult:
-        """`key` names this message at this destination, and is held meanwhile."""
+        """`key` names this message at this destination. Its lock is held during the call."""
 
     @abstractmethod
     def site(self, call: Call) -> str:
-        """Where posts end up. It outlasts a change of credentials."""
+        """Names where the posts end up. The name stays the same when the credentials change."""
 
     async def run(self, call: Call) -> ActionResult:
         message, chats = message_in(call.args["update"]), call.args.get("chats")

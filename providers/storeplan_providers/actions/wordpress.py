@@ -28,7 +28,7 @@ from storeplan_providers.actions.mirror import MIRROR_ARGS, POST_FIELDS, Mirror,
 from storeplan_providers.actions.telegram_update import Message
 
 _STATUS = Arg(default="publish", choices=("publish", "draft", "pending", "private"), literal=True)
-# Unregistered meta is dropped, so the post's own content tells a runner with no state which version it shows.
+# Tells a runner with no state which version a post shows. It is in the content, as WordPress drops unknown meta.
 _MARK = re.compile(r"<!-- telegram (\d+) (\d+) (\w+) -->")
 
 
@@ -86,7 +86,7 @@ class WordPress(Destination):
             post = await self.call.send(self, self.request("POST", body=body), CREATE_REMOVABLE)
         except Unclear as doubt:
             return await self.settle(doubt, lambda: self.find(body["slug"]))
-        # WordPress never refuses a slug that is taken. It numbers ours, as when another runner was just ahead.
+        # WordPress never refuses a slug that is taken. It adds a number, as when another runner was just ahead.
         if post["slug"] != body["slug"] and (first := await self.find(body["slug"])) and first["id"] != post["id"]:
             await self.call.send(self, self.request("DELETE", post["id"], force="true"), SET)
             return first
@@ -165,8 +165,9 @@ class MirrorMessage(Mirror):
             # Nothing visible changed, so an editor's corrections stay.
             await call.send(site, site.request("POST", post["id"], {"content": raw.replace(marked[0], mark)}), SET)
         call.remember(key, {"id": post["id"], "version": message.version, "digest": digest})
-        outcome = "created" if not found else "unchanged" if digest == shown["digest"] else "updated"
-        return posted(outcome, post["id"], post["link"])
+        if not found:
+            return posted("created", post["id"], post["link"])
+        return posted("unchanged" if digest == shown["digest"] else "updated", post["id"], post["link"])
 
 
 CREATE_POST = CreatePost()

@@ -34,11 +34,11 @@ class CreatePost(Outgoing):
 class _Known:
     """What the state holds about one Telegram message."""
 
-    version: list[int] = field(default_factory=list)  # The newest that has arrived,
-    wanted: str = ""  # and its text.
-    from_start: bool = False  # Its first version has arrived here too, so that no post can have escaped us.
-    id: str | None = None
-    shown: str = ""
+    version: list[int] = field(default_factory=list)  # The newest version of the message that has arrived.
+    wanted: str = ""  # That version's text.
+    from_start: bool = False  # Its first version arrived here too, so we know of every post that was made for it.
+    id: str | None = None  # Of the post on X.
+    shown: str = ""  # The text that the post has now.
     attempt: Json = None  # A write whose outcome is not known: its `text`, when (`at`), and the ids `seen` before.
 
 
@@ -66,9 +66,11 @@ class MirrorMessage(Mirror):
         if known.attempt:
             _settle(call, known, timeline)
         if not known.id and (post := _posted_elsewhere(x, text, timeline)):
-            # If it has been edited, that was for a version which this state has not seen, or the newest that it has.
+            # If its text differs, another runner has edited it. That edit is at least as new as ours, so it stays.
             known.id, known.shown = post.id, text if x_text.same(text, post.text) else known.wanted
-        outcome = "created" if not known.id else "unchanged" if known.shown == known.wanted else "updated"
+        outcome = "created"
+        if known.id:
+            outcome = "unchanged" if known.shown == known.wanted else "updated"
         if outcome != "unchanged":
             await _write(x, key, known, timeline, message.date)
         assert known.id
@@ -90,7 +92,7 @@ def _settle(call: Call, known: _Known, timeline: list[XPost] | None) -> None:
 
 
 def _posted_elsewhere(x: X, text: str, timeline: list[XPost] | None) -> XPost | None:
-    """By a runner with another state. A post that mirrors another message is not this one's, however alike."""
+    """The post that a runner with other state made for this text. One known to mirror another message is not it."""
     for post in timeline or ():
         alike = any(x_text.same(text, each) for each in post.earlier.values())
         if alike and not any(x.call.recall(f"{x.site} {post_id}") for post_id in post.earlier):
