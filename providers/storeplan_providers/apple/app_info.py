@@ -18,8 +18,8 @@ from storeplan.api import (
 from storeplan_providers.apple.jsonapi import INCLUDED, Row
 from storeplan_providers.apple.pulled_listing import arrange_listing
 from storeplan_providers.apple.records import Home, Link, Place, Record
-from storeplan_providers.apple.states import EDITABLE, INFO_IN_FLIGHT, INFO_REPLACED, RELEASED
-from storeplan_providers.apple.versions import in_the_way, state_block, version_for, versions
+from storeplan_providers.apple.states import EDITABLE, INFO_IN_FLIGHT, RELEASED
+from storeplan_providers.apple.versions import Version, in_the_way, state_block, version_for, versions
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.layouts import InListing
 
@@ -38,33 +38,50 @@ _PARAMS: dict[str, str | int] = {
 
 
 async def app_info(view: AppleView) -> Place:
-    """An app info cannot be created. Apple adds an editable one, beside the locked one, with each new version."""
+    """The app info to compare with, and whether it can be changed.
+
+    An app info cannot be created. With each new version, Apple adds an editable copy beside the locked one.
+    """
     infos, existing = await together(
         [view.children(await view.app(), "appInfos", _PARAMS).all(), (await versions(view)).all()]
     )
     if editable := next((row for row in infos if row["state"] in EDITABLE), None):
         return Place(editable, Landing.DRAFT)
-    current = [row for row in infos if row["state"] != INFO_REPLACED] or infos
-    for row in current if len(current) > 1 else ():  # Only their states tell which is the newer.
-        known(row["state"], (*INFO_IN_FLIGHT, RELEASED), "the state of the app's information")
-    locked = min(current, key=lambda row: row["state"] == RELEASED)
-    in_flight = [row for row in existing if row["appVersionState"] not in (*EDITABLE, RELEASED)]
-    declared = {
-        want.address: await version_for(view, want) for want in view.target.wants if want.kind == "apple.version"
-    }
-    coming = {address: version for address, version in declared.items() if version.to_create}
+    locked, coming = _newest(infos), await _versions_to_create(view)
     has_draft = any(row["appVersionState"] in EDITABLE for row in existing)
     if locked["state"] == RELEASED:
         for address, version in coming.items():
             if not isinstance(version.gate, Block):
                 return Place(locked, Landing.DRAFT, predicted=True, depends_on=(address,))
-        if has_draft:
-            return Place(locked, Landing.DRAFT, predicted=True)  # The list has not caught up with that version.
-    if in_flight and (coming or has_draft):  # That other version will bring an app info that can be edited.
-        return Place(locked, in_the_way(in_flight[0], "the app's information cannot be changed meanwhile"))
+        if has_draft:  # The draft has brought an editable copy, which the list does not show yet.
+            return Place(locked, Landing.DRAFT, predicted=True)
+    return Place(locked, _why_locked(locked, existing, next_version=bool(coming) or has_draft))
+
+
+def _newest(infos: list[Row]) -> Row:
+    """One that is on its way through review is newer than the released one. Only their states tell."""
+    current = [row for row in infos if row["state"] != "REPLACED_WITH_NEW_INFO"] or infos
+    if len(current) > 1:
+        for row in current:
+            known(row["state"], (*INFO_IN_FLIGHT, RELEASED), "the state of the app's information")
+    return next((row for row in current if row["state"] != RELEASED), current[0])
+
+
+async def _versions_to_create(view: AppleView) -> dict[str, Version]:
+    """By address."""
+    wants = [want for want in view.target.wants if want.kind == "apple.version"]
+    declared = {want.address: await version_for(view, want) for want in wants}
+    return {address: version for address, version in declared.items() if version.to_create}
+
+
+def _why_locked(info: Row, existing: list[Row], next_version: bool) -> Block:
+    """`next_version` says that another version will bring an editable app info, so that waiting may be enough."""
+    in_flight = [row for row in existing if row["appVersionState"] not in (*EDITABLE, RELEASED)]
+    if in_flight and next_version:
+        return in_the_way(in_flight[0], "the app's information cannot be changed meanwhile")
     if blocking := in_flight or [row for row in existing if row["appVersionState"] == RELEASED]:
-        return Place(locked, state_block(blocking[0]))
-    return Place(locked, Block(f"The app's information is in the state {locked['state']}.", "Wait for Apple.", True))
+        return state_block(blocking[0])
+    return Block(f"The app's information is in the state {info['state']}.", "Wait for Apple.", waiting_helps=True)
 
 
 async def info_locale(view: AppleView, locale: str) -> Place:
@@ -88,12 +105,13 @@ class AppBasics(Record):
         locale = want.values.get("default_locale")
         if locale in (None, app["primaryLocale"]):
             return Place(app, Landing.LIVE)
-        # A locale has to be complete before it can be the primary one.
-        own = tuple(each.address for each in view.target.wants if each.key.get("locale") == locale)
-        makers = [each for each in own if view.wants[each].kind in ("apple.info", "apple.listing")]
-        missing = (await info_locale(view, locale)).row is None
-        needed = (makers or [view.address(f"info/{locale}")])[:1] if missing else []
-        return Place(app, Landing.LIVE, depends_on=tuple(needed), follows=own)
+        # Apple makes a locale the primary one only once it is complete, so all changes to that locale go first.
+        of_locale = [each for each in view.target.wants if each.key.get("locale") == locale]
+        depends_on: tuple[str, ...] = ()
+        if (await info_locale(view, locale)).row is None:
+            creating = [each.address for each in of_locale if each.kind in ("apple.info", "apple.listing")]
+            depends_on = (creating[0] if creating else view.address(f"info/{locale}"),)
+        return Place(app, Landing.LIVE, depends_on=depends_on, follows=tuple(each.address for each in of_locale))
 
     async def survey(self, view: AppleView) -> list[Want]:
         return [replace(view.want(self.name, "app"), options={"id": (await view.app()).id})]
@@ -139,11 +157,11 @@ class AppInfo(Record):
         place = await info_locale(view, want.key["locale"])
         if place.row or "name" in want.fields:
             return place
-        # Apple wants a name. It gives a locale that it adds by itself the primary one's, and so do we.
+        # A new locale needs a name. When Apple adds a locale itself it takes the primary locale's name, so do the same.
         primary = (await view.app())["primaryLocale"]
-        model: Row | None = (await info_locale(view, primary)).row
+        primary_row = (await info_locale(view, primary)).row
         earlier = (view.address(f"info/{primary}"),) if primary != want.key["locale"] else ()
-        return replace(place, required={"name": model["name"] if model else None}, follows=earlier)
+        return replace(place, required={"name": primary_row["name"] if primary_row else None}, follows=earlier)
 
     async def survey(self, view: AppleView) -> list[Want]:
         home = (await info_locale(view, "")).home

@@ -72,9 +72,10 @@ class _Declaring:
             return iter(own)
         from storeplan_providers.apple.signing import declared as signing
 
-        # Signing comes before the app's record, which a manifest that says nothing else must not ask for.
-        silent = all(want.kind == "apple.version" and not want.fields for want in own)
-        return chain([] if silent else own, signing.wants(app, platforms, self._teams))
+        # Signing is set up before the app exists in App Store Connect. So if the manifest says nothing else, the
+        # app's record must not be read.
+        only_signing = all(want.kind == "apple.version" and not want.fields for want in own)
+        return chain([] if only_signing else own, signing.wants(app, platforms, self._teams))
 
     def _of_the_app(self, app: App, platforms: list[str]) -> Iterator[Want]:
         for kind, path, fields in (

@@ -7,7 +7,7 @@ from storeplan.api import Approval, Field, Json
 
 @dataclass(frozen=True)
 class Opening(Field):
-    """Lets more people in. Off is the same as never set."""
+    """A switch that gives more people access, so turning it on needs `publish`. Off counts as never set."""
 
     asks = (Approval.PUBLISH,)
 
@@ -20,7 +20,7 @@ class Opening(Field):
 
 @dataclass(frozen=True)
 class Surplus(Field):
-    """A list of what is to go, declared as empty. `delete` covers it, whoever put it there."""
+    """What the store has and should not. It is declared as empty, and removing it needs only `delete`."""
 
     needs: Approval | None = Approval.DELETE
 

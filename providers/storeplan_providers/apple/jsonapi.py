@@ -139,7 +139,10 @@ async def clock(reader: Reader, path: str, params: Mapping[str, str | int] | Non
 
 
 async def patch_once(reader: Reader, steps: Steps, row: Row, attributes: Json, took: Callable[[Row], bool]) -> Row:
-    """A change that Apple takes only once, so that its repeat after a lost answer is refused although it worked."""
+    """For a change that Apple takes only once.
+
+    After a lost answer the repeat is refused, although the first request worked. `took` tells from a fresh read.
+    """
     try:
         return row_of(await steps.send(Step(patch(row, attributes), SET)))
     except Refused:
@@ -160,7 +163,7 @@ ReadRows = Callable[[], Awaitable[Sequence[Row]]]
 
 
 class Rows:
-    """One list. `seed` is its content as an include has already given it, and `listed` collects every id seen."""
+    """One list, read once. `seed` is its content, if an earlier answer included it. `listed` gets every id seen."""
 
     def __init__(self, read: ReadRows, listed: set[str], seed: Sequence[Row] | None = None) -> None:
         self._read = read

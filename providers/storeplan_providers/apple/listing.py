@@ -20,6 +20,7 @@ from storeplan.api import (
 )
 from storeplan_providers.apple.app_info import info_locale
 from storeplan_providers.apple.jsonapi import Row
+from storeplan_providers.apple.notes import NotesOptions
 from storeplan_providers.apple.pulled_listing import arrange_listing
 from storeplan_providers.apple.records import Home, Place, Record
 from storeplan_providers.apple.review_details import ReviewDetails
@@ -53,10 +54,10 @@ async def version_locale(view: AppleView, want: Want) -> Place:
 
 def _notes_left_out(want: Want, version: Version, place: Place) -> Skip | None:
     """A release's own notes go to that version alone, and never add a locale that would have nothing else."""
-    release = want.options.get("notes_for")
+    release = want.options_as(NotesOptions).get("notes_for")
     if release and numbers(release) != numbers(version.name):
         return Skip(f"The notes of {release} are left out, since the store has gone on to {version.name}.")
-    if want.options.get("notes_only") and not place.row:
+    if want.options_as(NotesOptions).get("notes_only") and not place.row:
         return Skip(f"The App Store has no listing in {want.key['locale']}, so these release notes are left out.")
     return None
 
@@ -108,7 +109,7 @@ class AppVersion(Record):
         return [view.want(self.name, f"{each}/version", platform=each) for each in await platforms(view)]
 
     async def pull(self, view: AppleView, want: Want, folder: Path) -> dict[str, Json]:
-        """Written into a manifest, Apple's own 1.0 would silently retire a first release such as 0.9."""
+        """Leaves out the 1.0 that Apple gives a new app. With it, a first release such as 0.9 would count as over."""
         values = await super().pull(view, want, folder)
         if (await version_for(view, want)).is_placeholder:
             values.pop("version", None)
@@ -132,11 +133,11 @@ class Listing(Record):
 
     async def locate(self, view: AppleView, want: Want) -> Place:
         version, place = await version_for(view, want), await version_locale(view, want)
-        gates: dict[str, Gate] = (
-            {"release_notes": _NO_NOTES} if version.is_first and version.meant | version.to_create else {}
-        )
+        gates: dict[str, Gate] = {}
+        if version.is_first and (version.meant or version.to_create):
+            gates["release_notes"] = _NO_NOTES
         if skip := _notes_left_out(want, version, place):
-            if want.options.get("notes_only"):
+            if want.options_as(NotesOptions).get("notes_only"):
                 return replace(place, gate=skip)
             gates["release_notes"] = skip
         if place.row and version.meant and isinstance(version.gate, Block):
@@ -144,7 +145,7 @@ class Listing(Record):
         locale = want.key["locale"]
         if place.row or (await info_locale(view, locale)).row:
             return replace(place, gates=gates)
-        # Apple would add the locale's app information by itself, under the primary locale's name. Ours goes first.
+        # Apple adds app information for a new locale, with the primary locale's name. So send the declared one first.
         info, primary = view.address(f"info/{locale}"), view.address(f"info/{(await view.app())['primaryLocale']}")
         if info in view.wants:
             return replace(place, gates=gates, depends_on=(*place.depends_on, info))

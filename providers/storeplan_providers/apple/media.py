@@ -1,4 +1,4 @@
-"""Screenshots and previews: one ordered set per locale and display type, of a version unless a subclass says."""
+"""Screenshots and previews: one ordered set per locale and display type. Pages and tests subclass these."""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -80,7 +80,7 @@ class MediaKind(Kind[AppleView]):
     def url(self, row: Row) -> str | None: ...
 
     def picture(self, row: Row) -> str | None:
-        """For reports."""
+        """The URL of an image that reports can show."""
         return None
 
     async def locale(self, view: AppleView, want: Want) -> Place:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from storeplan.api import Declared, Map, Want
+from storeplan.api import Declared, Map, Want, WantOptions
 from storeplan_providers.apple.offline_rules import LISTING
 from storeplan_providers.model.apple_vocabulary import PLATFORMS, numbers
 from storeplan_providers.model.apps import App
@@ -20,18 +20,22 @@ from storeplan_providers.model.text import Texts
 from storeplan_providers.model.versions import is_same
 
 
+class NotesOptions(WantOptions, total=False):
+    notes_for: str  # The release that the notes were written for. No other version gets them.
+    notes_only: bool  # The locale is not in the listing, so it is not created for the sake of its notes.
+
+
 @dataclass(frozen=True)
 class VersionNotes:
     by_locale: Mapping[str, Declared]
-    # The release that some of them were written for. Those must not go to a later version that the store has by then.
-    version: str
-    from_release: frozenset[str]
+    version: str  # The name of the entry under `releases`, if there is one.
+    from_release: frozenset[str]  # The locales whose notes stand in that entry.
 
     def added_to(self, want: Want, in_listing: bool) -> Want:
         code = want.key["locale"]
         if code not in self.by_locale:
             return want
-        options: dict[str, object] = {}
+        options = NotesOptions()
         if code in self.from_release:
             options["notes_for"] = self.version
         if not in_listing:
@@ -81,7 +85,7 @@ def _of_the_listing(
 
 
 def _newer_version(app: Map, platform: str, version: str) -> str:
-    """The app's newest version, if this platform is behind it. One that numbers its versions apart never is."""
+    """The app's newest version, if this platform is behind it. Empty for a platform with a numbering of its own."""
     newest = newest_version(app)
     if not version or numbers(newest) <= numbers(version):
         return ""
@@ -94,7 +98,7 @@ def _newer_version(app: Map, platform: str, version: str) -> str:
 
 
 def _shares_its_version(app: Map, platform: str, version: str) -> bool:
-    """Whether the platform has its version from a line that speaks for other Apple platforms too."""
+    """Whether the platform has its version from a line that also applies to other Apple platforms."""
     if "version" in app.child("apple").child(platform):
         return False
     for name, release in app.child("releases").items():

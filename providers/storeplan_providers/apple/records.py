@@ -56,7 +56,10 @@ class Coded(Field):
 
 @dataclass(frozen=True)
 class Home:
-    """The list in which a resource is found or made. `key` tells it from its siblings; none means it has none."""
+    """The list under a parent in which a resource is found or created.
+
+    `key` has the attributes that identify it there. It is empty if the parent has only one such resource.
+    """
 
     rows: Rows
     relationship: str
@@ -102,25 +105,30 @@ class Home:
 
 @dataclass(frozen=True)
 class Place:
-    """Where a want stands in the store. With `predicted`, `row` is the one that Apple is expected to copy."""
+    """Where a resource is in the store, or will be. Most fields go into `Seen`, which explains them.
+
+    `row` is None if the resource does not exist. With `predicted`, it is the one that Apple is expected to copy.
+    """
 
     row: Row | None
     gate: Gate
     home: Home | None = None
     gates: Mapping[str, Gate] = field(default_factory=dict)
     predicted: bool = False
-    copied: bool = True  # False if Apple only may copy it.
+    copied: bool = True  # False if it is not certain that Apple will copy `row`.
     depends_on: tuple[str, ...] = ()
     follows: tuple[str, ...] = ()
     generation: str = ""
     unset: frozenset[str] = frozenset()
     required: Mapping[str, Json] = field(default_factory=dict)  # Attributes that a create needs, unless declared.
-    along: Mapping[str, Mapping[str, Json]] = field(default_factory=dict)  # The same for an update, by field.
-    locked: bool = False  # `row` takes no change, so a change makes its successor in `home`.
+    along: Mapping[str, Mapping[str, Json]] = field(default_factory=dict)  # Attributes that a field's update needs.
+    locked: bool = False  # `row` cannot be changed, so a change creates a new one in `home`.
 
 
 class Record(Kind[AppleView]):
-    type: str
+    """A kind that needs only `locate`. Each field's `wire` is an attribute of the resource."""
+
+    type: str  # Apple's name for the resource, such as `appInfoLocalizations`.
     contracts: tuple[Contract, ...] = (CREATE_UNIQUE, SET)
     updated_only: tuple[str, ...] = ()  # Fields that a create does not take.
 
@@ -147,27 +155,36 @@ class Record(Kind[AppleView]):
         place = await self.locate(view, job.want)
         row, values = place.row, job.values
         if row is None or place.locked:
-            assert place.home, f"{self.name} cannot be created"
-            attributes = self._wire(
-                values, lambda spec, value: value is not None and spec.name not in self.updated_only
-            )
-            row, found = await self.create(view, job, place.home, {**place.required, **attributes})
-            place.home.rows.put(row)
-            values = self._differing(row, {name: values[name] for name in values if found or name in self.updated_only})
+            row, values = await self._created(view, job, place)
         if any(self.field[name].wire for name in values):
-            attributes = {wire: each for name in values for wire, each in place.along.get(name, {}).items()}
-            attributes |= self._wire(values, lambda spec, value: not isinstance(spec, Link))
-            links = self._wire(values, lambda spec, value: isinstance(spec, Link))
-            answer = await job.steps.send(Step(jsonapi.patch(row, attributes, links), SET))
-            row.attributes.update(jsonapi.row_of(answer).attributes)
-            if links:
-                # An answer holds a relationship's data only if it is asked for.
-                include = ",".join(spec.wire for spec in self.fields if isinstance(spec, Link))
-                again = await jsonapi.fetch(view.reader, row.path, {"include": include})
-                row.relationships.update(again.relationships if again else {})
-            if place.home:
-                place.home.rows.put(row)
+            await self._update(view, job, place, row, values)
         return self.values(row)
+
+    async def _created(self, view: AppleView, job: Job, place: Place) -> tuple[Row, Mapping[str, Json]]:
+        """Returns the new row, and the values that an update still has to send."""
+        assert place.home, f"{self.name} cannot be created"
+        attributes = self._wire(
+            job.values, lambda spec, value: value is not None and spec.name not in self.updated_only
+        )
+        row, was_there = await self.create(view, job, place.home, {**place.required, **attributes})
+        place.home.rows.put(row)
+        # A row that was there already, as after a lost answer, may hold other values than ours.
+        unsent = {name: each for name, each in job.values.items() if was_there or name in self.updated_only}
+        return row, self._differing(row, unsent)
+
+    async def _update(self, view: AppleView, job: Job, place: Place, row: Row, values: Mapping[str, Json]) -> None:
+        attributes = {wire: each for name in values for wire, each in place.along.get(name, {}).items()}
+        attributes |= self._wire(values, lambda spec, value: not isinstance(spec, Link))
+        links = self._wire(values, lambda spec, value: isinstance(spec, Link))
+        answer = await job.steps.send(Step(jsonapi.patch(row, attributes, links), SET))
+        row.attributes.update(jsonapi.row_of(answer).attributes)
+        if links:
+            # An answer holds a relationship's data only if it is asked for.
+            include = ",".join(spec.wire for spec in self.fields if isinstance(spec, Link))
+            again = await jsonapi.fetch(view.reader, row.path, {"include": include})
+            row.relationships.update(again.relationships if again else {})
+        if place.home:
+            place.home.rows.put(row)
 
     async def create(self, view: AppleView, job: Job, home: Home, attributes: Mapping[str, Json]) -> Made[Row]:
         return await home.create(view, job.steps, self.type, attributes)
@@ -184,6 +201,7 @@ class Record(Kind[AppleView]):
         }
 
     def _wire(self, values: Mapping[str, Json], takes: Callable[[Field, Json], bool]) -> dict[str, Json]:
+        """Those values that `takes` accepts, under Apple's names and in Apple's form."""
         return {
             spec.wire: _written(spec, value)
             for name, value in values.items()
@@ -197,7 +215,7 @@ def namesakes(count: int, what: str, name: str) -> Block | None:
 
 
 def named_once(rows: Iterable[Row]) -> list[Row]:
-    """For `pull`, since a manifest cannot tell namesakes apart."""
+    """The rows whose name no other has. `pull` leaves out the rest, which a manifest could not tell apart."""
     rows = list(rows)
     counts = Counter(row["name"] for row in rows)
     return [row for row in rows if counts[row["name"]] == 1]

@@ -204,7 +204,7 @@ class MediaSet(AssetSet):
 
 
 class SingleFile(MediaSet):
-    """Room for one file, which its owner holds with no set between."""
+    """A single file that hangs directly off its owner, with no set in between."""
 
     async def read(self) -> list[Asset]:
         return [self._medium.asset(row, self._wanted) for row in await self._medium.listed(self._view, self._row)]

@@ -39,7 +39,11 @@ _WITH_CHILDREN: dict[str, str | int] = {
 
 @dataclass(frozen=True)
 class Version:
-    """`row` is the version to compare with: the one meant, or else the one in its way or to be copied."""
+    """The version that a manifest means.
+
+    `row` is the store's version to compare with. If the store lacks the one that is meant, it is the version that a
+    new one would be copied from, or the version that prevents a new one.
+    """
 
     row: Row | None
     name: str
@@ -103,7 +107,7 @@ async def version_for(view: AppleView, want: Want) -> Version:
     platform = want.key["platform"]
     pending, released = await latest(view, platform)
     wanted, release = want.key.get("version"), want.key.get("release")
-    # A release stands in for `version:` only until the store has moved past it, so that it can stay in the manifest.
+    # An entry under `releases` counts as `version:` until the store has a later version. So old entries can stay.
     reached = [] if _is_placeholder(pending, released) else [row for row in (pending, released) if row]
     if release and not any(numbers(row["versionString"]) > numbers(release) for row in reached):
         wanted = release
@@ -112,7 +116,7 @@ async def version_for(view: AppleView, want: Want) -> Version:
 
 
 def _is_placeholder(pending: Row | None, released: Row | None) -> bool:
-    """Apple numbers a new app's first version 1.0 by itself. That says nothing of where the app's own numbers stand."""
+    """Apple gives a new app a draft 1.0. Nobody chose that number, and the first release may have a lower one."""
     if released or pending is None:
         return False
     return (pending["versionString"], pending["appVersionState"]) == ("1.0", "PREPARE_FOR_SUBMISSION")
@@ -124,7 +128,7 @@ def state_block(row: Row) -> Block:
     next_one = "Add the next version under `releases`, or set `version:` to it"
     if state == RELEASED:
         return Block(f"Version {name} is released, so this has to wait for the next.", f"{next_one}.")
-    reason = f"{_stands(row)}, and cannot be changed."
+    reason = f"{_state_in_words(row)}, and cannot be changed."
     if state == "PROCESSING_FOR_DISTRIBUTION":
         return Block(reason, f"{next_one}.")
     if state == "READY_FOR_REVIEW":
@@ -134,7 +138,7 @@ def state_block(row: Row) -> Block:
 
 def in_the_way(row: Row, what: str) -> Block:
     """For a change that can be made once this version is released. `what` says what cannot be done until then."""
-    state, reason = row["appVersionState"], f"{_stands(row)}, and {what}."
+    state, reason = row["appVersionState"], f"{_state_in_words(row)}, and {what}."
     if state in _OUR_TURN:
         return Block(reason, _OUR_TURN[state])
     if state == "PROCESSING_FOR_DISTRIBUTION":
@@ -145,7 +149,7 @@ def in_the_way(row: Row, what: str) -> Block:
     return Block(reason, f"Apply again once it is out, {take_back}", waiting_helps=True)
 
 
-def _stands(row: Row) -> str:
+def _state_in_words(row: Row) -> str:
     state = row["appVersionState"]
     return f"Version {row['versionString']} {_IN_FLIGHT.get(state, f'is in the state {state}')}"
 

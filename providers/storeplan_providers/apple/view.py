@@ -68,13 +68,13 @@ class AppleView(View):
         return self._lists[name]
 
     def once(self, key: Hashable, load: Callable[[], Awaitable[T]]) -> Once[T]:
-        """A shared read that keeps only what `load` makes of the rows, for lists that are long and many."""
+        """A shared read that keeps the result of `load` and not the rows. That saves memory for long lists."""
         if key not in self._reads:
             self._reads[key] = Once(load)
         return self._reads[key]
 
     def kept(self, key: Hashable, make: Callable[[], T]) -> T:
-        """One thing for the whole run, which no write of ours outdates."""
+        """A value that is made once for the whole run. Unlike a read, it survives `forget`."""
         if key not in self._kept:
             self._kept[key] = make()
         thing: T = self._kept[key]

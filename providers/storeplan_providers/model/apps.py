@@ -1,4 +1,4 @@
-"""The walk over a manifest's apps that both stores make."""
+"""Goes through a manifest's apps for one store, and checks how each is identified."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class App:
         return values
 
     def locales_in(self, block: Map, of: str) -> Iterator[tuple[str, dict[str, str]]]:
-        """For a mapping by locale outside the listing: each key as it is written, and its part of a want's key."""
+        """Checks a mapping by locale outside `listing`. Yields each name as it is written, with a want's key for it."""
         taken: dict[str, str] = {}
         for written, origin in block.at.items():
             if not (code := self.listing.code_of(written)):
@@ -110,7 +110,7 @@ def targets(
         identifier, origin = block.get(store.id_key), block.at.get(store.id_key, tree.at[store.key])
         example = f"Write it like `{store.id_key}: com.example.app`."
         if identifier is None and tree.origin.app and store.id_key in block.faulty:
-            continue  # A value that it needs is unset, and that is reported.
+            continue  # The template's identifier has a placeholder with no value, which is already reported.
         if identifier is None:
             found.error("no-identifier", f"`{name}` has no `{store.id_key}` for {store.title}.", origin, example)
         elif not store.id_form.fullmatch(identifier):

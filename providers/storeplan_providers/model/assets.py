@@ -11,7 +11,7 @@ from storeplan_providers.model.stores import Store
 
 
 class Flaw(NamedTuple):
-    """`problem` reads on from the file's name. `certain` is false where the store may take the file anyway."""
+    """`problem` continues a sentence that starts with the file's name. Unless `certain`, the store may take it."""
 
     code: str
     problem: str

@@ -26,7 +26,7 @@ async def download_set(reader: Reader, remotes: Sequence[Remote], scratch: Path,
         given = PurePosixPath(remote.name)
         # The name is the store's, so it is reduced to what is safe in any path.
         stem = re.sub(r"[^\w-]+", "_", given.stem).lstrip("0123456789_-")[:60]
-        path = folder / f"{number:02}{'-' * bool(stem)}{stem}"
+        path = folder / (f"{number:02}-{stem}" if stem else f"{number:02}")
         await reader.download(remote.url, path)
         with path.open("rb") as file:
             suffix = _SIGNATURES.get(file.read(3), ".mov" if given.suffix.lower() == ".mov" else ".mp4")

@@ -48,7 +48,7 @@ class Locale:
 
 
 def slots(blocks: Iterable[Map], key: str) -> dict[str, Map]:
-    """For each slot under `screenshots` or `previews`, the mapping that has the last word on it."""
+    """For each slot under `screenshots` or `previews`, the mapping in the last block that has it."""
     return {slot: block[key] for block in blocks if key in block for slot in block[key]}
 
 
@@ -76,17 +76,18 @@ class Listing:
         own = shared.child(store.key)
         self.unmanaged = unmanaged_in((shared, own))
         self.locales: dict[str, Locale] = {}
-        self._chosen: dict[str, str | None] = {}
-        common = [] if own.get("defaults") is False else self._voices(shared.child("defaults"))
+        # By a locale's name: the code that `locale:` gives it, or None if `false` leaves it out of this store.
+        self._codes_given: dict[str, str | None] = {}
+        common = [] if own.get("defaults") is False else self._blocks_for_store(shared.child("defaults"))
         self._defaults = (
             [self.managed(source.defaults) for source in sources],
             [*common, self.managed(own.child("defaults"))],
         )
-        self._choose(shared.child("locales"), own.child("locales"), sources)
+        self._note_given_codes(shared.child("locales"), own.child("locales"), sources)
         self._declare(shared.child("locales"), shared=True)
         self._declare(own.child("locales"), shared=False)
         for source in sources:
-            self._adopt(source)
+            self._add_folder(source)
         self._note_unused_defaults()
         for locale in self.locales.values():
             for own in locale.layers.locale:
@@ -96,11 +97,11 @@ class Listing:
                     locale.layers = LocaleLayers(*kept)
 
     def managed(self, block: Map) -> Map:
-        """The block without what has been handed to the console."""
+        """The block without the fields that `unmanaged` leaves to the console."""
         return _without(block, self.unmanaged)
 
     def code_of(self, written: str) -> str | None:
-        return self._chosen.get(written) or (
+        return self._codes_given.get(written) or (
             written if written in self.locales else self.store.locales.resolve(written)
         )
 
@@ -113,28 +114,29 @@ class Listing:
         return Locale(code, code, self._app.origin, LocaleLayers(*self._defaults, [], []))
 
     def leaves_out(self, code: str) -> bool:
-        left_out = (name for name, chosen in self._chosen.items() if chosen is None)
+        left_out = (name for name, chosen in self._codes_given.items() if chosen is None)
         return code not in self.locales and code in map(self.store.locales.resolve, left_out)
 
-    def _voices(self, block: Map) -> list[Map]:
+    def _blocks_for_store(self, block: Map) -> list[Map]:
+        """A block that all stores share, and then this store's own block inside it."""
         if (own := block.get(self.store.key)) is False:
             return []
         return [self.managed(block), self.managed(own)] if own else [self.managed(block)]
 
-    def _choose(self, shared: Map, own: Map, sources: Sequence[Source]) -> None:
-        """Notes the names whose code the manifest gives, and those that it leaves out."""
+    def _note_given_codes(self, shared: Map, own: Map, sources: Sequence[Source]) -> None:
+        """Finds the locales that have `locale: CODE`, and those that `false` leaves out."""
         table = self.store.locales
         in_folders = {name for source in sources for name in source.locales}
         said = [(name, block.get(self.store.key)) for name, block in shared.items()] + list(own.items())
         for name, block in said:
             if block is False:
-                self._chosen[name] = None
-                # A folder of this very name is what was meant. Failing that, any spelling of the locale is.
+                self._codes_given[name] = None
+                # `false` leaves out the folder of that name. If there is none, it leaves out other spellings too.
                 if name not in in_folders and (code := table.resolve(name)):
                     twins = (each for each in in_folders - shared.keys() - own.keys() if table.resolve(each) == code)
-                    self._chosen.update(dict.fromkeys(twins))
+                    self._codes_given.update(dict.fromkeys(twins))
             elif block and "locale" in block:
-                self._chosen[name] = code = block["locale"]
+                self._codes_given[name] = code = block["locale"]
                 if not table.knows(code):
                     message = f"`{code}` is not in storeplan's list of locales for {self.store.title}."
                     remedy = f"It is sent as written. {suggestion(self.store, code)}".strip()
@@ -144,15 +146,15 @@ class Listing:
         taken: dict[str, str] = {}
         for name, block in locales.items():
             origin = locales.at[name]
-            code = self._chosen.get(name, self.store.locales.resolve(name))
+            code = self._codes_given.get(name, self.store.locales.resolve(name))
             if block is False or code is None:
-                if name not in self._chosen:
+                if name not in self._codes_given:
                     self._unknown(name, block, origin, shared)
             elif taken.setdefault(code, name) != name:
                 self._found.extend([collision(self.store, code, name, taken[code], origin)])
             else:
-                voices = self._voices(block) if shared else [self.managed(block)]
-                self._locale(code, name, origin).layers.locale.extend(voices)
+                blocks = self._blocks_for_store(block) if shared else [self.managed(block)]
+                self._locale(code, name, origin).layers.locale.extend(blocks)
 
     def _unknown(self, name: str, block: Map, origin: Origin, shared: bool) -> None:
         key, title = self.store.key, self.store.title
@@ -169,18 +171,18 @@ class Listing:
             remedy = f"{suggestion(self.store, name)} For a code that is new to the store, write {override} in it."
             self._found.error("unknown-locale", f"`{name}` is not a locale of {title}.", origin, remedy.strip())
 
-    def _adopt(self, source: Source) -> None:
-        used, refused = source.assign(self._chosen)
+    def _add_folder(self, source: Source) -> None:
+        used, refused = source.assign(self._codes_given)
         self._found.extend(refused.values())
         for code, name in used.items():
             block = source.locales[name]
             self._locale(code, name, block.origin).layers.folder_locale.append(self.managed(block))
-        handed = {name: unmanaged_in(self.locales[code].layers.locale) for code, name in used.items()}
+        unmanaged = {name: unmanaged_in(self.locales[code].layers.locale) for code, name in used.items()}
         self._found.extend(
             remark.diagnostic
             for remark in source.remarks
             if remark.topic not in self.unmanaged
-            and (not remark.locale or (remark.locale in handed and remark.topic not in handed[remark.locale]))
+            and (not remark.locale or (remark.locale in unmanaged and remark.topic not in unmanaged[remark.locale]))
         )
 
     def _locale(self, code: str, written: str, origin: Origin) -> Locale:

@@ -44,7 +44,7 @@ class Locales:
 
 
 def closest(names: Iterable[str], code: str) -> str:
-    """Of several spellings that mean `code`, the one that says so most plainly."""
+    """Of several spellings that mean `code`, the one that is most like it."""
     return min(names, key=lambda name: (name != code, _folded(name) != _folded(code), name))
 
 

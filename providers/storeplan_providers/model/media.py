@@ -20,7 +20,7 @@ _MAX_DECODED_PIXELS = 100_000_000
 
 @dataclass(frozen=True, slots=True)
 class Media:
-    """With a `fault`, the rest may be unknown. It reads on from the file's name: "is empty"."""
+    """`fault` continues a sentence about the file, as in "is empty". If there is one, the rest may be unknown."""
 
     mime: str = ""
     length: int = 0
@@ -37,7 +37,7 @@ class Media:
 
 
 class Inspector:
-    """Looks at each file once. The caller has had the paths admitted."""
+    """Reads each file only once. The paths must come from `Files`, which checks that a manifest may read them."""
 
     def __init__(self, algorithm: str) -> None:
         self._algorithm = algorithm

@@ -15,7 +15,7 @@ from storeplan_providers.model.text import Rule, Texts
 from storeplan_providers.model.versions import rank
 
 FIELD = "release_notes"
-# With one of these keys, an entry that speaks of TestFlight also starts an App Store version.
+# An entry with `testflight` is only for TestFlight, unless it has one of these keys too.
 APP_STORE_KEYS = ("submit", "release", "phased")
 
 

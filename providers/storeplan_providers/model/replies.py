@@ -1,4 +1,4 @@
-"""The manifest's way to a file of replies."""
+"""Adds the replies from an app's `replies` file to its wants. The code for that loads only if an app has one."""
 
 from storeplan.api import Manifest, Target
 

@@ -27,7 +27,7 @@ _HEADING = re.compile(
     re.ASCII,
 )
 _LIKE_A_HEADING = re.compile(r"===|\W*+[\w.-]+/(apple|play)/\S+(\s+\(sent.*)?$", re.IGNORECASE)
-# With these in a customer's text, the file would be refused as a credential.
+# A space is put in at these places, or a customer's text could make the file look like a credential and be refused.
 _LIKE_A_KEY = re.compile(r'(?<=PRIVATE KEY)(?=-----)|(?<="type)(?=")')
 _WIDTH = 100
 
@@ -38,8 +38,8 @@ class ReplyEntry:
     store: str
     id: str
     origin: Origin
-    mark: str  # Of the text that was sent.
-    quoted: int = 0  # The number of the review's last line.
+    mark: str  # A short hash of the reply that was sent, from the heading. Empty if none was.
+    quoted: int = 0  # The line number at which the quoted review ends.
     lines: list[str] = field(default_factory=list)
     reply_at: Origin | None = None
 
@@ -79,7 +79,10 @@ def parse(text: str, file: str, found: Diagnostics) -> list[ReplyEntry]:
 
 
 def _take(entry: ReplyEntry | None, line: str, at: Origin) -> tuple[str, str] | None:
-    """A lost heading would hand one customer's reply to another, so whatever hints at one is a fault."""
+    """Adds a line to the entry, or returns a message and a remedy.
+
+    If a heading is damaged or deleted, one customer would get another's reply. So any sign of that is a fault.
+    """
     bare = line.lstrip()
     if not bare.startswith(">") and _LIKE_A_HEADING.match(bare):
         return "This is not a review's heading.", "Write it as it was drafted: `=== APP/STORE/ID`."

@@ -79,7 +79,7 @@ def _check(entry: ReplyEntry, found: Diagnostics) -> None:
 
 
 def reply_key(want: Want) -> str:
-    """By which the journal knows this text for this review."""
+    """The key under which the journal records this reply to this review."""
     return f"reply {want.key['review']} {mark_of(want.values['reply'])}"
 
 
@@ -89,7 +89,7 @@ def was_sent(view: View, want: Want) -> bool:
 
 
 def seen_gone(view: View, want: Want, block: Block) -> Seen:
-    """A review that the store no longer shows holds nothing up, if it is known to have had this reply."""
+    """For a review that the store no longer shows. The reply is blocked, unless it is known to have been sent."""
     if not was_sent(view, want):
         return Seen({"reply": None}, block)
     return Seen(want.values, Landing.LIVE, notes=("It was sent, and the store no longer shows the review.",))

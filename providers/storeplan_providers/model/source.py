@@ -12,7 +12,7 @@ Status = Literal["imported", "renamed", "blank", "skipped"]
 
 
 class Unreadable(NamedTuple):
-    """Stands for a value whose file is faulty. It is reported only if nothing overrides it."""
+    """Takes the place of a value whose file is faulty. The faults are reported only if the value is used."""
 
     diagnostics: tuple[Diagnostic, ...]
 
@@ -26,7 +26,7 @@ class FileOutcome(NamedTuple):
 
 
 class Remark(NamedTuple):
-    """A fault or doubt, which no longer matters once `topic` is unmanaged or `locale` is left out."""
+    """A diagnostic about the files. It is dropped if its `topic` is unmanaged or its `locale` is left out."""
 
     diagnostic: Diagnostic
     topic: str = ""
@@ -35,9 +35,10 @@ class Remark(NamedTuple):
 
 @dataclass(slots=True)
 class Source:
-    """`app` is like an app's store block and the others like locale blocks, except that media are `Path`s.
+    """One `from` folder or file, as one store reads it.
 
-    `ledger` names files, and folders for everything in them.
+    `app` has the shape of an app's store block. `defaults` and each of `locales` have the shape of a locale's block,
+    with a `Path` for each media file. `ledger` says what became of each file. An entry for a folder covers all in it.
     """
 
     store: Store
@@ -55,7 +56,7 @@ class Source:
         return cls(store, tool, path, Map(origin), Map(origin))
 
     def assign(self, chosen: dict[str, str | None]) -> tuple[dict[str, str], dict[str, Diagnostic]]:
-        """The source's name for each store code, and why each other name is not used.
+        """Returns which of the source's locales serves each of the store's codes, and why the others are not used.
 
         `chosen` has the manifest's decisions: a code for a name, or None to leave it out.
         """

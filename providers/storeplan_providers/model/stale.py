@@ -21,9 +21,9 @@ class Translations:
     source_locale: str
     source: Declared
     others: Mapping[str, Declared]
-    # A line that vouches for all the translations, if it has changed since the source did.
+    # The `translations_checked` line. If it changed after the source did, all the translations count as current.
     checked_at: Origin | None = None
-    # The source is a release's own, so it is news even where no earlier text stood in its place.
+    # The source stands in a release's entry. Adding it then counts as a change, although it replaced no text.
     written_for_release: bool = False
 
     def pairs(self) -> Iterator[tuple[str, Translated]]:
@@ -38,7 +38,7 @@ class Translations:
 class _Notes:
     translations: Translations
     version: str
-    holds: str  # The address of what waits for them.
+    holds: str  # The address of the release or submission that stale notes hold back.
 
 
 @dataclass
@@ -59,7 +59,7 @@ class Staleness:
         self._notes.append(_Notes(translations, version or "the next version", holds))
 
     def mark(self, targets: Sequence[Target]) -> list[Target]:
-        """Warns of each stale translation, and returns the targets with a hold on what stale notes must stop."""
+        """Warns of each stale translation. Returns the targets, with a hold on each release that has stale notes."""
         if not (self.manifest.files.root / ".git").exists():
             return list(targets)
         texts = [each for target in targets for each in self._texts_of(target)]

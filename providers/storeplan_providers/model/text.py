@@ -38,7 +38,7 @@ class Rule:
     forbidden: tuple[RefusedCharacters, ...] = ()
     clearable: bool = True
     needed: bool = False  # It can be cleared, but the store publishes nothing without it.
-    sent: bool = True  # A fault in text that is not sent blocks nothing.
+    sent: bool = True  # False for text that the store will not get. A fault in it is only a warning.
 
 
 class Texts:
@@ -49,7 +49,7 @@ class Texts:
         self._reported: set[tuple[str, Declared]] = set()
 
     def fields(self, blocks: Sequence[Map], rules: Mapping[str, Rule], locale: str = "") -> dict[str, Declared]:
-        """Each field from the last block that says something about it."""
+        """The text of each field in `rules`, from the last block that has it. A blank file does not count."""
         fields = {}
         for key, rule in rules.items():
             try:
@@ -95,7 +95,7 @@ class Texts:
 
 
 class _Flaw(NamedTuple):
-    """`problem` reads on from the field's name."""
+    """`problem` continues a sentence that starts with the field's name, as in "is too short"."""
 
     certain: bool
     code: str
@@ -124,13 +124,19 @@ def _flaws(text: str | None, rule: Rule, store: Store) -> Iterator[_Flaw]:
         yield _Flaw(True, "too-short", f"is too short for {title}", f"Use at least {rule.least} characters.")
     if rule.form and not rule.form.pattern.fullmatch(text):
         yield _Flaw(rule.form.certain, "bad-value", f"is not {rule.form.name}", rule.form.remedy)
+    yield from _character_flaws(text, rule, store)
+
+
+def _character_flaws(text: str, rule: Rule, store: Store) -> Iterator[_Flaw]:
+    """Each character is reported once, for the first set that has it."""
+    sets = rule.forbidden if text.isprintable() else (_CONTROLS, *rule.forbidden)
     reported: list[str] = []
-    for characters, certain in rule.forbidden if text.isprintable() else (_CONTROLS, *rule.forbidden):
-        if characters.search(text) and (
-            held := [each for each in dict.fromkeys(characters.findall(text)) if each not in reported]
-        ):
-            reported += held
-            points = ", ".join(f"U+{ord(each):04X}" for each in held[:8]) + (" and more" if held[8:] else "")
-            problem = f"holds {points}, which {title} {'refuses' if certain else 'may refuse'}"
-            remedy = f"Remove it, or give {title} its own text in a nested `{store.key}:` block."
-            yield _Flaw(certain, "forbidden-character", problem, remedy, text.count("\n", 0, text.index(held[0])))
+    for characters, certain in sets:
+        held = [each for each in dict.fromkeys(characters.findall(text)) if each not in reported]
+        if not held:
+            continue
+        reported += held
+        points = ", ".join(f"U+{ord(each):04X}" for each in held[:8]) + (" and more" if len(held) > 8 else "")
+        problem = f"holds {points}, which {store.title} {'refuses' if certain else 'may refuse'}"
+        remedy = f"Remove it, or give {store.title} its own text in a nested `{store.key}:` block."
+        yield _Flaw(certain, "forbidden-character", problem, remedy, text.count("\n", 0, text.index(held[0])))

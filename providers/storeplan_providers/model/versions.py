@@ -7,8 +7,12 @@ def rank(version: str) -> tuple[list[int], bool, list[int], str]:
     """2.10 comes after 2.9, and after 2.10-rc1."""
     head = re.split(r"[^0-9.]", version.removeprefix("v"))[0]
     rest = version.removeprefix("v")[len(head) :]
-    numbers, later = ([int(each) for each in re.findall(r"[0-9]{1,18}", part)] for part in (head, rest))
-    return numbers, not rest, later, rest
+    is_final = not rest
+    return _numbers(head), is_final, _numbers(rest), rest
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(each) for each in re.findall(r"[0-9]{1,18}", text)]
 
 
 def is_same(one: str, other: str) -> bool:

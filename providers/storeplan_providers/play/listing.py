@@ -70,12 +70,10 @@ class PlayDetails(Kind[PlayView]):
 
     async def observe(self, view: PlayView, want: Want) -> Seen:
         details, language = await view.read("details"), want.values.get("default_locale")
-        unlisted = language not in (None, details.get("defaultLanguage")) and not await listing_of(view, str(language))
-        return Seen(
-            _values(self.fields, details),
-            Landing.REVIEW,
-            order=Ordering(depends_on=(view.address(f"listing/{language}"),) * unlisted),
-        )
+        depends_on: tuple[str, ...] = ()
+        if language and language != details.get("defaultLanguage") and not await listing_of(view, language):
+            depends_on = (view.address(f"listing/{language}"),)  # The default language must have a listing.
+        return Seen(_values(self.fields, details), Landing.REVIEW, order=Ordering(depends_on=depends_on))
 
     async def apply(self, view: PlayView, job: Job) -> Mapping[str, Json]:
         return _values(self.fields, await _put(self, job, await view.in_edit("details"), await view.read("details")))

@@ -120,7 +120,7 @@ class ReleaseNotes:
         return offered
 
     def _listing_lines(self, locale: Locale, track: str, version: str) -> Iterator[tuple[str, Map]]:
-        """From the strongest block on, until one has notes for any build. Weaker blocks cannot show through it."""
+        """The listing's entries for a locale, from the last block back. It stops at notes that are for any build."""
         given: set[str] = set()
         for block in reversed(locale.blocks()):
             changelogs = block.child("changelogs")

@@ -57,14 +57,14 @@ class PlayView(View):
         self.added_languages: set[str] = set()  # Their listings were made in this edit.
         self.uploaded: set[str] = set()  # In this edit: the version codes of binaries, and the paths of symbols.
         self.regrouped_tracks: set[str] = set()  # Their testers were written in this edit.
-        self.turn = asyncio.Lock()  # For a write that starts from what other kinds stage.
+        self.turn = asyncio.Lock()  # Held by a write that builds on what other kinds have staged.
         self.vitals: dict[str, Once[Any]] = {}  # They do not change with an edit.
         self._edit = Once(self._open)
         self._reads: dict[str, Once[Json]] = {}
 
     @cached_property
     def shop(self) -> "Shop":
-        """Not forgotten with an edit: its writes go on meanwhile."""
+        """Products are outside the edit and may be written while it is redone, so `forget` keeps this."""
         from storeplan_providers.play.products.shop import Shop
 
         return Shop(self.target, self.reader, self.path)
@@ -116,13 +116,13 @@ class PlayView(View):
         ]
 
     async def commit_block(self) -> Block | None:
-        """Only a release's review shows, and its quota is too small to ask about every track and app."""
+        """Play shows only whether a release is in review, and rations that read. So only production is asked."""
         if all(want.kind != "play.release" for want in self.target.wants):
             return None
         try:
             releases = await self.review_states("production") or []
         except (Refused, Unclear):
-            return None  # The commit tells, and cancels nothing.
+            return None  # If there is a review, the commit will be refused and will not cancel it.
         return _REVIEWING if any(each["state"] == "IN_REVIEW" for each in releases) else None
 
     async def commit(self, steps: Steps, cancel_review: bool = False) -> str:
