@@ -28,7 +28,7 @@ _DAMAGE = (
 
 
 class Broken(Exception):
-    """The message reads on from the file's name."""
+    """The message follows the file's name, as in "app.ipa holds no app"."""
 
 
 class Binary(NamedTuple):
@@ -96,7 +96,7 @@ def _ipa(path: Path) -> Binary:
 
 
 def _text(value: object) -> str:
-    """A binary plist shares its values, so a list of a few bytes can take for ever to spell out."""
+    """Only a single value is taken. In a binary plist, a list of a few bytes can unfold to an enormous text."""
     return str(value) if isinstance(value, str | int | float) else ""
 
 

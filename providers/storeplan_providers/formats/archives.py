@@ -12,28 +12,31 @@ _MOST_GROWTH, _ALLOWANCE = 20, 256 * 2**20
 
 
 class Unfit(ValueError):
-    """An archive that is whole, and that no build tool makes. The message is a clause that starts with "it"."""
+    """An archive that is not damaged, but that no build tool would make. The message starts with "it"."""
 
 
 def located(name: str, origin: Origin) -> Path:
-    """For a name that the offline checks have admitted."""
+    """The path of a file that a manifest names. It checks nothing: the offline checks have done that."""
     return (Path(origin.file).parent / name.replace("\\", "/")).absolute()
 
 
 def stamp(path: Path) -> tuple[int, int]:
-    """An apply looks at a release several times, and a gigabyte is read once unless it has changed."""
+    """Changes when the file does. As part of a cache's key, it lets an apply read a large binary only once."""
     status = path.stat()
     return status.st_size, status.st_ctime_ns
 
 
 @contextmanager
 def bounded_zip(path: Path) -> Iterator[zipfile.ZipFile]:
-    """zipfile stops at a member's declared size, but unpacks bzip2 and LZMA in pieces of any size."""
+    """Opens a ZIP archive, and raises `Unfit` for one that could unpack to far more than its own size.
+
+    zipfile stops at a member's declared size, so those sizes are a true bound. It does not for bzip2 and LZMA.
+    """
     with zipfile.ZipFile(path) as archive:
         members = archive.infolist()
         if any(each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in members):
             raise Unfit("it is packed with another method than Deflate")
-        # A name that comes twice is read twice by its last entry, whose size would then count only once.
+        # If a name comes twice, zipfile reads its last entry both times, and the sum of the sizes would be too low.
         if len(archive.NameToInfo) < len(members):
             raise Unfit("it holds two files under one name")
         size, unpacked = path.stat().st_size, sum(each.file_size for each in members)

@@ -59,7 +59,7 @@ class Fastlane:
     def _texts(self, want: Want, files: Mapping[str, str]) -> None:
         for name, value in want.values.items():
             if name not in files:
-                self._leave(want, [name], ", since it is a secret" * (name == "demo_password"))
+                self._leave(want, [name], ", since it is a secret" if name == "demo_password" else "")
             elif value is None:
                 self._leave(want, [name], " as cleared, since a blank file sets nothing")
             elif self.texts.setdefault(files[name].format_map(want.key), value) != value:
@@ -76,11 +76,15 @@ class Fastlane:
 
 
 def _stem(want: Want, number: int) -> str:
-    """deliver tells slots of one size apart by Apple's type in the name."""
+    """A media file's path, without its suffix. Apple's type is in the name, for deliver to tell equal sizes apart."""
     locale, slot = want.key["locale"], want.key["slot"]
     if want.kind == "play.images":
         return f"metadata/android/{locale}/images/{SLOTS[slot].wire}" + ("" if SLOTS[slot].key else f"/{number:02}")
     if want.kind == "apple.previews":
         return f"app-previews/{locale}/{number:02}_{display_of(slot).preview_type}"
-    device = "iMessage/" if slot.lower().startswith("imessage") else "appleTV/" if slot == "apple-tv" else ""
+    device = ""
+    if slot.lower().startswith("imessage"):
+        device = "iMessage/"
+    elif slot == "apple-tv":
+        device = "appleTV/"
     return f"screenshots/{device}{locale}/{number:02}_{display_of(slot).screenshot_type}"

@@ -22,7 +22,8 @@ def read(reading: SourceReading, folder: Path) -> None:
         elif path.suffix == ".json":
             try:
                 tree = read_json(reading.files, path)
-                for key, values in list((_legacy if "sku" in tree else _current)(reading, tree)):
+                products = _legacy(reading, tree) if "sku" in tree else _current(reading, tree)
+                for key, values in list(products):  # The whole file is read before any of it is taken.
                     reading.declare("products", key, values, tree.origin)
                 reading.source.ledger[path] = FileOutcome("imported")
             except BadInput as fault:

@@ -41,7 +41,7 @@ def project_of(path: Path) -> Path:
 
 
 def identifiers(files: Files, named: Path, found: Iterable[Layout]) -> dict[str, str]:
-    """By store. A file that names several, for flavours or lanes, decides nothing."""
+    """The bundle id and package name, by store. A file that names several, for flavours or lanes, is ignored."""
     known: dict[str, str] = {}
     for project in dict.fromkeys([*(project_of(layout.path) for layout in found), project_of(named)]):
         for store, values in _mentions(files, project):

@@ -68,7 +68,7 @@ def _keys(text: str, file: str) -> Iterator[Origin]:
 
 
 def _placed(value: Any, keys: Iterator[Origin], origin: Origin) -> Any:
-    """Walks in the order of the text, so that the next key in one is the next key in the other."""
+    """Turns parsed JSON into `Map`s. `keys` has each key's place in the order of the text, which this walk follows."""
     if isinstance(value, list):
         return [_placed(item, keys, origin) for item in value]
     if isinstance(value, str) and _SURROGATE.search(value):

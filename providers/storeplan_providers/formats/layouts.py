@@ -35,6 +35,8 @@ _OTHERS_CODE = {"Pods", "Carthage", "node_modules", "build", "DerivedData", "Sou
 
 
 class Layout(NamedTuple):
+    """A file or folder of another tool, and the format that it is in."""
+
     format: Format
     path: Path
 
@@ -44,7 +46,10 @@ class Layout(NamedTuple):
 
 
 def layouts(path: Path) -> list[Layout]:
-    """What naming `path` brings in. fastlane's `metadata` brings what deliver itself would take from beside it."""
+    """The listings at `path`, which may be a whole project.
+
+    Naming fastlane's `metadata` also finds the screenshots, previews and rating file beside it, as deliver would.
+    """
     if path.is_file():
         if path.suffix.lower() != ".json":
             return []
@@ -61,7 +66,7 @@ def layouts(path: Path) -> list[Layout]:
 
 
 def product_layouts(path: Path) -> list[Layout]:
-    """The files of products that naming `path` brings in. Only `import` reads them."""
+    """The files at or below `path` that describe products. Only `import` reads them."""
     if path.is_file():
         return [Layout("storekit", path)] if path.suffix.lower() == ".storekit" else []
     found = []
@@ -69,9 +74,10 @@ def product_layouts(path: Path) -> list[Layout]:
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _OTHERS_CODE)
         found += [Layout("storekit", Path(folder, name)) for name in sorted(names) if name.endswith(".storekit")]
     roots = [path, *(play for each in _GPP_IN_A_PROJECT for play in sorted(path.glob(each)))]
-    candidates = [path] * (path.name in _GPP_PRODUCTS) + [
-        root / name for root in roots if root.name == "play" or _names(root) & _GPP_ROOT for name in _GPP_PRODUCTS
-    ]
+    candidates = [path] if path.name in _GPP_PRODUCTS else []
+    for root in roots:
+        if root.name == "play" or _names(root) & _GPP_ROOT:
+            candidates += [root / name for name in _GPP_PRODUCTS]
     return found + [Layout("gpp_products", each) for each in candidates if _has(_names(each), [".json"])]
 
 
@@ -82,28 +88,32 @@ def _fastlane(folder: Path) -> Iterator[Layout]:
 
 
 def _folder(folder: Path) -> Iterator[Layout]:
+    """What the folder itself holds, and what its `android` and `ios` folders hold for their own store."""
     names = _names(folder)
-    locales = [each for each in _children(folder) if _is_locale(each.name) or each.name.casefold() == "default"]
-    held = {name for locale in locales for name in _names(locale)}
-    if names & _GPP_ROOT or any(_is_locale(name) for name in _names(folder / "listings")):
-        yield Layout("gpp", folder)
-    elif names & _DELIVER_ROOT or held & _DELIVER_LOCALE:
-        yield Layout("deliver", folder)
+    if found := _format_of(folder, names):
+        yield Layout(found, folder)
+    if found == "deliver":
         yield from _ratings(folder)
-    elif held & _SUPPLY_LOCALE:
-        yield Layout("supply", folder)
-    elif (
-        _has(held, IMAGE_SUFFIXES)
-        or names.intersection(DEVICE_FOLDERS)
-        or (folder.name == "screenshots" and folder.parent.name == "fastlane" and _has(names, IMAGE_SUFFIXES))
-    ):
-        yield Layout("screenshots", folder)
-    elif _has(held, VIDEO_SUFFIXES):
-        yield Layout("previews", folder)
-    for name in ("android", "ios"):
+    for name, store in (("android", PLAY), ("ios", APPLE)):
         # A link is not followed here, since it could lead in a circle.
         if name in names and not (folder / name).is_symlink():
-            yield from (each for each in _folder(folder / name) if (each.store is PLAY) == (name == "android"))
+            yield from (each for each in _folder(folder / name) if each.store is store)
+
+
+def _format_of(folder: Path, names: set[str]) -> Format | None:
+    """Goes by `names`, which are the folder's entries, and by the names inside its locales' folders."""
+    locales = [each for each in _children(folder) if _is_locale(each.name) or each.name.casefold() == "default"]
+    in_locales = {name for locale in locales for name in _names(locale)}
+    if names & _GPP_ROOT or any(_is_locale(name) for name in _names(folder / "listings")):
+        return "gpp"
+    if names & _DELIVER_ROOT or in_locales & _DELIVER_LOCALE:
+        return "deliver"
+    if in_locales & _SUPPLY_LOCALE:
+        return "supply"
+    has_loose_screenshots = folder.parts[-2:] == ("fastlane", "screenshots") and _has(names, IMAGE_SUFFIXES)
+    if _has(in_locales, IMAGE_SUFFIXES) or names.intersection(DEVICE_FOLDERS) or has_loose_screenshots:
+        return "screenshots"
+    return "previews" if _has(in_locales, VIDEO_SUFFIXES) else None
 
 
 def _ratings(folder: Path) -> list[Layout]:
@@ -111,7 +121,7 @@ def _ratings(folder: Path) -> list[Layout]:
 
 
 def _is_rating(path: Path) -> bool:
-    """deliver has no fixed name for it; people follow the option's, `app_rating_config_path`."""
+    """deliver has no fixed name for its rating file. People name it after the option `app_rating_config_path`."""
     return path.suffix.lower() == ".json" and "rating" in path.name.casefold() and not path.name.startswith(".")
 
 

@@ -11,7 +11,7 @@ _WRITTEN = re.compile(r"x([0-9a-f]{6})([0-9a-f]{6})([0-9a-f]{6})")
 
 
 class Check(NamedTuple):
-    """Three short digests, each of what was so at the export."""
+    """Three short digests, taken when the row was exported."""
 
     place: str  # The row's app, product, store and territory.
     cell: str  # The amount in the row.
@@ -23,7 +23,7 @@ class Check(NamedTuple):
 
     @classmethod
     def read(cls, written: str, place: Sequence[str]) -> "Check | None":
-        """None for a row that was not exported. A copy of a row that is given another place is such a one."""
+        """None for a row that was not exported. That includes a copied row with another product or territory."""
         match = _WRITTEN.fullmatch(written.casefold())
         return cls(*match.groups()) if match and match[1] == _digest("/".join(place).casefold()) else None
 

@@ -69,7 +69,7 @@ _SIGNS = {
 
 
 class SheetPrice(NamedTuple):
-    """`app`, `product` and `store` are as written, or empty. `currencies` has those that it may be in, if it says."""
+    """One price of a sheet. `app`, `product` and `store` are as written, or empty."""
 
     origin: Origin
     app: str
@@ -77,7 +77,7 @@ class SheetPrice(NamedTuple):
     store: str
     territory: str
     amount: Decimal
-    currencies: frozenset[str] | None
+    currencies: frozenset[str] | None  # Those that its sign or code can mean. None if the sheet gives neither.
     check: Check | None  # None unless the row comes from an export.
 
 
@@ -93,7 +93,7 @@ class _Column(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class _Layout:
     header: Row
-    facts: dict[str, int]
+    facts: dict[str, int]  # The columns that say what a row is about, by the keys of `_HEADINGS`.
     prices: list[_Column]
     unread: list[int]  # Columns of a grid whose heading means nothing here.
 
@@ -144,14 +144,11 @@ def _prices(
 
 
 def _layout(row: Row, products: Collection[str]) -> _Layout | None:
+    """How the sheet is laid out, if this row is its header."""
     facts = {name: index for name, headings in _HEADINGS.items() if (index := column(row, headings)) is not None}
     rest = {index: _heading(cell) for index, cell in enumerate(row.cells) if cell and index not in facts.values()}
     if "territory" in facts and (index := column(row, _PRICE_HEADINGS)) is not None:
-        if twin := next(
-            (at for at in rest if at != index and rest[at][0].casefold() == rest[index][0].casefold()), None
-        ):
-            message = f"Two columns are headed `{rest[index][0]}`."
-            raise bad_input("bad-sheet", message, row.at(twin), "Rename the one that is not to be imported.")
+        _check_only_price_column(row, index, rest)
         return _Layout(row, facts, [_Column(index, currency=rest[index][1])], [])
     if "territory" in facts:
         prices = [_Column(at, name, currency=sign) for at, (name, sign) in rest.items() if name.casefold() in products]
@@ -162,8 +159,16 @@ def _layout(row: Row, products: Collection[str]) -> _Layout | None:
     return _Layout(row, facts, prices, sorted(rest.keys() - {each.at for each in prices})) if prices else None
 
 
+def _check_only_price_column(row: Row, index: int, headings: dict[int, tuple[str, str]]) -> None:
+    name, _ = headings[index]
+    for at, (other, _) in headings.items():
+        if at != index and other.casefold() == name.casefold():
+            message = f"Two columns are headed `{name}`."
+            raise bad_input("bad-sheet", message, row.at(at), "Rename the one that is not to be imported.")
+
+
 def _is_place(heading: str) -> bool:
-    """As a heading, `VAT` is the tax and `id` no country, though both are codes."""
+    """Whether a heading names a territory. `VAT` and `id` are country codes, but as headings they mean other things."""
     return bool(named_territory(heading)) and heading != "VAT" and (heading.isupper() or not territory(heading))
 
 

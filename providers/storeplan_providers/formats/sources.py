@@ -12,7 +12,7 @@ from storeplan_providers.model.stores import Store
 
 
 class Sources:
-    """Each format feeds one store, which reads a folder once however many apps name it."""
+    """The folders that feed one store. Each is read once, however many apps name it."""
 
     def __init__(
         self, manifest: Manifest, store: Store, readers: Mapping[Format, Reader], inspector: Inspector
@@ -34,7 +34,7 @@ class Sources:
         return [self._filled(self._read[layout], origin) for layout, origin in wanted.items()]
 
     def _filled(self, source: Source, named_at: Origin) -> Source:
-        """The folder as an app with a template has it."""
+        """For an app that uses a template, puts the app's variables into the folder's texts."""
         if not named_at.app:
             return source
 

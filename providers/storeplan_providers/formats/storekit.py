@@ -78,9 +78,10 @@ class _Reader:
             values["family_sharing"] = True
         if locales := self.locales(entry, ("name", "description")):
             values["locales"] = locales
-        if gaps := [
-            key for key in ("name", "description") if not all(key in each for each in locales.values()) or not locales
-        ]:
+        gaps = [
+            key for key in ("name", "description") if not locales or any(key not in each for each in locales.values())
+        ]
+        if gaps:
             message = f"`{name}` has no {' and no '.join(gaps).replace('name', 'display name')} in the file."
             self._reading.warn("empty-text", message, origin, "Add it under `locales`, unless the store has it.")
         if group:

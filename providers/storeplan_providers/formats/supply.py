@@ -54,7 +54,7 @@ def _changelogs(reading: SourceReading, folder: Path, block: Map, locale: str) -
         elif path.stem.isascii() and path.stem.isdecimal():
             reading.text(path, block, f"changelogs/{path.stem}", locale)
             if path.stem not in block.child("changelogs"):
-                # A blank file still stands between its build and `default.txt`.
+                # The file is blank. Its build then gets no notes, and not those of `default.txt`.
                 put(block, f"changelogs/{path.stem}", None, place(path))
         else:
             reading.skip(path, "supply reads only `VERSION_CODE.txt` and `default.txt` here.")

@@ -40,7 +40,7 @@ def readings(path: Path, sheet: str | None, by_row: bool = False) -> Iterable[It
     if not is_workbook(path):
         return csv_readings(Files(real.parent, real.parent).text(real, origin, MAX_BYTES), origin.file, by_row)
     try:
-        has_formulas = _surveyed(real, origin)
+        has_formulas = bool(_FORMULA.search(_unpacked(real, origin)))
         with warnings.catch_warnings(action="ignore"):
             return [iter(rows) for rows in _sheets(real, origin, sheet, has_formulas)]
     except BadInput:
@@ -54,8 +54,8 @@ def _too_large(limit: str, origin: Origin) -> BadInput:
     return bad_input("too-large", f"The workbook is over the limit of {limit}.", origin, "Save the table by itself.")
 
 
-def _surveyed(path: Path, origin: Origin) -> bool:
-    """Whether the workbook may hold formulas, once it is known to be small enough for openpyxl, which has no bounds."""
+def _unpacked(path: Path, origin: Origin) -> bytes:
+    """All of the workbook's XML. Raises `BadInput` if it is too large, because openpyxl has no limits of its own."""
     with zipfile.ZipFile(path) as archive:
         # zipfile unpacks no more than a member declares, so the declared sizes are a true bound.
         if path.stat().st_size > MAX_BYTES or sum(each.file_size for each in archive.infolist()) > MAX_UNPACKED_BYTES:
@@ -64,11 +64,11 @@ def _surveyed(path: Path, origin: Origin) -> bool:
         content = b"".join(map(archive.read, archive.namelist()))
     if content.count(b"<") - content.count(b"</") > MAX_CELLS:
         raise _too_large(f"{MAX_CELLS:,} cells and other XML elements", origin)
-    return bool(_FORMULA.search(content))
+    return content
 
 
 def _sheets(path: Path, origin: Origin, wanted: str | None, has_formulas: bool) -> Iterator[list[Row]]:
-    """Each without its empty rows, of which formatting a whole column can leave a million."""
+    """The rows of each sheet. Empty rows are left out: formatting a whole column can leave a million of them."""
     from openpyxl import load_workbook
 
     content = path.read_bytes()
@@ -79,7 +79,7 @@ def _sheets(path: Path, origin: Origin, wanted: str | None, has_formulas: bool) 
         raise bad_input("bad-sheet", f"The workbook has no sheet `{wanted}`.", origin, remedy)
     budget = _Budget(origin)
     for sheet, twin in zip(values.worksheets, formulas.worksheets, strict=True):
-        if sheet.title == wanted if wanted else sheet.sheet_state == "visible":
+        if sheet.title == wanted or (not wanted and sheet.sheet_state == "visible"):
             rows = list(_rows(sheet, twin if has_formulas else None, f"{origin.file}[{sheet.title}]", budget))
             width = max((len(row.cells) for row in rows), default=0)
             budget.spend(sum(width - len(row.cells) for row in rows))
@@ -87,7 +87,7 @@ def _sheets(path: Path, origin: Origin, wanted: str | None, has_formulas: bool) 
 
 
 class _Budget:
-    """A small file can stand for much more: cells are left out, and texts are shared."""
+    """Limits what a workbook grows to when read. A small file can leave out many cells, or repeat one long text."""
 
     def __init__(self, origin: Origin) -> None:
         self._origin, self._cells, self._characters = origin, 0, 0
@@ -120,16 +120,22 @@ def _text(cell: Any, formula: Any) -> str:
     if type(cell.value) not in (int, float):
         return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), str(cell.value)).strip()
     # Spreadsheets keep 15 digits; what lies beyond is the noise of binary fractions.
-    number = f"{Decimal(f'{cell.value:.15g}'):f}" + "%" * ("%" in cell.number_format)
+    number = f"{Decimal(f'{cell.value:.15g}'):f}"
+    if "%" in cell.number_format:
+        number += "%"
     sign = _FORMAT_SIGN.search(cell.number_format)
     return f"{number} {''.join(sign.groups(''))}".strip() if sign else number
 
 
 def as_csv(rows: Iterable[Sequence[str]]) -> bytes:
-    """A cell that a spreadsheet would run as a formula gets the `'` that makes it text."""
     text = io.StringIO()
-    csv.writer(text).writerows(["'" * cell.startswith(_FORMULA_STARTS) + cell for cell in row] for row in rows)
+    csv.writer(text).writerows(map(_guarded, row) for row in rows)
     return text.getvalue().encode()
+
+
+def _guarded(cell: str) -> str:
+    """A cell that a spreadsheet would run as a formula gets the `'` that makes it text."""
+    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
 
 
 def unguarded(cell: str) -> str:
