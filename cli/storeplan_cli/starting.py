@@ -10,7 +10,7 @@ from storeplan_cli.naming import app_name, placeholder
 from storeplan_cli.writing import write_app
 from storeplan_providers.formats.apple_readers import APPLE_READERS, platforms_of
 from storeplan_providers.formats.identifiers import identifiers
-from storeplan_providers.formats.layouts import Layout, layouts
+from storeplan_providers.formats.layouts import SourceLayout, layouts
 from storeplan_providers.formats.reading import read
 from storeplan_providers.model.media import Inspector
 from storeplan_providers.model.stores import APPLE, STORES
@@ -62,9 +62,9 @@ def start(
     return write_app(folder, name, values, example).manifest, sources, found
 
 
-def _fewest(present: list[Layout], folder: Path) -> list[str]:
+def _fewest(present: list[SourceLayout], folder: Path) -> list[str]:
     """Paths that bring in all of these layouts, without those that an earlier one brings along."""
-    names, covered = [], set[Layout]()
+    names, covered = [], set[SourceLayout]()
     for layout in present:
         if layout not in covered:
             names.append(layout.path.relative_to(folder).as_posix())

@@ -15,7 +15,7 @@ from storeplan_cli.naming import app_name, identifiers_of, placeholder
 from storeplan_cli.writing import AppFiles, write_app
 from storeplan_providers.formats.apple_readers import APPLE_READERS, platforms_of
 from storeplan_providers.formats.identifiers import identifiers, project_of
-from storeplan_providers.formats.layouts import WHAT_IS_READ, Layout, layouts, product_layouts
+from storeplan_providers.formats.layouts import WHAT_IS_READ, SourceLayout, layouts, product_layouts
 from storeplan_providers.formats.play_readers import PLAY_READERS
 from storeplan_providers.formats.reading import read
 from storeplan_providers.model.media import Inspector
@@ -83,7 +83,7 @@ def import_app(folder: Path, named: Path, app: str | None, given: dict[str, str]
     return Imported(name, written, sources, ledger, found)
 
 
-def _recognised(named: Path) -> tuple[list[Layout], list[Layout]]:
+def _recognised(named: Path) -> tuple[list[SourceLayout], list[SourceLayout]]:
     """The layouts with listings, and those with products."""
     present, with_products = layouts(named), product_layouts(named)
     if not present and not with_products:

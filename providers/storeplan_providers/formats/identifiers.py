@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from storeplan.api import BadInput, Files
-from storeplan_providers.formats.layouts import Layout
+from storeplan_providers.formats.layouts import SourceLayout
 from storeplan_providers.formats.reading import place
 from storeplan_providers.model.stores import STORES
 
@@ -40,7 +40,7 @@ def project_of(path: Path) -> Path:
     return path.parent if path.is_file() or path.name == "metadata" else path
 
 
-def identifiers(files: Files, named: Path, found: Iterable[Layout]) -> dict[str, str]:
+def identifiers(files: Files, named: Path, found: Iterable[SourceLayout]) -> dict[str, str]:
     """The bundle id and package name, by store. A file that names several, for flavours or lanes, is ignored."""
     known: dict[str, str] = {}
     for project in dict.fromkeys([*(project_of(layout.path) for layout in found), project_of(named)]):

@@ -34,7 +34,7 @@ _GPP_PRODUCTS = ("products", "subscriptions")
 _OTHERS_CODE = {"Pods", "Carthage", "node_modules", "build", "DerivedData", "SourcePackages", "vendor"}
 
 
-class Layout(NamedTuple):
+class SourceLayout(NamedTuple):
     """A file or folder of another tool, and the format that it is in."""
 
     format: Format
@@ -45,7 +45,7 @@ class Layout(NamedTuple):
         return PLAY if self.format in ("supply", "gpp", "gpp_products") else APPLE
 
 
-def layouts(path: Path) -> list[Layout]:
+def layouts(path: Path) -> list[SourceLayout]:
     """The listings at `path`, which may be a whole project.
 
     Naming fastlane's `metadata` also finds the screenshots, previews and rating file beside it, as deliver would.
@@ -53,45 +53,45 @@ def layouts(path: Path) -> list[Layout]:
     if path.is_file():
         if path.suffix.lower() != ".json":
             return []
-        return [Layout("rating" if _is_rating(path) else "eas", path)]
+        return [SourceLayout("rating" if _is_rating(path) else "eas", path)]
     if path.name == "metadata":
         return list(_fastlane(path.parent))
     inside = [layout for name in _FASTLANE_IN_A_PROJECT for layout in _fastlane(path / name)]
     if (eas := path / "store.config.json").is_file():
-        inside.append(Layout("eas", eas))
+        inside.append(SourceLayout("eas", eas))
     inside += [layout for each in _GPP_IN_A_PROJECT for play in sorted(path.glob(each)) for layout in _folder(play)]
     if path.name == "fastlane" or (path / "metadata").is_dir():
         inside += _fastlane(path)
     return inside or list(_folder(path))
 
 
-def product_layouts(path: Path) -> list[Layout]:
+def product_layouts(path: Path) -> list[SourceLayout]:
     """The files at or below `path` that describe products. Only `import` reads them."""
     if path.is_file():
-        return [Layout("storekit", path)] if path.suffix.lower() == ".storekit" else []
+        return [SourceLayout("storekit", path)] if path.suffix.lower() == ".storekit" else []
     found = []
     for folder, folders, names in os.walk(path):
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _OTHERS_CODE)
-        found += [Layout("storekit", Path(folder, name)) for name in sorted(names) if name.endswith(".storekit")]
+        found += [SourceLayout("storekit", Path(folder, name)) for name in sorted(names) if name.endswith(".storekit")]
     roots = [path, *(play for each in _GPP_IN_A_PROJECT for play in sorted(path.glob(each)))]
     candidates = [path] if path.name in _GPP_PRODUCTS else []
     for root in roots:
         if root.name == "play" or _names(root) & _GPP_ROOT:
             candidates += [root / name for name in _GPP_PRODUCTS]
-    return found + [Layout("gpp_products", each) for each in candidates if _has(_names(each), [".json"])]
+    return found + [SourceLayout("gpp_products", each) for each in candidates if _has(_names(each), [".json"])]
 
 
-def _fastlane(folder: Path) -> Iterator[Layout]:
+def _fastlane(folder: Path) -> Iterator[SourceLayout]:
     for name in ("metadata", "screenshots", *_PREVIEW_FOLDERS):
         yield from _folder(folder / name)
     yield from _ratings(folder)
 
 
-def _folder(folder: Path) -> Iterator[Layout]:
+def _folder(folder: Path) -> Iterator[SourceLayout]:
     """What the folder itself holds, and what its `android` and `ios` folders hold for their own store."""
     names = _names(folder)
     if found := _format_of(folder, names):
-        yield Layout(found, folder)
+        yield SourceLayout(found, folder)
     if found == "deliver":
         yield from _ratings(folder)
     for name, store in (("android", PLAY), ("ios", APPLE)):
@@ -116,8 +116,8 @@ def _format_of(folder: Path, names: set[str]) -> Format | None:
     return "previews" if _has(in_locales, VIDEO_SUFFIXES) else None
 
 
-def _ratings(folder: Path) -> list[Layout]:
-    return [Layout("rating", each) for each in _children(folder) if _is_rating(each)]
+def _ratings(folder: Path) -> list[SourceLayout]:
+    return [SourceLayout("rating", each) for each in _children(folder) if _is_rating(each)]
 
 
 def _is_rating(path: Path) -> bool:

@@ -18,7 +18,7 @@ from storeplan.api import (
     read_text,
     shown,
 )
-from storeplan_providers.formats.layouts import Format, Layout
+from storeplan_providers.formats.layouts import Format, SourceLayout
 from storeplan_providers.model.media import IMAGE_SUFFIXES, Inspector
 from storeplan_providers.model.source import FileOutcome, Remark, Source, Unreadable
 
@@ -52,7 +52,7 @@ def put(block: Map, key: str, value: Any, origin: Origin) -> None:
 class SourceReading:
     """One reader's work on one folder or file. `locale` is always the name that the source uses."""
 
-    def __init__(self, layout: Layout, files: Files, inspector: Inspector) -> None:
+    def __init__(self, layout: SourceLayout, files: Files, inspector: Inspector) -> None:
         self.files, self.inspector = files, inspector
         self.source = Source.empty(layout.store, _TOOLS[layout.format], layout.path)
         self._entries: dict[Path, list[Path]] = {}
@@ -181,7 +181,7 @@ class SourceReading:
 Reader = Callable[[SourceReading, Path], None]
 
 
-def read(layout: Layout, readers: Mapping[Format, Reader], files: Files, inspector: Inspector) -> Source:
+def read(layout: SourceLayout, readers: Mapping[Format, Reader], files: Files, inspector: Inspector) -> Source:
     reading = SourceReading(layout, files, inspector)
     try:
         readers[layout.format](reading, layout.path)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from storeplan.api import BadInput, Manifest, Map, Origin, bad_input
-from storeplan_providers.formats.layouts import WHAT_IS_READ, Format, Layout, layouts
+from storeplan_providers.formats.layouts import WHAT_IS_READ, Format, SourceLayout, layouts
 from storeplan_providers.formats.reading import Reader, read
 from storeplan_providers.model.media import Inspector
 from storeplan_providers.model.source import Source
@@ -18,11 +18,11 @@ class Sources:
         self, manifest: Manifest, store: Store, readers: Mapping[Format, Reader], inspector: Inspector
     ) -> None:
         self._manifest, self._store, self._readers, self._inspector = manifest, store, readers, inspector
-        self._read: dict[Layout, Source] = {}
+        self._read: dict[SourceLayout, Source] = {}
 
     def of(self, app: Map) -> list[Source]:
         listing = app.child("listing")
-        wanted: dict[Layout, Origin] = {}
+        wanted: dict[SourceLayout, Origin] = {}
         for block, stores in ((listing, set(app)), (listing.child(self._store.key), {self._store.key})):
             for name, origin in block.listed("from"):
                 try:
@@ -45,7 +45,7 @@ class Sources:
         locales = {name: fill(block) for name, block in source.locales.items()}
         return replace(source, app=fill(source.app), defaults=fill(source.defaults), locales=locales)
 
-    def _layouts(self, name: str, origin: Origin, stores: set[str]) -> list[Layout]:
+    def _layouts(self, name: str, origin: Origin, stores: set[str]) -> list[SourceLayout]:
         found = layouts(self._manifest.files.locate(name, origin))
         if not found:
             raise bad_input("unknown-source", f"`{name}` holds no listing that is recognised.", origin, WHAT_IS_READ)

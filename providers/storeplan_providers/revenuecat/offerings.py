@@ -8,7 +8,6 @@ from pathlib import Path
 
 from storeplan.api import (
     CREATE_REMOVABLE,
-    REVERSIBLE,
     SET,
     Approval,
     Change,
@@ -16,11 +15,9 @@ from storeplan.api import (
     Field,
     Job,
     Json,
-    Kind,
     Landing,
     Layout,
     Ordering,
-    Reviewed,
     Role,
     Seen,
     Want,
@@ -28,7 +25,7 @@ from storeplan.api import (
 from storeplan_providers.model.roles import ON_SALE
 from storeplan_providers.revenuecat.arranging import arrange_paywalls
 from storeplan_providers.revenuecat.attaching import attach
-from storeplan_providers.revenuecat.named import AROUND_PRODUCTS, NAME, NamedKind, active
+from storeplan_providers.revenuecat.common import NAME, NamedKind, RevenueCatKind, active
 from storeplan_providers.revenuecat.options import (
     CurrentOptions,
     NameOptions,
@@ -94,12 +91,9 @@ class _Link(Field):
         return live is None and before != after
 
 
-class RevenueCatPackage(Kind[RevenueCatView]):
+class RevenueCatPackage(RevenueCatKind):
     name, label = "revenuecat.package", "package"
     address_form = "offering/KEY/package/KEY"
-    layout = AROUND_PRODUCTS
-    reviewed = Reviewed.NO
-    undo = REVERSIBLE
     contracts = (CREATE_REMOVABLE, SET)
     fields = (NAME, _Link("apple", title="App Store product"), _Link("play", title="Google Play product"))
 
@@ -247,14 +241,11 @@ def _crossed(keys: list[str], others: list[str]) -> set[tuple[str, str]]:
     return set(combinations(keys, 2)) & set(combinations(reversed(others), 2))
 
 
-class PackageOrder(Kind[RevenueCatView]):
+class PackageOrder(RevenueCatKind):
     """The declared packages swap positions among themselves. Packages that are not declared keep theirs."""
 
     name, label = "revenuecat.order", "order of packages"
     address_form = "offering/KEY/order"
-    layout = AROUND_PRODUCTS
-    reviewed = Reviewed.NO
-    undo = REVERSIBLE
     fields = (_Sequence("packages", title="order of packages"),)
 
     async def observe(self, view: RevenueCatView, want: Want) -> Seen:
@@ -285,12 +276,9 @@ class PackageOrder(Kind[RevenueCatView]):
         return sum(old != new for old, new in zip(packages.before, packages.after, strict=False))
 
 
-class CurrentOffering(Kind[RevenueCatView]):
+class CurrentOffering(RevenueCatKind):
     name, label = "revenuecat.current", "current offering"
     address_form = "current"
-    layout = AROUND_PRODUCTS
-    reviewed = Reviewed.NO
-    undo = REVERSIBLE
     fields = (Field("offering", title="current offering", needs=Approval.PUBLISH),)
 
     async def observe(self, view: RevenueCatView, want: Want) -> Seen:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from storeplan.api import (
     CREATE_REMOVABLE,
-    REVERSIBLE,
     SET,
     Approval,
     Block,
@@ -14,12 +13,10 @@ from storeplan.api import (
     Field,
     Job,
     Json,
-    Kind,
     Landing,
     Ordering,
     PerField,
     Refused,
-    Reviewed,
     Role,
     Seen,
     Want,
@@ -29,7 +26,7 @@ from storeplan_providers.model import catalogue
 from storeplan_providers.model.roles import IN_STORE
 from storeplan_providers.model.selling.typos import entitlement_typo
 from storeplan_providers.revenuecat.attaching import attach
-from storeplan_providers.revenuecat.named import AROUND_PRODUCTS, NAME, NamedKind, active
+from storeplan_providers.revenuecat.common import NAME, NamedKind, RevenueCatKind, active
 from storeplan_providers.revenuecat.options import (
     product_options,
 )
@@ -121,7 +118,7 @@ class _Additions(Field):
         return set(before) < set(after) and set(before) <= set(live) <= set(after)
 
 
-class RevenueCatProduct(Kind[RevenueCatView]):
+class RevenueCatProduct(RevenueCatKind):
     """One product on one store.
 
     Its entitlements are a field of the product. Several apps share an entitlement, and if that had the list of its
@@ -130,9 +127,6 @@ class RevenueCatProduct(Kind[RevenueCatView]):
 
     name, label = "revenuecat.product", "product"
     address_form = "product/KEY/STORE"
-    layout = AROUND_PRODUCTS
-    reviewed = Reviewed.NO
-    undo = REVERSIBLE
     contracts = (CREATE_REMOVABLE, SET)
     fields = (
         Field("identifier", title="product", essential=True, resets=True),

@@ -1,4 +1,4 @@
-"""What apps, entitlements, offerings and packages have in common: a key, and values that one POST sets."""
+"""What RevenueCat's kinds have in common."""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -13,14 +13,18 @@ from storeplan_providers.revenuecat.project import ObjectKey, RevenueCatObject
 from storeplan_providers.revenuecat.view import RevenueCatView
 
 NAME = Field("name", "display_name")
-AROUND_PRODUCTS = Layout(arrange=arrange_paywalls)  # For the kinds that have no block in which to override a value.
 
 
-class NamedKind(Kind[RevenueCatView]):
-    fields: Sequence[Field] = (NAME,)
-    layout = AROUND_PRODUCTS
+class RevenueCatKind(Kind[RevenueCatView]):
+    layout = Layout(arrange=arrange_paywalls)  # Most have no block of their own in which to override a value.
     reviewed = Reviewed.NO
     undo = REVERSIBLE
+
+
+class NamedKind(RevenueCatKind):
+    """An app, entitlement or offering: it has a key, and values that one POST sets."""
+
+    fields: Sequence[Field] = (NAME,)
 
     @abstractmethod
     def key(self, want: Want) -> ObjectKey: ...
