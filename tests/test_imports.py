@@ -37,6 +37,18 @@ def strings(*places):
             yield f"{path.name}:{node.lineno}", node.value
 
 
+def compared_with(node):
+    """The constants that a comparison or a `case` tests against, also those in a tuple after `in`."""
+    if isinstance(node, ast.Compare):
+        operands = [node.left, *node.comparators]
+    elif isinstance(node, ast.MatchValue):
+        operands = [node.value]
+    else:
+        return set()
+    parts = [part for operand in operands for part in getattr(operand, "elts", [operand])]
+    return {part.value for part in parts if isinstance(part, ast.Constant)}
+
+
 def test_providers_import_the_engine_through_its_api_alone():
     imported = set()
     for _, node in nodes(PROVIDERS):
@@ -73,11 +85,7 @@ def test_planning_and_applying_do_not_ask_which_command_runs():
     shared = [ENGINE / name for name in ("planning", "applying", "plugins.py", "workflows/planner.py")]
     commands = set(cli.list_commands(click.Context(cli)))
     compared = [
-        (path.name, node.lineno, part.value)
-        for path, node in nodes(*shared)
-        if isinstance(node, ast.Compare | ast.MatchValue)
-        for part in ast.walk(node)
-        if isinstance(part, ast.Constant) and part.value in commands
+        (path.name, node.lineno, value) for path, node in nodes(*shared) for value in compared_with(node) & commands
     ]
     assert {"plan", "apply", "drift", "pull"} <= commands
     assert compared == []
