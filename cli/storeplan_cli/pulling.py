@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from storeplan.api import Diagnostic, Json, Map, Origin, Target, bad_input, counted, did_you_mean, shown
@@ -18,10 +18,6 @@ from storeplan.reports.plan import endpoint_lines, problem_lines
 from storeplan.workflows.options import Options
 from storeplan.workflows.pull import pull
 from storeplan_cli.naming import app_name, check_app_name, given_identifiers, identifiers_of
-from storeplan_cli.pulled.ads import add_ads, ads_targets
-from storeplan_cli.pulled.marketing import add_marketing
-from storeplan_cli.pulled.settings import add_settings
-from storeplan_cli.pulled.testing import add_testing
 from storeplan_cli.pulled.trial import try_out
 from storeplan_cli.terminal import Terminal, print_diagnostics, show, show_json
 from storeplan_cli.writing import AppFiles, write_app
@@ -45,7 +41,7 @@ def run(
     name, identifiers = _which(app, given_identifiers(ids["apple"], ids["play"]), apps, root.parent.resolve())
     declared, origin = apps.child(name), Origin(shown(root))
     stores = _stores(name, identifiers, declared, origin, account)
-    targets, advertised = list(stores), ads_targets(stores, declared, ads, account)
+    targets, advertised = list(stores), _ads_targets(stores, declared, ads, account)
     if revenuecat or "revenuecat" in declared:
         block, known = declared.child("revenuecat"), known_as(identifiers_of(declared) | identifiers)
         account = account or block.get("account", "")
@@ -59,13 +55,8 @@ def run(
             app.basics[store.store] = {store.store: _naming(store)}
             app.values[store.store] = _naming(store)
         arrange(app)
-        values, footer = app.values, app.footer
         left_out.extend(app.found)
-        left_out.extend(add_settings(values, stores, pulled))
-        left_out.extend(add_testing(values, stores, pulled, declared))
-        left_out.extend(add_marketing(values, stores, pulled))
-        left_out.extend(warning for each in advertised for warning in add_ads(values, each, pulled))
-        written.append(write_app(options.location, name, values, footer))
+        written.append(write_app(options.location, name, app.values, app.footer))
 
     with Terminal() as terminal:
         result = pull(root.parent.resolve(), targets + advertised, options, terminal, write, media)
@@ -86,6 +77,15 @@ def _stores(name: str, identifiers: Mapping[str, str], declared: Map, origin: Or
         Target(name, store, identifier, origin, (), account or declared.child(store).get("account", ""))
         for store, identifier in identifiers.items()
     ]
+
+
+def _ads_targets(stores: Sequence[Target], app: Map, asked: bool, account: str) -> list[Target]:
+    """One target if Apple Ads is to be read, and otherwise none."""
+    apple = [each for each in stores if each.store == "apple"]
+    if asked and not apple:
+        raise bad_input("which-app", "Apple Ads promotes apps on the App Store.", remedy="Give `--bundle-id ID` too.")
+    account = account or app.child("ads").get("account", "")
+    return [replace(each, store="ads", account=account) for each in apple if asked or "ads" in app]
 
 
 def _naming(target: Target) -> Values:

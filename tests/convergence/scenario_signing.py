@@ -3,7 +3,7 @@
 from functools import cache
 
 from convergence.scenarios import Scenario
-from storeplan_providers.apple.signing.keys import Key
+from storeplan_providers.apple.signing.keys import SigningKey
 from support.sandbox_releases import apple_signing
 from support.world import APP
 
@@ -13,7 +13,7 @@ _SUPPLIED = {"distribution": {"key": {"env": "SIGNING_KEY"}}}
 
 @cache
 def _key():
-    return Key.new().pem().decode()
+    return SigningKey.new().pem().decode()
 
 
 def _write(world, **signing):

@@ -43,7 +43,7 @@ _SORTS = {"pro": {"type": "subscription", "group": "Pro", "period": "P1Y"}, "coi
 
 @cache
 def signing_key():
-    return keys.Key.new().pem().decode()
+    return keys.SigningKey.new().pem().decode()
 
 
 def full_text():

@@ -14,7 +14,7 @@ from releases import play_desk
 from releases.play_desk import on_track
 from releases.test_signing import DAY, SUPPLIED
 from releases.test_signing import write as write_signing
-from storeplan_providers.apple.signing.keys import Key
+from storeplan_providers.apple.signing.keys import SigningKey
 from support.hosted import FIRST_RELEASE
 from support.sandbox_releases import play_review
 from support.world import APP
@@ -183,7 +183,7 @@ def test_a_certificate_is_made_and_renewed_with_no_key_in_any_requests_job(hoste
     world, forge = hosted.world, hosted.forge
     world.write({"apple": {"bundle_id": APP}})
     hosted.start()
-    hosted.shared = {"SIGNING_KEY": Key.new().pem().decode()}
+    hosted.shared = {"SIGNING_KEY": SigningKey.new().pem().decode()}
     write_signing(world, certificates=SUPPLIED)
     for days, made in ((0, 1), (0, 1), (350, 2), (0, 2)):
         world.store.advance(days * DAY)

@@ -9,7 +9,7 @@ import pytest
 import yaml
 from cryptography.hazmat.primitives.serialization import pkcs12
 
-from storeplan_providers.apple.signing.keys import Key
+from storeplan_providers.apple.signing.keys import SigningKey
 from support.sandbox_releases import apple_signing
 from support.world import APP
 
@@ -288,7 +288,7 @@ def test_a_demo_password_cannot_name_the_signing_key(world):
 
 
 def test_export_gives_a_build_machine_the_key_and_the_profiles(world):
-    key = Key.new()
+    key = SigningKey.new()
     world.extra_env["SIGNING_KEY"] = key.pem().decode()
     write(world, extensions={WIDGET: {}}, certificates=SUPPLIED)
     world.commit()

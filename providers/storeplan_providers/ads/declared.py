@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 
 from storeplan.api import Declared, Diagnostics, Manifest, Map, Origin, Target, Want, tidy
+from storeplan_providers.ads.options import AdsOptions
 from storeplan_providers.model.money import NotMoney, read_money
 
 
 def path_of(key: Mapping[str, str]) -> str:
-    """A name stays one part of its address, whatever it holds."""
+    """A want's address below `APP/ads/`. A `/` in a name is escaped, so that the name stays one part of it."""
     return "/".join(each.replace("%", "%25").replace("/", "%2F") for each in key.values())
 
 
@@ -64,7 +65,9 @@ class _Block:
         if "status" in block:
             fields["status"] = Declared(block["status"], block.at["status"])
         if fields:
-            yield Want(f"ads.{kind}", f"{self._app}/ads/{path_of(key)}", at, fields, key, {"currency": self._currency})
+            yield Want(
+                f"ads.{kind}", f"{self._app}/ads/{path_of(key)}", at, fields, key, AdsOptions(currency=self._currency)
+            )
 
     def _amount(self, written: str, at: Origin) -> str | None:
         if not self._currency:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from storeplan.api import Block, Json, counted, did_you_mean, together
 from storeplan_providers.ads.view import AdsView, Named
 
-_MOST_SUGGESTED_FROM = 300  # Finding a near name takes time for each that is missing.
+_MOST_SUGGESTED_FROM = 300  # Among more names than this, looking for a likely typo takes too long.
 
 
-class Found(NamedTuple):
-    """A row, last, and those above it."""
+class AdRows(NamedTuple):
+    """The row that was looked for, and the rows that it stands under. Those below it are None."""
 
     campaign: Json
     group: Json = None
@@ -22,21 +22,25 @@ class Found(NamedTuple):
         return any(not (each.get("bidStrategyType") or "MANUAL").startswith("MANUAL") for each in strategies)
 
 
-async def find(view: AdsView, key: Mapping[str, str]) -> Found | Block:
+async def find(view: AdsView, key: Mapping[str, str]) -> AdRows | Block:
     campaign = _one(await view.campaigns(), key["campaign"], "The ad account", "campaign")
-    if isinstance(campaign, Block) or "ad_group" not in key:
-        return campaign if isinstance(campaign, Block) else Found(campaign)
+    if isinstance(campaign, Block):
+        return campaign
+    if "ad_group" not in key:
+        return AdRows(campaign)
     group = _one(await view.ad_groups(campaign), key["ad_group"], f"“{key['campaign']}”", "ad group")
-    if isinstance(group, Block) or "keyword" not in key:
-        return group if isinstance(group, Block) else Found(campaign, group)
+    if isinstance(group, Block):
+        return group
+    if "keyword" not in key:
+        return AdRows(campaign, group)
     keywords = (await view.keywords(campaign, group)).get(key["match"], {})
     keyword = _one(keywords, key["keyword"], f"“{key['ad_group']}”", f"{key['match']} keyword")
-    return keyword if isinstance(keyword, Block) else Found(campaign, group, keyword)
+    return keyword if isinstance(keyword, Block) else AdRows(campaign, group, keyword)
 
 
 def _one(named: Named, name: str, holder: str, noun: str) -> Json | Block:
     rows = named.get(name, [])
-    if rows[1:]:
+    if len(rows) > 1:
         return Block(f"{holder} has {counted(len(rows), noun)} “{name}”.", "Rename or delete all but one in Apple Ads.")
     if rows:
         return rows[0]
@@ -45,7 +49,7 @@ def _one(named: Named, name: str, holder: str, noun: str) -> Json | Block:
 
 
 async def own_campaigns(view: AdsView) -> list[tuple[str, Json]]:
-    """The account has other apps' campaigns too. Declared ones tell which app this is."""
+    """The campaigns that promote the same app as the declared ones do, with their names. All, if none is declared."""
     campaigns = await view.campaigns()
     declared = {want.key["campaign"] for want in view.target.wants}
     apps = {promoted(row) for name in declared for row in campaigns.get(name, ())}
@@ -53,11 +57,11 @@ async def own_campaigns(view: AdsView) -> list[tuple[str, Json]]:
     return [(name, row) for name, rows in own.items() for row in rows]
 
 
-async def own_groups(view: AdsView) -> list[tuple[dict[str, str], Found]]:
+async def own_groups(view: AdsView) -> list[tuple[dict[str, str], AdRows]]:
     campaigns = await own_campaigns(view)
     lists = await together(view.ad_groups(row) for _, row in campaigns)
     return [
-        ({"campaign": campaign, "ad_group": name}, Found(row, rows[0]))
+        ({"campaign": campaign, "ad_group": name}, AdRows(row, rows[0]))
         for (campaign, row), named in zip(campaigns, lists, strict=True)
         for name, rows in named.items()
     ]

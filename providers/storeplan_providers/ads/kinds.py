@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from storeplan.api import (
+    REVERSIBLE,
     SET,
     Approval,
     Batch,
@@ -15,8 +16,10 @@ from storeplan.api import (
     Json,
     Kind,
     Landing,
+    Layout,
     Refused,
     Request,
+    Reviewed,
     Seen,
     Step,
     Want,
@@ -25,12 +28,15 @@ from storeplan.api import (
     together,
 )
 from storeplan_providers.ads.declared import path_of
-from storeplan_providers.ads.finding import Found, find, own_campaigns, own_groups, promoted
+from storeplan_providers.ads.finding import AdRows, find, own_campaigns, own_groups, promoted
+from storeplan_providers.ads.options import AdsOptions
+from storeplan_providers.ads.pulled import arrange_ads
 from storeplan_providers.ads.service import reason
 from storeplan_providers.ads.spending import Amount, Status, for_rise, number, shown, wire
 from storeplan_providers.ads.view import AdsView
 
 _BULK = 1000
+_CUTS, _RISES, _GROUP_BID_RISES = 0, 1, 2  # The stages in which changes are sent.
 _AUTOMATIC = Block(
     "The campaign bids automatically, so Apple Ads takes no bids for it.",
     "Remove `bid`, or switch the campaign to manual bids in Apple Ads.",
@@ -38,15 +44,18 @@ _AUTOMATIC = Block(
 
 
 class _Spender(Kind[AdsView]):
-    @abstractmethod
-    def values(self, found: Found, currency: str) -> dict[str, Json]: ...
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
 
     @abstractmethod
-    async def send(self, view: AdsView, job: Job, found: Found) -> None:
-        """Writes the answer into the row."""
+    def values(self, found: AdRows, currency: str) -> dict[str, Json]: ...
+
+    @abstractmethod
+    async def send(self, view: AdsView, job: Job, found: AdRows) -> None:
+        """Sends the change, and updates the row in `found` from the answer."""
 
     async def observe(self, view: AdsView, want: Want) -> Seen:
-        currency = await view.currency(want.options.get("currency", ""))
+        currency = await view.currency(want.options_as(AdsOptions).get("currency", ""))
         if isinstance(found := await find(view, want.key), Block):
             return Seen({}, found, exists=False)
         seen = Seen(self.values(found, currency), Landing.LIVE)
@@ -57,8 +66,8 @@ class _Spender(Kind[AdsView]):
             seen = seen.with_per_field(essential=("daily_budget", "bid"))
         return await self.refine(view, want, found, seen)
 
-    async def refine(self, view: AdsView, want: Want, found: Found, seen: Seen) -> Seen:
-        """A first bid is measured against the ad group's, which held until then."""
+    async def refine(self, view: AdsView, want: Want, found: AdRows, seen: Seen) -> Seen:
+        """Adds what is particular to the kind. By default, a first bid is compared with the ad group's."""
         if "bid" not in want.fields or seen.values["bid"]:
             return seen
         return seen.with_per_field(
@@ -76,36 +85,38 @@ class _Spender(Kind[AdsView]):
         return stored
 
     def stage(self, change: Change) -> int:
-        """All that spends less goes first, so no stop leaves more spending than the old state or the new one has."""
+        """Whatever spends less goes first. A run that stops halfway then never spends more than before or after."""
         pauses = any(each.name == "status" and each.after == "paused" for each in change.sendable)
-        return int(Approval.PRICE in change.needs and not pauses)
+        return _RISES if Approval.PRICE in change.needs and not pauses else _CUTS
 
     def surveyed(self, view: AdsView, campaign: Json, /, **key: str) -> Want:
-        return replace(view.want(self.name, path_of(key), **key), options={"promotes": promoted(campaign)})
+        return view.want(self.name, path_of(key), **key).with_options(AdsOptions(promotes=promoted(campaign)))
 
 
-class Campaign(_Spender):
+class AdCampaign(_Spender):
     name = "ads.campaign"
     label = "Campaign"
     address_form = "CAMPAIGN"
+    layout = Layout("ads/campaigns/{campaign}", arrange=arrange_ads)
     fields = (Amount("daily_budget"), Status("status"))
 
-    def values(self, found: Found, currency: str) -> dict[str, Json]:
+    def values(self, found: AdRows, currency: str) -> dict[str, Json]:
         budget = (found.campaign.get("dailyBudget") or {}).get("value")
         return {"daily_budget": shown(budget, currency), "status": _state(found.campaign)}
 
-    async def refine(self, view: AdsView, want: Want, found: Found, seen: Seen) -> Seen:
+    async def refine(self, view: AdsView, want: Want, found: AdRows, seen: Seen) -> Seen:
         """Apple may refuse a budget that is below an ad group's bid, so such a bid comes down first."""
         if not (budget := want.values.get("daily_budget")):
             return seen
         above = []
-        for group in view.wants.get((want.key["campaign"],), ()):
+        for group in view.declared_under(want.key["campaign"]):
             bid = (await AD_GROUP.observe(view, group)).values.get("bid")
-            above += [group.address] if bid and number(bid) > number(budget) >= number(group.values["bid"]) else []
+            if bid and number(bid) > number(budget) >= number(group.values["bid"]):
+                above.append(group.address)
         needs = {} if seen.values["daily_budget"] else {"daily_budget": [Approval.PRICE]}
         return seen.with_order(follows=tuple(above)).with_per_field(needs=needs)
 
-    async def send(self, view: AdsView, job: Job, found: Found) -> None:
+    async def send(self, view: AdsView, job: Job, found: AdRows) -> None:
         budget = job.values.get("daily_budget")
         body = _status(job) | ({"dailyBudget": {"value": wire(budget)}} if budget else {})
         await _put(job, "campaigns", found.campaign, body)
@@ -118,36 +129,45 @@ class AdGroup(_Spender):
     name = "ads.ad_group"
     label = "Ad group"
     address_form = "CAMPAIGN/GROUP"
+    layout = Layout("ads/campaigns/{campaign}/ad_groups/{ad_group}", arrange=arrange_ads)
     fields = (Amount("bid"),)
 
-    def values(self, found: Found, currency: str) -> dict[str, Json]:
+    def values(self, found: AdRows, currency: str) -> dict[str, Json]:
         return {"bid": _default_bid(found, currency)}
 
     def stage(self, change: Change) -> int:
         """A bid rises last: after the budget that it must fit in, and the keywords that would rise with it."""
-        return 2 * super().stage(change)
+        return _GROUP_BID_RISES if super().stage(change) == _RISES else _CUTS
 
-    async def refine(self, view: AdsView, want: Want, found: Found, seen: Seen) -> Seen:
+    async def refine(self, view: AdsView, want: Want, found: AdRows, seen: Seen) -> Seen:
         seen = await super().refine(view, want, found, seen)
-        if want.fields and seen.values["bid"] != want.values["bid"] and (same := await self._same(view, want, found)):
+        if (
+            want.fields
+            and seen.values["bid"] != want.values["bid"]
+            and (same := await self._keywords_at_group_bid(view, want, found))
+        ):
             caution = f"The unchanged bid of {counted(len(same), 'keyword')} is sent first, so that it does not follow."
             return replace(seen, cautions=(caution,))
         return seen
 
-    async def _same(self, view: AdsView, want: Want, found: Found) -> list[Json]:
+    async def _keywords_at_group_bid(self, view: AdsView, want: Want, found: AdRows) -> list[Json]:
         """Declared keywords that show the ad group's bid, which may mean that they have none of their own."""
         currency = await view.currency()
         bid, rows = _default_bid(found, currency), []
-        for keyword in view.wants.get((want.key["campaign"], want.key["ad_group"]), ()):
-            if bid and keyword.values.get("bid") == bid and isinstance(own := await find(view, keyword.key), Found):
-                rows += [own.keyword] if shown(own.keyword.get("bid"), currency) == bid else []
+        for keyword in view.declared_under(want.key["campaign"], want.key["ad_group"]):
+            if not bid or keyword.values.get("bid") != bid:
+                continue
+            own = await find(view, keyword.key)
+            if isinstance(own, AdRows) and shown(own.keyword.get("bid"), currency) == bid:
+                rows.append(own.keyword)
         return rows
 
-    async def send(self, view: AdsView, job: Job, found: Found) -> None:
+    async def send(self, view: AdsView, job: Job, found: AdRows) -> None:
+        # A keyword with no bid of its own would follow the group's. So first give each the bid that it is to keep.
         pins = replace(_KEYWORDS, key="unchanged bids")
-        same = await self._same(view, job.want, found)
+        same = await self._keywords_at_group_bid(view, job.want, found)
         await together(job.steps.batched(pins, {"id": row["id"], "bid": wire(job.before["bid"])}) for row in same)
-        # Apple may take the strategy as a whole.
+        # Apple may replace the whole strategy, so its other parts are sent along.
         old = found.group.get("bidStrategy") or {}
         strategy = {name: old[name] for name in ("bidStrategyType", "bidStrategyGoal") if old.get(name)}
         await _put(job, "adgroups", found.group, {"bidStrategy": strategy | {"bid": wire(job.values["bid"])}})
@@ -160,12 +180,13 @@ class Keyword(_Spender):
     name = "ads.keyword"
     label = "Keyword"
     address_form = "CAMPAIGN/GROUP/MATCH/TEXT"
+    layout = Layout("ads/campaigns/{campaign}/ad_groups/{ad_group}/keywords/{match}/{keyword}", arrange=arrange_ads)
     fields = (Amount("bid"), Status("status"))
 
-    def values(self, found: Found, currency: str) -> dict[str, Json]:
+    def values(self, found: AdRows, currency: str) -> dict[str, Json]:
         return {"bid": shown(found.keyword.get("bid"), currency), "status": _state(found.keyword)}
 
-    async def send(self, view: AdsView, job: Job, found: Found) -> None:
+    async def send(self, view: AdsView, job: Job, found: AdRows) -> None:
         bid = {"bid": wire(job.values["bid"])} if "bid" in job.values else {}
         row = await job.steps.batched(_KEYWORDS, {"id": found.keyword["id"], **bid, **_status(job)})
         if row["id"] != found.keyword["id"]:
@@ -187,7 +208,7 @@ def _state(row: Json) -> str:
     return known(row["status"], ("ENABLED", "PAUSED"), "its status").lower()
 
 
-def _default_bid(found: Found, currency: str) -> str | None:
+def _default_bid(found: AdRows, currency: str) -> str | None:
     return shown((found.group.get("bidStrategy") or {}).get("bid"), currency)
 
 
@@ -208,7 +229,7 @@ def _bulk_step(items: list[Json]) -> Step:
 
 
 def _bulk_results(body: Json) -> list[Json]:
-    """An item fails inside a good answer."""
+    """The request as a whole succeeds even if some keywords are refused, so each has a result of its own."""
     return [
         each["result"] if each.get("success") else Refused(f"Apple Ads refused it: {reason(each.get('error'))}")
         for each in sorted(body["result"], key=lambda each: each["correlationId"])
@@ -217,4 +238,4 @@ def _bulk_results(body: Json) -> list[Json]:
 
 _KEYWORDS = Batch("keywords", _BULK, _bulk_step, _bulk_results)
 AD_GROUP = AdGroup()
-KINDS = (Campaign(), AD_GROUP, Keyword())
+KINDS = (AdCampaign(), AD_GROUP, Keyword())

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from storeplan.api import Assumptions, Json, Kind, Manifest, Provider, Reader, Service, Target, View, Vocabulary
+from storeplan_providers.ads.options import AdsOptions
 
 
 class AppleAds(Provider):
@@ -15,7 +16,7 @@ class AppleAds(Provider):
         return declare(manifest)
 
     def identify(self, manifest: Manifest) -> list[Target]:
-        """It has no part in a release, so halting one must not need its key."""
+        """None. Apple Ads has no part in a release, so commands such as `halt` must not need its key."""
         return []
 
     def rehearsal(self, target: Target) -> list[tuple[str, Json]]:
@@ -26,7 +27,7 @@ class AppleAds(Provider):
         bids = [number(want.values["bid"]) for want in target.wants if want.kind == "ads.ad_group"]
         arguments = {
             "bundle_id": target.identifier,
-            "currency": target.wants[0].options["currency"],
+            "currency": target.wants[0].options_as(AdsOptions)["currency"],
             "names": [list(want.key.values()) for want in target.wants],
             "least_budget": str(max(bids, default=0)),
         }

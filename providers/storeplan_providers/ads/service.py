@@ -32,7 +32,7 @@ from storeplan_providers.model.keys import given, signing_key
 
 _SIGN_IN = "https://appleid.apple.com"
 _OF_THE_USER = ("/v1/acls", "/v1/me")  # These refuse the header that names an account.
-# Room for a wrong clock, on both sides.
+# Seconds for which our sign-in secret is valid before and after now, in case this machine's clock is wrong.
 _BACKDATED = 300
 _LIFETIME = 3600
 

@@ -12,7 +12,7 @@ class Amount(Field):
     asks = (Approval.PRICE, Approval.PRICE_JUMP)
 
     def approvals(self, live: Json, wanted: Json) -> set[Approval]:
-        """Whether a first bid is a rise depends on the one that it stands in for, which its kind knows."""
+        """Where there was no amount before, the kind decides. A first bid, say, is compared with the ad group's."""
         return for_rise(live, wanted) if live and wanted else set()
 
 
@@ -30,8 +30,9 @@ class Status(Field):
 def for_rise(old: str | None, new: str) -> set[Approval]:
     if old is None:
         return {Approval.PRICE}
-    steps = {Approval.PRICE: number(old), Approval.PRICE_JUMP: number(old) * Decimal("1.5")}
-    return {approval for approval, limit in steps.items() if number(new) > limit}
+    if number(new) > number(old) * Decimal("1.5"):
+        return {Approval.PRICE, Approval.PRICE_JUMP}
+    return {Approval.PRICE} if number(new) > number(old) else set()
 
 
 def number(amount: str) -> Decimal:

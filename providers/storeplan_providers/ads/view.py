@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from storeplan.api import Json, Once, Reader, Refused, Request, Target, View, Want, bad_input, counted, tidy
+from storeplan_providers.ads.options import AdsOptions
 
 Named = dict[str, list[Json]]  # Apple may allow two of one name.
 _PAGE = 1000
@@ -16,12 +17,18 @@ class AdsView(View):
         self._lists: dict[tuple[str, int], Once[dict[tuple[int, str], Named]]] = {}
         self._page = {"pageSize": _PAGE}
 
+    def declared_under(self, *names: str) -> list[Want]:
+        """The ad groups that the manifest declares for a campaign, or the keywords for a campaign and ad group."""
+        return self._by_parent.get(names, [])
+
     @cached_property
-    def wants(self) -> dict[tuple[str, ...], list[Want]]:
-        """All that the manifest declares, by the names of what it stands under."""
+    def _by_parent(self) -> dict[tuple[str, ...], list[Want]]:
         below: dict[tuple[str, ...], list[Want]] = {}
         for want in self.target.wants:
-            below.setdefault(tuple(want.key.values())[:-1][:2], []).append(want)
+            if "keyword" in want.key:
+                below.setdefault((want.key["campaign"], want.key["ad_group"]), []).append(want)
+            elif "ad_group" in want.key:
+                below.setdefault((want.key["campaign"],), []).append(want)
         return below
 
     async def scope(self) -> str:
@@ -31,7 +38,8 @@ class AdsView(View):
         self._lists.clear()
 
     async def identify(self) -> str:
-        currency = await self.currency(self.target.wants[0].options["currency"] if self.target.wants else "")
+        declared = self.target.wants[0].options_as(AdsOptions)["currency"] if self.target.wants else ""
+        currency = await self.currency(declared)
         campaigns = counted(sum(map(len, (await self.campaigns()).values())), "campaign")
         return f"opens the ad account {self.team}, which is in {currency} and has {campaigns}."
 
@@ -63,6 +71,11 @@ class AdsView(View):
         return (await self.reader.read(Request("GET", f"/v1/ad-accounts/{self.team}")))["result"]
 
     async def _list(self, path: str, campaign: int) -> Mapping[tuple[int, str], Named]:
+        """A campaign's ad groups or keywords, or with `campaign` 0 the account's campaigns.
+
+        They are grouped by ad group id and match type. Only keywords have those, so the other rows are under `(0, "")`.
+        """
+
         async def load() -> dict[tuple[int, str], Named]:
             lists: dict[tuple[int, str], Named] = {}
             for row in await self._query(path, campaign):
@@ -81,7 +94,7 @@ class AdsView(View):
         except Refused as refusal:
             if refusal.status not in (200, 400) or not page:
                 raise
-            # Apple does not publish its largest page, and its usual one is small.
+            # Apple does not say how large a page may be. It refused ours, so ask for its usual, small ones.
             self._page = {}
             return await self._query(path, campaign)
         return list({row["id"]: row for each in pages for row in each["result"] or ()}.values())

@@ -11,7 +11,8 @@ from storeplan_providers.apple.products import shop
 from storeplan_providers.apple.records import Coded
 from storeplan_providers.apple.release import builds
 from storeplan_providers.apple.signing.team import team_of
-from storeplan_providers.apple.testflight.groups import Group
+from storeplan_providers.apple.testflight.groups import BetaGroup
+from storeplan_providers.apple.testflight.options import TesterOptions
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model import apple_vocabulary as vocabulary
 from storeplan_providers.model.apple_displays import DISPLAYS
@@ -101,7 +102,9 @@ async def _builds(view: AppleView) -> list[Want]:
 
 
 async def _testers(view: AppleView) -> list[Want]:
-    return [replace(each, kind="apple.tester", options={"email": ""}) for each in (await Group().survey(view))[:1]]
+    groups = await BetaGroup().survey(view)
+    nobody = TesterOptions(email="", firstName="", lastName="")
+    return [replace(group, kind="apple.tester").with_options(nobody) for group in groups[:1]]
 
 
 async def _devices(view: AppleView) -> list[Want]:

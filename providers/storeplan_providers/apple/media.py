@@ -22,6 +22,7 @@ from storeplan.api import (
     Kind,
     Landing,
     Later,
+    Layout,
     Ordering,
     PerField,
     Reviewed,
@@ -220,7 +221,7 @@ async def pull_files(
 class Screenshots(MediaKind):
     name, label = "apple.screenshots", "screenshots"
     address_form = "PLATFORM/screenshots/LOCALE/SLOT"
-    layout = InListing({"files": "screenshots/{slot}"}, arrange=arrange_listing)
+    layout: Layout = InListing({"files": "screenshots/{slot}"}, arrange=arrange_listing)
     reviewed = Reviewed.WITH_VERSION
     undo = REVERSIBLE
     contracts = (CREATE_UNIQUE, CREATE_REMOVABLE, SET)
@@ -248,7 +249,7 @@ class Screenshots(MediaKind):
 class Previews(MediaKind):
     name, label = "apple.previews", "previews"
     address_form = "PLATFORM/previews/LOCALE/SLOT"
-    layout = InListing({"files": "previews/{slot}"}, arrange=arrange_listing)
+    layout: Layout = InListing({"files": "previews/{slot}"}, arrange=arrange_listing)
     reviewed = Reviewed.WITH_VERSION
     undo = REVERSIBLE
     contracts = (CREATE_UNIQUE, CREATE_REMOVABLE, SET)

@@ -7,6 +7,7 @@ from functools import partial
 
 from storeplan.api import Declared, Map, Origin, Want
 from storeplan_providers.apple import offline_rules as rules
+from storeplan_providers.apple.marketing.options import EventOptions, PageOptions
 from storeplan_providers.apple.marketing.schedules import declared_schedules
 from storeplan_providers.apple.marketing.vocabulary import EVENT_SLOTS, LONGEST_NAME, MOST_PAGES, MOST_TREATMENTS
 from storeplan_providers.apple.newer_words import takes_newer_type
@@ -48,13 +49,16 @@ class Marketing:
         ):
             for name, own, origin in self._named(block, key, most):
                 for want in declare(name, own, origin):
-                    # A name may hold a `/`, and so look like a part of another.
+                    # A name may hold a `/`. So the page `A/en-US` would have the address of page `A`'s English text.
                     if (first := taken.setdefault(want.address, want)).key != want.key:
                         message = f"This has the same address as what stands at {first.origin}."
                         self._found.error("set-twice", message, want.origin, "Give one of them another name.")
                     yield want
 
     def _named(self, owner: Map, key: str, most: int | None) -> Iterator[tuple[str, Map, Origin]]:
+        """Each entry of the mapping under `key`, with its name and line. Reports bad names, and more than `most`
+        entries.
+        """
         block = owner.child(key)
         for count, (name, origin) in enumerate(block.at.items()):
             if count == most:
@@ -67,6 +71,7 @@ class Marketing:
                 yield name, block.child(name), origin
 
     def _locales(self, owner: Map, key: Mapping[str, str]) -> list[tuple[Map, dict[str, str], Origin]]:
+        """Each locale of `owner`: its block, its want's key, and its line."""
         block = owner.child("locales")
         named = self._app.locales_in(block, self._app.store.title)
         return [(block.child(written), {**key, **own}, block.at[written]) for written, own in named]
@@ -74,8 +79,8 @@ class Marketing:
     def _page(self, name: str, block: Map, origin: Origin) -> Iterator[Want]:
         app, path, locales = self._app, f"page/{name}", self._locales(block, {"page": name})
         fields = app.values([block], ["visible"]) | self._texts.fields([block], _DEEP_LINK)
-        first = {"locale": locales[0][1]["locale"]} if locales else {}
-        yield replace(app.want("page", path, fields, {"page": name}, origin), options=first)
+        options = PageOptions(locale=locales[0][1]["locale"]) if locales else PageOptions()
+        yield app.want("page", path, fields, {"page": name}, origin).with_options(options)
         for own, key, at in locales:
             text = self._texts.fields([own], _PAGE_TEXT, key["locale"])
             yield app.want("page_text", f"{path}/{key['locale']}", text, key, at)
@@ -116,8 +121,8 @@ class Marketing:
         fields = app.values([block], ["badge", "purchase_required", "priority", "purpose"])
         fields |= self._texts.fields([block], _DEEP_LINK) | self._primary(block)
         fields |= declared_schedules(block, self._found)
-        options = {"locales": [key["locale"] for _, key, _ in locales]}
-        yield replace(app.want("event", path, fields, {"event": name}, origin), options=options)
+        options = EventOptions(locales=[key["locale"] for _, key, _ in locales])
+        yield app.want("event", path, fields, {"event": name}, origin).with_options(options)
         for own, key, at in locales:
             code = key["locale"]
             yield app.want("event_text", f"{path}/{code}", self._texts.fields([own], _EVENT_TEXT, code), key, at)

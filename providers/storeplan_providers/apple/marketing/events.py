@@ -1,12 +1,13 @@
 """In-app events: the event with its schedules, its text per locale, and the media of its card and details page."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from storeplan.api import (
     CREATE_REMOVABLE,
+    REVERSIBLE,
     SET,
     Approval,
     AssetList,
@@ -20,6 +21,7 @@ from storeplan.api import (
     Landing,
     Ordering,
     PerField,
+    Reviewed,
     Seen,
     Skip,
     Text,
@@ -31,24 +33,30 @@ from storeplan.api import (
 from storeplan_providers.apple import library
 from storeplan_providers.apple.jsonapi import Row, Rows
 from storeplan_providers.apple.marketing import schedules, vocabulary
+from storeplan_providers.apple.marketing.options import EventOptions
 from storeplan_providers.apple.marketing.parts import (
-    APPROVED,
-    Ending,
+    Finishable,
     below,
     ended,
     including,
     locale_of,
+    parts_of,
     review_gate,
     surveyed,
 )
+from storeplan_providers.apple.marketing.pulled import marketing_layout
+from storeplan_providers.apple.marketing.review import marketing_sort, reviewed_addresses
 from storeplan_providers.apple.media import Previews, Screenshots, pull_files
 from storeplan_providers.apple.records import Coded, Home, Place, Record
+from storeplan_providers.apple.review_items import ReviewItem, Submittable
+from storeplan_providers.apple.states import APPROVED, EVENT_DRAFT, EVENT_OVER, UNSENT
 from storeplan_providers.apple.uploads import EVENT_MEDIA, SingleFile
 from storeplan_providers.apple.view import AppleView
 
 _TEXTS = "localizations", including(*sorted({each.items for each in EVENT_MEDIA.values()}))
-_OVER = ("PAST", "ARCHIVED")
-_STILL_FREE = {APPROVED: ("schedules", "priority"), "PUBLISHED": ("schedules",)}
+_LOCALE_BLOCK = "events/{event}/locales/{locale}"
+# The fields that can still be changed once an event is approved, by its state.
+_STILL_EDITABLE = {APPROVED: ("schedules", "priority"), "PUBLISHED": ("schedules",)}
 _ENDED = Skip("The event has ended, and is left as it is. To hold it again, declare one with another name.")
 
 
@@ -72,24 +80,70 @@ def texts(view: AppleView, event: Row) -> Rows:
 
 
 async def event(view: AppleView, want: Want) -> Place:
-    """The gate is that of its content."""
+    """Finds the want's event. The gate says whether its text and media can be changed."""
     name = want.key["event"]
     home = Home(await _events(view), "app", await view.app(), {"referenceName": name})
     row, declared = await home.find(), view.wants.get(view.address(f"event/{name}"))
-    state, wanted = row["eventState"] if row else "DRAFT", declared and declared.values.get("schedules")
+    state, wanted = row["eventState"] if row else EVENT_DRAFT, declared and declared.values.get("schedules")
     live = schedules.from_wire(row["territorySchedules"]) if row else None
-    # By its dates too: one that was never approved stays a draft, and one that is over may have been deleted.
-    if state in _OVER or (wanted and schedules.all_over([*wanted, *(live or ())], await view.now())):
+    # The state alone does not tell whether it is over. One that was never approved stays a draft, and one that
+    # has ended may have been deleted. So the dates count too.
+    if state in EVENT_OVER or (wanted and schedules.all_over([*wanted, *(live or ())], await view.now())):
         return Place(None, _ENDED)
-    if state in _STILL_FREE:
-        reason = f"The event {name} is {state.lower()}, so only its {' and '.join(_STILL_FREE[state])} can change."
+    if state in _STILL_EDITABLE:
+        reason = f"The event {name} is {state.lower()}, so only its {' and '.join(_STILL_EDITABLE[state])} can change."
         return Place(row, Block(reason, "Bring the manifest in line with it, or declare a new event."), home)
     return Place(row, review_gate(f"event {name}", state, False), home)
 
 
-class Event(Ending, Record):
+async def _item_if_due(view: AppleView, want: Want) -> ReviewItem | None:
+    name, place = want.key["event"], await event(view, want)
+    row, parts = place.row, list(parts_of(view, "event", name))
+    if isinstance(place.gate, Skip) or (row and row["eventState"] not in (*UNSENT, EVENT_DRAFT)):
+        return None
+    lacks = await _lacking(view, want, row, parts)
+    return ReviewItem(
+        f"event {name}",
+        row,
+        row["eventState"] if row else None,
+        reviewed_addresses(view, parts),
+        (f"{', '.join(lacks)} for event {name}",) if lacks else (),
+    )
+
+
+async def _lacking(view: AppleView, want: Want, row: Row | None, parts: Sequence[Want]) -> list[str]:
+    """What the event will still lack for a review once the manifest is applied."""
+    own = (InAppEvent().values(row) if row else {}) | want.values
+    primary = own.get("primary_locale") or primary_locale(want, (await view.app())["primaryLocale"])
+    lacks = [f"`{field}`" for field in ("badge", "deep_link", "schedules") if not own.get(field)]
+    locales: dict[str, Json] = {primary: {}, **await _locales_after_apply(view, row, parts)}
+    for code, values in locales.items():
+        missing = [field for field in EventText().field if not values.get(field)]
+        if code == primary:
+            missing += [slot for slot in ("card", "details") if not (values.get(slot) or values.get(f"{slot}_video"))]
+        lacks += [f"`{field}` in {code}" for field in missing]
+    return lacks
+
+
+async def _locales_after_apply(view: AppleView, owner: Row | None, parts: Sequence[Want]) -> dict[str, Json]:
+    """Each locale's text and media: what the store has, with what the manifest declares laid over it."""
+    locales: dict[str, Json] = {}
+    for row in await texts(view, owner).all() if owner else ():
+        media = {slot: await held(view, owner, row, slot) for slot in EVENT_MEDIA}
+        locales[row["locale"]] = EventText().values(row) | media
+    for want in (each for each in parts if "locale" in each.key):
+        values = {want.key["slot"]: want.values["files"]} if "slot" in want.key else want.values
+        locales.setdefault(want.key["locale"], {}).update(values)
+    return locales
+
+
+class InAppEvent(Submittable, Finishable, Record):
     name, label, type = "apple.event", "in-app event", "appEvents"
     address_form = "event/NAME"
+    layout = marketing_layout("events/{event}")
+    reviewed = Reviewed.WITH_ITEM
+    submitted_as = marketing_sort("events", _item_if_due)
+    undo = REVERSIBLE
     asks = (Approval.PUBLISH,)
     again = "An event that has ended is left out."
     fields = (
@@ -102,15 +156,15 @@ class Event(Ending, Record):
         _Schedules("schedules", "territorySchedules"),
     )
     updated_only = ("schedules",)  # Reports differ on whether a create takes them.
-    tells = True
+    notes_the_end = True
 
     async def locate(self, view: AppleView, want: Want) -> Place:
         place = await event(view, want)
         row, live = place.row, self.values(place.row) if place.row else {}
-        state = row["eventState"] if row else "DRAFT"
-        gates: dict[str, Gate] = dict.fromkeys(_STILL_FREE.get(state, ()), Landing.LIVE)
-        if row and state not in _STILL_FREE:
-            gates = dict.fromkeys(_STILL_FREE[APPROVED], review_gate(f"event {want.key['event']}", state, True))
+        state = row["eventState"] if row else EVENT_DRAFT
+        gates: dict[str, Gate] = dict.fromkeys(_STILL_EDITABLE.get(state, ()), Landing.LIVE)
+        if row and state not in _STILL_EDITABLE:
+            gates = dict.fromkeys(_STILL_EDITABLE[APPROVED], review_gate(f"event {want.key['event']}", state, True))
         wanted = want.values.get("schedules") if place.home else None
         if wanted and (block := _unschedulable(state, live.get("schedules"), wanted, await view.now())):
             gates["schedules"] = block
@@ -127,7 +181,9 @@ class Event(Ending, Record):
         )
 
     async def survey(self, view: AppleView) -> list[Want]:
-        names = [row["referenceName"] for row in await (await _events(view)).all() if row["eventState"] not in _OVER]
+        names = [
+            row["referenceName"] for row in await (await _events(view)).all() if row["eventState"] not in EVENT_OVER
+        ]
         return [view.want(self.name, f"event/{name}", event=name) for name in names]
 
 
@@ -141,13 +197,16 @@ def _unschedulable(state: str, live: Json, wanted: Json, now: datetime) -> Block
 
 def primary_locale(want: Want, of_the_app: str) -> str:
     """For a new event that declares none: the app's, unless the event is not written in that."""
-    locales = want.options.get("locales") or [of_the_app]
+    locales = want.options_as(EventOptions).get("locales") or [of_the_app]
     return str(of_the_app if of_the_app in locales else locales[0])
 
 
-class EventText(Ending, Record):
+class EventText(Finishable, Record):
     name, label, type = "apple.event_text", "event text", "appEventLocalizations"
     address_form = "event/NAME/LOCALE"
+    layout = marketing_layout(_LOCALE_BLOCK)
+    reviewed = Reviewed.WITH_ITEM
+    undo = REVERSIBLE
     fields = (
         Text("name", "name"),
         Text("short_description", "shortDescription"),
@@ -163,12 +222,15 @@ class EventText(Ending, Record):
             row = (await event(view, owner)).row
             return await texts(view, row).all() if row else []
 
-        return await surveyed(self.name, await Event().survey(view), of)
+        return await surveyed(self.name, await InAppEvent().survey(view), of)
 
 
 class EventMedia(Kind[AppleView]):
     name, label = "apple.event_media", "event media"
     address_form = "event/NAME/LOCALE/media/SLOT"
+    layout = marketing_layout(_LOCALE_BLOCK, {"files": "{slot}"}, one_file=True)
+    reviewed = Reviewed.WITH_ITEM
+    undo = REVERSIBLE
     contracts = (CREATE_REMOVABLE, SET)
     fields = (AssetList("files", title="event media"),)
 
@@ -225,7 +287,9 @@ async def held(view: AppleView, owner: Row | None, locale: Row, slot: str) -> li
 
 
 async def _beside_the_other(view: AppleView, want: Want, locale: Row, seen: Seen) -> Seen:
-    """Apple may keep only one of a place's image and video. If the other is to go, it goes first."""
+    """Apple may allow a card, or a details page, only an image or a video. If the other is to be removed, that goes
+    first.
+    """
     slot = want.key["slot"]
     other = slot.removesuffix("_video") if slot.endswith("_video") else f"{slot}_video"
     declared = view.wants.get(f"{locale_of(want)}/media/{other}")
@@ -237,4 +301,4 @@ async def _beside_the_other(view: AppleView, want: Want, locale: Row, seen: Seen
     return seen
 
 
-KINDS = (Event(), EventText(), EventMedia())
+KINDS = (InAppEvent(), EventText(), EventMedia())

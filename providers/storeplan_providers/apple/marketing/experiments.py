@@ -6,6 +6,7 @@ from dataclasses import replace
 from storeplan.api import (
     CREATE_REMOVABLE,
     CREATE_UNIQUE,
+    REVERSIBLE,
     SET,
     Asset,
     Block,
@@ -17,6 +18,7 @@ from storeplan.api import (
     Landing,
     Made,
     Refused,
+    Reviewed,
     Seen,
     Skip,
     Want,
@@ -24,32 +26,37 @@ from storeplan.api import (
 )
 from storeplan_providers.apple.jsonapi import Row, Rows
 from storeplan_providers.apple.marketing.parts import (
-    APPROVED,
-    Ending,
-    Sets,
+    Finishable,
+    LocaleSets,
     below,
     including,
     parts_of,
     review_gate,
     surveyed,
 )
+from storeplan_providers.apple.marketing.pulled import marketing_layout
+from storeplan_providers.apple.marketing.review import marketing_sort, reviewed_addresses
 from storeplan_providers.apple.marketing.vocabulary import MOST_TREATMENTS
 from storeplan_providers.apple.media import Previews, Screenshots
 from storeplan_providers.apple.records import Coded, Home, Place, Record, named_once, namesakes
+from storeplan_providers.apple.review_items import ReviewItem, Submittable
+from storeplan_providers.apple.states import APPROVED, TEST_OVER, UNSENT
 from storeplan_providers.apple.versions import latest
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.apple_vocabulary import PLATFORMS
 
 TREATMENTS, _LOCALES = "appStoreVersionExperimentTreatments", "appStoreVersionExperimentTreatmentLocalizations"
 _ANEW = "To test something else, declare a test with another name."
+_TREATMENT_BLOCK = "tests/{test}/treatments/{treatment}"
+_LOCALE_BLOCK = _TREATMENT_BLOCK + "/locales/{locale}"
 
 
 def is_over(test: Row) -> bool:
-    return test["state"] in ("STOPPED", "COMPLETED")
+    return test["state"] in TEST_OVER
 
 
 def is_running(test: Row) -> bool:
-    """No state says so."""
+    """Apple has no state for a running test. Only its start date tells."""
     return bool(test["startDate"]) and not is_over(test)
 
 
@@ -66,7 +73,10 @@ def treatment_locales(view: AppleView, treatment: Row) -> Rows:
 
 
 async def experiment(view: AppleView, want: Want) -> Place:
-    """The gate is that of its content. An open test comes before the ended ones of its name."""
+    """Finds the want's test. The gate says whether its treatments can be changed.
+
+    Ended tests may have the same name as an open one, and the open one is meant.
+    """
     name, platform = want.key["test"], want.key["platform"]
     key = {"name": name, "platform": PLATFORMS[platform]}
     home = Home(await experiments(view), "app", await view.app(), key, CREATE_REMOVABLE)
@@ -89,13 +99,62 @@ def _gate(test: Row) -> Gate:
     return Block(f"The test {test['name']} is {state}, and cannot be changed.", _ANEW)
 
 
-class Experiment(Ending, Record):
+async def _item_if_due(view: AppleView, want: Want) -> ReviewItem | None:
+    name, test = want.key["test"], await experiment(view, want)
+    parts = list(parts_of(view, "test", name))
+    # Apple may start a test as it approves it, so one that is not to run is not sent.
+    held_back = any(each.values.get("running") is False for each in parts)
+    if held_back or isinstance(test.gate, Skip) or (test.row and test.row["state"] not in UNSENT):
+        return None
+    return ReviewItem(
+        f"product page test {name}",
+        test.row,
+        test.row["state"] if test.row else None,
+        reviewed_addresses(view, parts),
+        tuple(await _lacking(view, want, test.row, parts)),
+        platform=want.key["platform"],
+    )
+
+
+async def _lacking(view: AppleView, want: Want, test: Row | None, parts: Sequence[Want]) -> list[str]:
+    """What the test will still lack for a review once the manifest is applied."""
+    held = {row["name"]: row for row in await treatments(view, test).all()} if test else {}
+    names = dict.fromkeys([*(each.key["treatment"] for each in parts if "treatment" in each.key), *held])
+    if not names:
+        return [f"a treatment for test {want.key['test']}"]
+    lacks = []
+    for name in names:
+        own_parts = [each for each in parts if each.key.get("treatment") == name]
+        if not await _differs(view, want.key, held.get(name), own_parts):
+            lacks.append(f"an icon, screenshots or previews for treatment {name} of test {want.key['test']}")
+    return lacks
+
+
+async def _differs(view: AppleView, key: Mapping[str, str], treatment: Row | None, parts: Sequence[Want]) -> bool:
+    """Whether a treatment will show anything that the released page does not."""
+    live_icon = treatment["appIconName"] if treatment else None
+    icon = next((each.values["icon"] for each in parts if "icon" in each.fields), live_icon)
+    if icon or any(each.values.get("files") for each in parts):
+        return True
+    for locale in await treatment_locales(view, treatment).all() if treatment else ():
+        for kind in SETS:
+            async for slot, rows in kind.undeclared(view, locale, parts, key["platform"]):
+                if not await kind.only_copies(view, {**key, "locale": locale["locale"], "slot": slot}, rows):
+                    return True
+    return False
+
+
+class Experiment(Submittable, Finishable, Record):
     name, label, type = "apple.test", "product page test", "appStoreVersionExperiments"
     address_form = "test/NAME"
+    layout = marketing_layout("tests/{test}")
+    reviewed = Reviewed.WITH_ITEM
+    submitted_as = marketing_sort("tests", _item_if_due, per_platform=True)
+    undo = REVERSIBLE
     again = "One that has ended is not made again."
     contracts = (CREATE_REMOVABLE, SET)
     fields = (Coded("traffic", "trafficProportion", codes={f"{share}%": share for share in range(1, 101)}),)
-    tells = True
+    notes_the_end = True
 
     async def locate(self, view: AppleView, want: Want) -> Place:
         place = await experiment(view, want)
@@ -124,9 +183,12 @@ class Experiment(Ending, Record):
         ]
 
 
-class Treatment(Ending, Record):
+class Treatment(Finishable, Record):
     name, label, type = "apple.test_treatment", "treatment", TREATMENTS
     address_form = "test/NAME/treatment/NAME"
+    layout = marketing_layout(_TREATMENT_BLOCK)
+    reviewed = Reviewed.WITH_ITEM
+    undo = REVERSIBLE
     contracts = (CREATE_REMOVABLE, SET)
     fields = (Field("icon", "appIconName"),)
 
@@ -154,9 +216,12 @@ class Treatment(Ending, Record):
         return await surveyed(self.name, await Experiment().survey(view), of, "treatment")
 
 
-class TreatmentLocale(Ending, Record):
+class TreatmentLocale(Finishable, Record):
     name, label, type = "apple.test_locale", "treatment locale", _LOCALES
     address_form = "test/NAME/treatment/NAME/LOCALE"
+    layout = marketing_layout(_LOCALE_BLOCK)
+    reviewed = Reviewed.WITH_ITEM
+    undo = REVERSIBLE
     contracts = (CREATE_UNIQUE,)
     fields = ()
 
@@ -175,8 +240,14 @@ class TreatmentLocale(Ending, Record):
         return await surveyed(self.name, await Treatment().survey(view), of)
 
 
-class _TreatmentSets(Ending, Sets):
-    """Apple may start a treatment's locale with copies of the released version's media. They are nobody's work."""
+class _TreatmentSets(Finishable, LocaleSets):
+    """Apple may start a treatment's locale with copies of the released version's media.
+
+    No person put those there, so replacing them needs neither `overwrite` nor `delete`.
+    """
+
+    reviewed = Reviewed.WITH_ITEM
+    undo = REVERSIBLE
 
     async def locale(self, view: AppleView, want: Want) -> Place:
         return await TreatmentLocale().locate(view, want)
@@ -197,14 +268,17 @@ class _TreatmentSets(Ending, Sets):
         if isinstance(locale.gate, Skip) or not want.fields:
             return seen
         if locale.row is None:
-            # Even a set that is to be empty may then have files.
+            # The new locale may come with copies, so even a set that is to be empty needs a change.
             return replace(seen, exists=False).with_order(depends_on=(self.locale_address(view, want),))
         rows = await self.held(view, locale.row, want.key["slot"])
         if self.field["files"].canon(seen.values["files"]) == self.field["files"].canon(want.values["files"]):
             return seen
-        return seen.with_per_field(unset=frozenset(["files"] * await self.only_copies(view, want.key, rows)))
+        if await self.only_copies(view, want.key, rows):
+            return seen.with_per_field(unset=frozenset(["files"]))
+        return seen
 
     async def only_copies(self, view: AppleView, key: Mapping[str, str], rows: Sequence[Row]) -> bool:
+        """Whether the set has files, and all of them are also in the released version's set."""
         released = rows and (await latest(view, key["platform"]))[1]
         if not released:
             return False
@@ -216,11 +290,13 @@ class _TreatmentSets(Ending, Sets):
 class TreatmentScreenshots(_TreatmentSets, Screenshots):
     name, label, folder = "apple.test_screenshots", "treatment screenshots", "screenshots"
     address_form = "test/NAME/treatment/NAME/LOCALE/screenshots/SLOT"
+    layout = marketing_layout(_LOCALE_BLOCK, {"files": "screenshots/{slot}"})
 
 
 class TreatmentPreviews(_TreatmentSets, Previews):
     name, label, folder = "apple.test_previews", "treatment previews", "previews"
     address_form = "test/NAME/treatment/NAME/LOCALE/previews/SLOT"
+    layout = marketing_layout(_LOCALE_BLOCK, {"files": "previews/{slot}"})
 
 
 SETS = (TreatmentScreenshots(), TreatmentPreviews())

@@ -1,99 +1,44 @@
-"""Which of the declared pages, tests and events wait for App Review."""
+"""What pages, tests and events share in going to App Review."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
-from storeplan.api import Skip, Want, together
-from storeplan_providers.apple.marketing import events, experiments, pages, readiness
-from storeplan_providers.apple.marketing.kinds import KINDS
-from storeplan_providers.apple.marketing.parts import parts_of
-from storeplan_providers.apple.marketing.running import Running
-from storeplan_providers.apple.records import as_declared
+from storeplan.api import Reviewed, Want, together
 from storeplan_providers.apple.release import reviews
-from storeplan_providers.apple.release.items import ReviewItem
-from storeplan_providers.apple.states import EVENT_DRAFT, UNSENT, WITHDRAWN
+from storeplan_providers.apple.review_items import ItemSort, ReviewItem
+from storeplan_providers.apple.states import WITHDRAWN
 from storeplan_providers.apple.versions import latest, platforms
 from storeplan_providers.apple.view import AppleView
 
-_KINDS = {kind.name: kind for kind in KINDS}
-_UNSENT = (*UNSENT, EVENT_DRAFT)
+# Gives the item for one declared page, test or event, or None if that is not due for review.
+_IfDue = Callable[[AppleView, Want], Awaitable[ReviewItem | None]]
 
 
-async def items(view: AppleView, sort: str, declared: Sequence[Want]) -> list[ReviewItem]:
-    pending = {"page": _page, "test": _test, "event": _event}[sort]
-    found = [item for item in await together(pending(view, want) for want in declared) if item]
-    if not found:
+def marketing_sort(name: str, if_due: _IfDue, per_platform: bool = False) -> ItemSort:
+    return ItemSort(name, partial(_due_items, if_due), per_platform)
+
+
+def reviewed_addresses(view: AppleView, parts: Iterable[Want]) -> tuple[str, ...]:
+    """Of an item's parts, those that its submission waits for."""
+    return tuple(each.address for each in parts if view.kinds[each.kind].how_reviewed(each) is Reviewed.WITH_ITEM)
+
+
+async def _due_items(if_due: _IfDue, view: AppleView, declared: Sequence[Want]) -> list[ReviewItem]:
+    due = [item for item in await together(if_due(view, want) for want in declared) if item]
+    if not due:
         return []
-    own = await platforms(view)
-    released = any(version for _, version in await together(latest(view, each) for each in own))
-    back = await together(reviews.taken_back(view, each) for each in own)
-    withdrawn = {entry.target.id for entries in back for entry in entries if entry.target}
+    app_platforms = await platforms(view)
+    is_released = any(released for _, released in await together(latest(view, each) for each in app_platforms))
+    # These have no state for having been withdrawn, so only the last submissions tell.
+    taken_back = await together(reviews.taken_back(view, each) for each in app_platforms)
+    withdrawn = {item.target.id for items in taken_back for item in items if item.target}
     return [
         replace(
             item,
             state=WITHDRAWN if item.target and item.target.id in withdrawn else item.state,
-            needs_version=not released,
+            needs_version=not is_released,
             on_its_own=True,
         )
-        for item in found
+        for item in due
     ]
-
-
-async def _page(view: AppleView, want: Want) -> ReviewItem | None:
-    name, page = want.key["page"], await pages.editions_of(view, want)
-    if page.draft and page.draft["state"] not in _UNSENT:
-        return None
-    parts = [each for each in parts_of(view, "page", name) if each is not want]
-    link = page.current["deepLink"] if page.current else None
-    # Of the page's own fields only the link is reviewed. A change to `visible` must not count as answering a rejection.
-    relinked = not page.page or want.values.get("deep_link", link) != link
-    if (
-        page.approved
-        and not page.draft
-        and not relinked
-        and all(await together(_is_as_declared(view, each) for each in parts))
-    ):
-        return None
-    addresses = tuple(each.address for each in parts)
-    if relinked:
-        addresses = (want.address, *addresses)
-    lacks = tuple(await readiness.of_page(view, name, page, parts))
-    return ReviewItem(
-        f"custom product page {name}", page.draft, page.draft["state"] if page.draft else None, addresses, lacks
-    )
-
-
-async def _is_as_declared(view: AppleView, want: Want) -> bool:
-    seen = await _KINDS[want.kind].observe(view, want)
-    return seen.exists and as_declared(_KINDS[want.kind], want, seen.values)
-
-
-async def _test(view: AppleView, want: Want) -> ReviewItem | None:
-    name, test = want.key["test"], await experiments.experiment(view, want)
-    parts = list(parts_of(view, "test", name))
-    # Apple may start a test as it approves it, so one that is not to run is not sent.
-    held_back = any(each.values.get("running") is False for each in parts)
-    if held_back or isinstance(test.gate, Skip) or (test.row and test.row["state"] not in _UNSENT):
-        return None
-    return ReviewItem(
-        f"product page test {name}",
-        test.row,
-        test.row["state"] if test.row else None,
-        tuple(each.address for each in parts if each.kind != Running.name),
-        tuple(await readiness.of_test(view, want, test.row, parts)),
-        platform=want.key["platform"],
-    )
-
-
-async def _event(view: AppleView, want: Want) -> ReviewItem | None:
-    name, place = want.key["event"], await events.event(view, want)
-    row, parts = place.row, list(parts_of(view, "event", name))
-    if isinstance(place.gate, Skip) or (row and row["eventState"] not in _UNSENT):
-        return None
-    return ReviewItem(
-        f"event {name}",
-        row,
-        row["eventState"] if row else None,
-        tuple(each.address for each in parts),
-        tuple(await readiness.of_event(view, want, row, parts)),
-    )

@@ -3,17 +3,37 @@
 from collections.abc import Mapping
 from itertools import takewhile
 
-from storeplan.api import Approval, Block, Field, Job, Json, Kind, Landing, Ordering, Seen, Skip, Want
+from storeplan.api import (
+    REVERSIBLE,
+    Approval,
+    Block,
+    Field,
+    Job,
+    Json,
+    Kind,
+    Landing,
+    Ordering,
+    Reviewed,
+    Seen,
+    Skip,
+    Want,
+)
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.marketing.experiments import Experiment, experiment, experiments, is_over, is_running
-from storeplan_providers.apple.marketing.parts import APPROVED, EDITABLE, ended, parts_of
+from storeplan_providers.apple.marketing.parts import ended, parts_of
+from storeplan_providers.apple.marketing.pulled import marketing_layout
+from storeplan_providers.apple.release.options import SubmissionOptions
+from storeplan_providers.apple.states import APPROVED, MARKETING_EDITABLE
 from storeplan_providers.apple.view import AppleView
 
 
-class Running(Kind[AppleView]):
+class ExperimentRun(Kind[AppleView]):
     name, label = "apple.test_run", "test run"
     address_form = "test/NAME/run"
+    layout = marketing_layout("tests/{test}")
+    reviewed = Reviewed.NO  # A test starts only after its review.
+    undo = REVERSIBLE
     again = "A test that was stopped or has ended is never started again."
     fields = (Field("running", needs=Approval.PUBLISH, same_as=lambda running: running or None),)
 
@@ -27,7 +47,7 @@ class Running(Kind[AppleView]):
             return Seen({"running": True}, Landing.LIVE, cautions=("A test that is stopped cannot be started again.",))
         if not test.row or test.row["state"] != APPROVED:
             return Seen({"running": False}, _unapproved(view, want, test.row))
-        block, stopping = await self._rival(view, want, test.row)
+        block, stopping = await self._other_tests(view, want, test.row)
         after = tuple(each.address for each in parts_of(view, "test", want.key["test"]) if each.kind != self.name)
         return Seen({"running": False}, block or Landing.LIVE, order=Ordering(depends_on=stopping, after=after))
 
@@ -44,10 +64,15 @@ class Running(Kind[AppleView]):
         tests = await Experiment().survey(view)
         return [view.want(self.name, f"test/{each.key['test']}/run", **each.key) for each in tests]
 
-    async def _rival(self, view: AppleView, want: Want, test: Row) -> tuple[Block | None, tuple[str, ...]]:
-        """What keeps a test from starting, or else the address at which this run stops the one that is running."""
+    async def _other_tests(self, view: AppleView, want: Want, test: Row) -> tuple[Block | None, tuple[str, ...]]:
+        """Only one test runs at a time. Gives the block if it is another's turn, and the addresses at which this run
+        stops others.
+
+        Among approved tests that are all to run, the one that the manifest lists first goes first.
+        """
         declared = {each.key["test"]: each for each in view.target.wants if each.kind == self.name}
-        earlier = {name for name in takewhile(test["name"].__ne__, declared) if declared[name].values["running"]}
+        listed_before = takewhile(lambda name: name != test["name"], declared)
+        earlier = {name for name in listed_before if declared[name].values["running"]}
         others = [row for row in await (await experiments(view)).all() if row["platform"] == test["platform"]]
         stopping = []
         for row in others:
@@ -62,10 +87,10 @@ class Running(Kind[AppleView]):
 
 def _unapproved(view: AppleView, want: Want, test: Row | None) -> Block:
     reason = f"The test {want.key['test']} can start once App Review has approved it."
-    sent = any("tests" in each.options.get("with", ()) for each in view.target.wants)
-    if sent or (test and test["state"] not in EDITABLE):
+    sent = any("tests" in each.options_as(SubmissionOptions).get("with", ()) for each in view.target.wants)
+    if sent or (test and test["state"] not in MARKETING_EDITABLE):
         return Block(reason, "Apply again after the review.", True)
     return Block(reason, "Send it there with `submit: [tests]` under `apple`.")
 
 
-KINDS = (Running(),)
+KINDS = (ExperimentRun(),)

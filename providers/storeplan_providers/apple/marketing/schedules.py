@@ -30,10 +30,12 @@ def declared_schedules(block: Map, found: Diagnostics) -> dict[str, Declared]:
             continue
         times, places = _times(schedule, found), _territories(schedule, found)
         if twice := sorted(places & by_territory.keys()):
-            message = f"{', '.join(twice[:5])}{' and more' * bool(twice[5:])} would have two schedules."
+            more = " and more" if len(twice) > 5 else ""
+            message = f"{', '.join(twice[:5])}{more} would have two schedules."
             remedy = "Leave those out of one, as in `territories: {except: [US]}`."
             found.error("bad-value", message, schedule.at.get("territories", origin), remedy)
-        by_territory |= dict.fromkeys(places, times) if times else {}
+        if times:
+            by_territory |= dict.fromkeys(places, times)
     starts = sorted(datetime.fromisoformat(start) for _, start, _ in by_territory.values())
     if starts and starts[-1] - starts[0] > STARTS_WITHIN:
         message = f"The event's starts are {_length(starts[-1], starts[0])} apart, and Apple may allow only 48 hours."
@@ -65,14 +67,14 @@ def all_over(value: Json, now: datetime) -> bool:
 
 
 def newly_past(live: Json, wanted: Json, now: datetime) -> str | None:
-    """A time that has passed can stay, but cannot be set."""
+    """Names a time that the change would set although it has passed. Apple lets such a time stay, but not be set."""
     had = {(name, each[name]) for each in live or () for name in TIMES}
     new = ((name, each[name]) for each in wanted or () for name in TIMES if (name, each[name]) not in had)
     return next((f"`{name}` time {time}" for name, time in new if time < in_utc(now)), None)
 
 
 def fixed_by_publishing(live: Json, wanted: Json, now: datetime) -> str | None:
-    """What a change to a published event would alter, although it can no longer change."""
+    """Why a published event cannot take this change, or None if it can."""
     old, new = _by_territory(live), _by_territory(wanted)
     if old.keys() != new.keys():
         return "The event is published, so its territories are fixed."
@@ -96,8 +98,11 @@ def _grouped(by_territory: Mapping[str, Times]) -> list[Json]:
 
 
 def _shortest(places: set[str]) -> Json:
+    """The shortest way in which a manifest can name these territories."""
     missing = sorted(_EVERYWHERE - places)
-    return "all" if not missing else {"except": missing} if len(missing) < len(places) else sorted(places)
+    if not missing:
+        return "all"
+    return {"except": missing} if len(missing) < len(places) else sorted(places)
 
 
 def _places(territories: Json) -> set[str]:
@@ -151,7 +156,7 @@ def _times(schedule: Map, found: Diagnostics) -> Times | None:
 
 
 def _length(later: datetime, earlier: datetime) -> str:
-    """To the minute, since a change of the clocks can make 31 days on the calendar an hour too long."""
+    """Words a length of time, down to the minute: when the clocks change, 31 calendar days can be an hour too long."""
     days, minutes = divmod(int((later - earlier).total_seconds()) // 60, 24 * 60)
     parts = zip((days, *divmod(minutes, 60)), ("day", "hour", "minute"), strict=True)
     return " and ".join(counted(*each) for each in parts if each[0]) or "no time"

@@ -259,6 +259,9 @@ class Availability(Kind[AppleView]):
     fields = (TerritorySet("territories"), _OnSale("on_sale", essential=True))
     remembers = Remember.UPDATES
 
+    def how_reviewed(self, want: Want) -> Reviewed:
+        return Reviewed.WITH_ITEM if "product" in want.key else Reviewed.BEFORE_VERSION
+
     async def observe(self, view: AppleView, want: Want) -> Seen:
         owner = await shop.owner_of(view, want)
         row = await availability(view, owner)

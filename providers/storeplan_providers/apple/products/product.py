@@ -32,9 +32,11 @@ from storeplan_providers.apple.products.layouts import (
 )
 from storeplan_providers.apple.products.options import ProductOptions
 from storeplan_providers.apple.products.readiness import parts, report_state, undeclared
+from storeplan_providers.apple.products.review import PRODUCTS
 from storeplan_providers.apple.products.shop import PERIOD, TYPE
 from storeplan_providers.apple.products.texts import text_versions
 from storeplan_providers.apple.records import Home, Place, Record
+from storeplan_providers.apple.review_items import Submittable
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model import catalogue
 from storeplan_providers.model.roles import IN_STORE, ON_SALE, REVIEWABLE
@@ -52,11 +54,12 @@ def _members(view: AppleView, want: Want) -> dict[str, tuple[str, ...]]:
     return {REVIEWABLE: tuple(each.address for own in parts(view, want.address).values() for each in own)}
 
 
-class SubscriptionGroup(Record):
+class SubscriptionGroup(Submittable, Record):
     name, label, type = "apple.group", "subscription group", "subscriptionGroups"
     address_form = "group/NAME"
     layout = selling_layout()
     reviewed = Reviewed.WITH_ITEM
+    submitted_as = PRODUCTS
     undo = REVERSIBLE
     contracts = (CREATE_PERMANENT,)
     fields = ()
@@ -93,11 +96,12 @@ class SubscriptionGroup(Record):
         return [view.want(self.name, f"group/{name}", group=name) for name in names]
 
 
-class Product(Record):
+class Product(Submittable, Record):
     name, label = "apple.product", "product"
     address_form = "product/KEY"
     layout = selling_layout(IN_PRODUCT, keys={"review_note": "review/note"})
     reviewed = Reviewed.WITH_ITEM
+    submitted_as = PRODUCTS
     undo = Undo(created="A product's id is taken for good. To stop selling it, take it off sale.")
     fields = (
         Field("id", title="product id", essential=True),

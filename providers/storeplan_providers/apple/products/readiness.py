@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 
-from storeplan.api import Job, Want
+from storeplan.api import Job, Reviewed, Want
 from storeplan_providers.apple import jsonapi, states
 from storeplan_providers.apple.products.shop import Owner
 from storeplan_providers.apple.view import AppleView
 
 _NEEDED = {"locale": "`locales`", "price": "`price`", "screenshot": "`review.screenshot`"}
-_PARTS = (*_NEEDED, "availability")
 
 
 def parts(view: AppleView, address: str) -> dict[str, list[Want]]:
@@ -17,7 +16,8 @@ def parts(view: AppleView, address: str) -> dict[str, list[Want]]:
     def index() -> dict[str, dict[str, list[Want]]]:
         found: dict[str, dict[str, list[Want]]] = defaultdict(dict)
         for want in view.target.wants:
-            if len(words := want.address.split("/")) > 4 and words[4] in _PARTS:
+            words = want.address.split("/")  # Such as APP/apple/product/KEY/locale/de-DE.
+            if len(words) > 4 and view.kinds[want.kind].how_reviewed(want) is Reviewed.WITH_ITEM:
                 found["/".join(words[:4])].setdefault(words[4], []).append(want)
         return found
 

@@ -90,6 +90,9 @@ class OneTimePrice(PriceKind):
         SALES,
     )
 
+    def how_reviewed(self, want: Want) -> Reviewed:
+        return Reviewed.WITH_ITEM if "product" in want.key else Reviewed.BEFORE_VERSION
+
     async def observe(self, view: AppleView, want: Want) -> Seen:
         owner = await shop.owner_of(view, want)
         plan = await plan_schedule(view, owner, want)

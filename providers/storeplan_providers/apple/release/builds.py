@@ -8,6 +8,8 @@ from functools import partial
 
 from storeplan.api import (
     CREATE_REMOVABLE,
+    NO_BLOCK,
+    REVERSIBLE,
     SET,
     UNKNOWN,
     Approval,
@@ -23,8 +25,10 @@ from storeplan.api import (
     PerField,
     Refused,
     Request,
+    Reviewed,
     Seen,
     Skip,
+    Undo,
     Want,
     bad_input,
     shown,
@@ -251,6 +255,9 @@ class _UploadedBuild(Field):
 class BuildUpload(Kind[AppleView]):
     name, label = "apple.build", "build"
     address_form = "PLATFORM/build/VERSION"
+    layout = NO_BLOCK
+    reviewed = Reviewed.NO  # A build may be for TestFlight alone. A submission waits for its own through `build_for`.
+    undo = Undo(never="An uploaded build stays in the store.")
     contracts = (CREATE_REMOVABLE, SET)
     asks = (Approval.PUBLISH,)
     again = "A build that the store has is not uploaded."
@@ -287,6 +294,9 @@ class BuildUpload(Kind[AppleView]):
 class Compliance(Kind[AppleView]):
     name, label = "apple.compliance", "export compliance"
     address_form = "PLATFORM/export-compliance/VERSION"
+    layout = NO_BLOCK
+    reviewed = Reviewed.NO  # As for the build.
+    undo = REVERSIBLE
     asks = (Approval.PUBLISH,)
     fields = (Field("non_exempt_encryption", title="uses non-exempt encryption", resets=True),)
 

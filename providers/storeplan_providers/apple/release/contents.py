@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from storeplan.api import UNKNOWN, Block, Once, Want, together
+from storeplan.api import UNKNOWN, Block, Once, Reviewed, Want, together
 from storeplan_providers.apple.release import reviews
-from storeplan_providers.apple.release.builds import build_for, sibling
-from storeplan_providers.apple.release.items import ReviewItem
+from storeplan_providers.apple.release.builds import build_for
 from storeplan_providers.apple.release.options import SubmissionOptions
-from storeplan_providers.apple.release.product_items import product_items
 from storeplan_providers.apple.release.readiness import lacking
 from storeplan_providers.apple.release.reviews import Submission
 from storeplan_providers.apple.release.terms import own_row, settled
+from storeplan_providers.apple.review_items import ItemSort, ReviewItem, Submittable
 from storeplan_providers.apple.states import (
     SUBMISSION_CANCELING,
     SUBMISSION_DRAFT,
@@ -21,9 +20,6 @@ from storeplan_providers.apple.states import (
 )
 from storeplan_providers.apple.versions import version_for
 from storeplan_providers.apple.view import AppleView
-
-_SHARED_CONTENT = ("apple.app", "apple.info", "apple.categories", "apple.age_rating")
-_VERSION_CONTENT = ("apple.version", "apple.review", "apple.listing", "apple.screenshots", "apple.previews")
 
 
 @dataclass(frozen=True)
@@ -71,54 +67,62 @@ async def contents_of(view: AppleView, want: Want) -> SubmissionContents:
     return SubmissionContents(version, others, reused, foreign, left_out, block)
 
 
+def addresses_of(view: AppleView, submission: Want, reviewed: Reviewed) -> tuple[str, ...]:
+    """The wants that are reviewed in this way, and are for the whole app or for the submission's platform."""
+    platform = submission.key["platform"]
+    return tuple(
+        want.address
+        for want in view.target.wants
+        if view.kinds[want.kind].how_reviewed(want) is reviewed and want.key.get("platform", platform) == platform
+    )
+
+
 async def _version_item(view: AppleView, want: Want) -> ReviewItem:
     version, build = await version_for(view, want), await build_for(view, want)
-    row, platform = own_row(version), want.key["platform"]
-    content = [
-        each.address
-        for each in view.target.wants
-        if each.kind in _SHARED_CONTENT or (each.kind in _VERSION_CONTENT and each.key["platform"] == platform)
-    ]
+    row = own_row(version)
     lacks = await lacking(view, want, version)
     if not build.answered:
         lacks.append("`non_exempt_encryption`")
     label = f"version {version.name} (build {build.number or UNKNOWN})"
     state = row["appVersionState"] if row else None
-    return ReviewItem(label, row, state, (*content, sibling(view, want, "attach")), tuple(lacks))
+    return ReviewItem(label, row, state, addresses_of(view, want, Reviewed.WITH_VERSION), tuple(lacks))
 
 
 async def _other_items(view: AppleView, want: Want) -> list[ReviewItem]:
-    items = [item for sort in await _sorts_taken_by(view, want) for item in await _items_of(view, sort)]
+    declared = _declared_by_sort(view)
+    items = []
+    for sort in await _sorts_taken_by(view, want):
+        items += await sort.find_due(view, declared[sort])
     return [item for item in items if item.platform in (None, want.key["platform"])]
 
 
-async def _items_of(view: AppleView, sort: str) -> list[ReviewItem]:
-    kinds = ("apple.product", "apple.group") if sort == "products" else (f"apple.{sort[:-1]}",)
-    if not (declared := [want for want in view.target.wants if want.kind in kinds]):
-        return []
-    if sort == "products":
-        return await product_items(view, declared)
-    from storeplan_providers.apple.marketing.review import items
-
-    return await items(view, sort[:-1], declared)
+def _declared_by_sort(view: AppleView) -> dict[ItemSort, list[Want]]:
+    declared: dict[ItemSort, list[Want]] = {}
+    for want in view.target.wants:
+        kind = view.kinds[want.kind]
+        if isinstance(kind, Submittable):
+            declared.setdefault(kind.submitted_as, []).append(want)
+    return declared
 
 
-async def _sorts_taken_by(view: AppleView, want: Want) -> list[str]:
+async def _sorts_taken_by(view: AppleView, want: Want) -> list[ItemSort]:
     """Which of `products`, `pages` and so on go with this submission, and not with another of the same run.
 
     Most of them belong to no platform, and must be sent only once. Each goes with the first version that is due and
     asks for it, or else with the submission that has no version.
     """
 
-    async def assign() -> dict[tuple[str, str], str]:
+    async def assign() -> dict[tuple[ItemSort, str], str]:
+        sorts = {sort.name: sort for sort in _declared_by_sort(view)}
         submissions = [each for each in view.target.wants if each.kind == want.kind]
         with_version = [each for each in submissions if "version" in each.key and await is_due(view, each)]
         without_version = [each for each in submissions if "version" not in each.key]
         takers = {}
         for submission in reversed([*with_version, *without_version]):  # So that the first has the last word.
-            for sort in submission.options_as(SubmissionOptions)["with"]:
-                platform = submission.key["platform"] if sort == "tests" else ""
-                takers[sort, platform] = submission.address
+            for name in submission.options_as(SubmissionOptions)["with"]:
+                if sort := sorts.get(name):
+                    platform = submission.key["platform"] if sort.per_platform else ""
+                    takers[sort, platform] = submission.address
         return takers
 
     takers = await view.kept("which submission takes what", lambda: Once(assign)).get()

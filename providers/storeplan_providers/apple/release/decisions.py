@@ -25,13 +25,13 @@ from storeplan.api import (
 )
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
+from storeplan_providers.apple.products.review import withdrawn_products
 from storeplan_providers.apple.records import Home
 from storeplan_providers.apple.release import reviews
-from storeplan_providers.apple.release.items import ReviewItem
-from storeplan_providers.apple.release.product_items import withdrawn_products
 from storeplan_providers.apple.release.reviews import Submission
 from storeplan_providers.apple.release.status import percent, words
 from storeplan_providers.apple.release.terms import attached, phasing
+from storeplan_providers.apple.review_items import ReviewItem
 from storeplan_providers.apple.states import (
     AWAITING_RELEASE,
     REJECTIONS,

@@ -19,7 +19,7 @@ from storeplan.api import Block, Repeat, Want
 from storeplan_providers.apple.release import reviews
 from storeplan_providers.apple.release.builds import build_for, sibling, uploaded_after
 from storeplan_providers.apple.release.contents import SubmissionContents
-from storeplan_providers.apple.release.items import ReviewItem
+from storeplan_providers.apple.review_items import ReviewItem
 from storeplan_providers.apple.states import EDITABLE, REJECTIONS, WITHDRAWN
 from storeplan_providers.apple.view import AppleView
 

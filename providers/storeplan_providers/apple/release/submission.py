@@ -10,6 +10,7 @@ from dataclasses import replace
 from storeplan.api import (
     CREATE_PERMANENT,
     CREATE_UNIQUE,
+    NO_BLOCK,
     ONCE,
     SET,
     Approval,
@@ -24,19 +25,21 @@ from storeplan.api import (
     Ordering,
     PerField,
     Refused,
+    Reviewed,
     Seen,
     Standing,
+    Undo,
     Want,
 )
 from storeplan_providers.apple.release import reviews
-from storeplan_providers.apple.release.builds import build_for, sibling
-from storeplan_providers.apple.release.contents import SubmissionContents, contents_of, is_due
-from storeplan_providers.apple.release.items import ReviewItem
+from storeplan_providers.apple.release.builds import build_for
+from storeplan_providers.apple.release.contents import SubmissionContents, addresses_of, contents_of, is_due
 from storeplan_providers.apple.release.readiness import doubts
 from storeplan_providers.apple.release.resending import repeat_of
 from storeplan_providers.apple.release.reviews import Submission
 from storeplan_providers.apple.release.status import standings
 from storeplan_providers.apple.release.terms import settled
+from storeplan_providers.apple.review_items import ReviewItem
 from storeplan_providers.apple.versions import version_for
 from storeplan_providers.apple.view import AppleView
 
@@ -59,6 +62,9 @@ class _Labels(Field):
 class Submit(Kind[AppleView]):
     name, label = "apple.submission", "submission"
     address_form = "PLATFORM/submission/VERSION"
+    layout = NO_BLOCK
+    reviewed = Reviewed.NO
+    undo = Undo(never="It was sent to review. While that lasts, `storeplan withdraw` takes it out.")
     contracts = (CREATE_UNIQUE, CREATE_PERMANENT, ONCE, SET)
     again = "What was rejected is not submitted again unchanged."
     fields = (_Labels("submit", title="submission to App Review", needs=Approval.PUBLISH),)
@@ -77,7 +83,7 @@ class Submit(Kind[AppleView]):
         if contents.version:
             version, build = await version_for(view, want), await build_for(view, want)
             depends_on = (*version.depends_on, *build.depends_on)
-            after += _terms_of_sale(view, want)
+            after += addresses_of(view, want, Reviewed.BEFORE_VERSION)
             cautions += await doubts(view)
             block = await _version_block(view, want, block)
         return Seen(
@@ -157,9 +163,3 @@ async def _version_block(view: AppleView, want: Want, of_contents: Block | None)
     if want.hold and not version.is_first:
         return Block(want.hold.message, want.hold.remedy)
     return build.block or build.mismatch
-
-
-def _terms_of_sale(view: AppleView, want: Want) -> list[str]:
-    addresses = [view.address("price"), view.address("availability"), sibling(view, want, "release")]
-    # An approved app that has no pre-order yet would go on sale.
-    return addresses + [each.address for each in view.target.wants if each.kind == "apple.pre_order"]

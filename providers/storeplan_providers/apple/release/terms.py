@@ -6,6 +6,8 @@ from datetime import datetime
 
 from storeplan.api import (
     CREATE_UNIQUE,
+    NO_BLOCK,
+    REVERSIBLE,
     SET,
     UNKNOWN,
     Approval,
@@ -20,6 +22,7 @@ from storeplan.api import (
     Ordering,
     PerField,
     Request,
+    Reviewed,
     Seen,
     Skip,
     Step,
@@ -90,6 +93,9 @@ class _BuildNumber(Field):
 class BuildAttachment(Kind[AppleView]):
     name, label = "apple.attachment", "version's build"
     address_form = "PLATFORM/attach/VERSION"
+    layout = NO_BLOCK
+    reviewed = Reviewed.WITH_VERSION
+    undo = REVERSIBLE
     fields = (_BuildNumber("build", title="version's build", resets=True),)
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
@@ -143,6 +149,9 @@ class _Phased(Field):
 class ReleaseTerms(Kind[AppleView]):
     name, label = "apple.release", "release"
     address_form = "PLATFORM/release/VERSION"
+    layout = NO_BLOCK
+    reviewed = Reviewed.BEFORE_VERSION
+    undo = REVERSIBLE
     contracts = (CREATE_UNIQUE, SET)
     fields = (Field("release", resets=True), _Phased("phased", title="phased release", resets=True))
 

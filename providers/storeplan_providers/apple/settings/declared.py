@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from storeplan.api import Declared, Diagnostics, Map, Want
 from storeplan_providers.apple import offline_rules
+from storeplan_providers.apple.settings.options import PreOrderOptions
 from storeplan_providers.apple.settings.vocabulary import DEVICES, FEATURES, MAX_WEBHOOKS
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.catalogue import Territories
@@ -15,7 +15,8 @@ from storeplan_providers.model.territories import CURRENCIES
 
 # Whoever approves an address must be able to read its host, so there is no user name and no look-alike letter in it.
 _DESTINATION = re.compile(r"https://[A-Za-z0-9.-]+(:[0-9]+)?([/?][!-~]*)?")
-# What is signed with a secret goes to an address of the manifest's choice, so only a variable set for this will do.
+# Apple signs events with the secret and sends them wherever the manifest says. A manifest from a pull request must
+# not be able to use any other secret of the CI job for that, so the variable's name has to start with this.
 _SECRET_PREFIX = "WEBHOOK_SECRET"
 
 
@@ -57,7 +58,7 @@ def _pre_orders(app: App, block: Map, territories: Territories | None) -> Iterat
         days = dict.fromkeys(sold or (), said["all"]) | days
     for code, day in days.items():
         want = app.want("pre_order", f"pre-order/{code}", {"release_date": day}, {"territory": code})
-        yield replace(want, options={"stays": code in (sold or ()), "everywhere": "all" in said})
+        yield want.with_options(PreOrderOptions(stays=code in (sold or ()), everywhere="all" in said))
 
 
 def _accessibility(app: App, block: Map, platforms: list[str]) -> Iterator[Want]:

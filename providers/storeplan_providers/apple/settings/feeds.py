@@ -1,13 +1,14 @@
 """Where Apple sends the app's data: webhooks, server notifications and analytics reports."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from storeplan.api import (
     CREATE_REMOVABLE,
+    REVERSIBLE,
     SET,
     Approval,
     Block,
@@ -16,12 +17,18 @@ from storeplan.api import (
     Job,
     Json,
     Landing,
+    Layout,
     Made,
+    Pulled,
+    PulledApp,
     Refused,
     Request,
+    Reviewed,
     Secret,
     Seen,
     Step,
+    Target,
+    Values,
     Want,
 )
 from storeplan_providers.apple.fields import Opening
@@ -32,7 +39,8 @@ from storeplan_providers.apple.view import AppleView
 
 _NO_SECRET = Block("A new webhook needs a secret.", "Add `secret: {env: WEBHOOK_SECRET}`.")
 _FULL = Block(f"The app has {MAX_WEBHOOKS} webhooks, which is the most.", "Delete one in App Store Connect.")
-_HIDDEN = "…"  # No manifest takes this in an address, so what is hidden can never be sent back.
+# Stands in for the part of an address that is hidden. No manifest may have it in an address, so it is never sent.
+_HIDDEN = "…"
 # A long run of letters and digits that is no plain word, or a UUID.
 _TOKEN = re.compile(r"(?<![A-Za-z0-9])(?![a-z]+\b)[A-Za-z0-9]{16,}|[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}")
 _VERSIONS = {1: "V1", 2: "V2"}
@@ -79,9 +87,21 @@ def _was_declared(view: AppleView, want: Want, name: str, url: str) -> bool:
     return any(each.values.get(name) == url for each in view.earlier(want.address))
 
 
+def _arrange_webhooks(app: PulledApp, target: Target, pulled: Sequence[Pulled]) -> None:
+    """`pull` leaves out a switch that is off. But a new webhook is on by default, so `enabled: false` is written."""
+    values: Values = {}
+    for each in pulled:
+        if each.values:
+            app.put(values, replace(each, values={**each.values, "enabled": "enabled" in each.values}))
+    app.add(target, values)
+
+
 class Webhook(_Addressed):
     name, label, type = "apple.webhook", "webhook", "webhooks"
     address_form = "webhook/NAME"
+    layout = Layout("apple/webhooks/{webhook}", arrange=_arrange_webhooks)
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     addresses = ("url",)
     privileged = True
     contracts = (CREATE_REMOVABLE, SET)
@@ -122,6 +142,9 @@ class Webhook(_Addressed):
 class ServerNotifications(_Addressed):
     name, label, type = "apple.server_notifications", "server notifications", "apps"
     address_form = "server-notifications"
+    layout = Layout("apple/server_notifications")
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     addresses = ("url", "sandbox_url")
     contracts = (SET,)
     fields = (
@@ -133,14 +156,14 @@ class ServerNotifications(_Addressed):
 
     async def locate(self, view: AppleView, want: Want) -> Place:
         app = await view.app()
-        # An address goes with a version: the one that it has, or else the current one.
-        along = {
-            url.name: {version.wire: app[version.wire] or "V2"}
-            for url, version in zip(self.fields[::2], self.fields[1::2], strict=True)
-            if want.values.get(url.name)
-        }
-        unset = frozenset(version.name for version in self.fields[1::2] if app[version.wire] == "V2")
-        return Place(app, Landing.LIVE, along=along, unset=unset)
+        along, unset = {}, set()
+        for url, version in (("url", "version"), ("sandbox_url", "sandbox_version")):
+            wire = self.field[version].wire
+            if want.values.get(url):
+                along[url] = {wire: app[wire] or "V2"}  # An address is sent with its version, or else the newest.
+            if app[wire] == "V2":
+                unset.add(version)
+        return Place(app, Landing.LIVE, along=along, unset=frozenset(unset))
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         seen = await super().observe(view, want)
@@ -152,9 +175,17 @@ class ServerNotifications(_Addressed):
         return [view.want(self.name, "server-notifications")]
 
 
+def _arrange_analytics(app: PulledApp, target: Target, pulled: Sequence[Pulled]) -> None:
+    if pulled:
+        app.add(target, {"apple": {"analytics": True}})
+
+
 class Analytics(Record):
     name, label, type = "apple.analytics", "ongoing analytics request", "analyticsReportRequests"
     address_form = "analytics"
+    layout = Layout(arrange=_arrange_analytics)
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     privileged = True
     contracts = (CREATE_REMOVABLE, SET)
     again = "A request that Apple has stopped is made again."
@@ -178,7 +209,7 @@ class Analytics(Record):
         try:
             return await super().create(view, job, home, attributes)
         except Refused as refusal:
-            # The engine has looked for a running request, and found none.
+            # The engine has looked for a running request and found none. So a stopped one must be the conflict.
             stopped = await self._home(view, stopped=True)
             if refusal.status != 409 or not (rows := await stopped.held()):
                 raise

@@ -1,9 +1,11 @@
+"""The kinds of an app's settings."""
+
 from storeplan_providers.apple.settings import accessibility, feeds, pre_orders
 
 KINDS = (
     pre_orders.PreOrder(),
-    accessibility.Declaration(),
-    accessibility.Label(),
+    accessibility.AccessibilityDeclaration(),
+    accessibility.AccessibilityLabel(),
     feeds.Webhook(),
     feeds.ServerNotifications(),
     feeds.Analytics(),

@@ -4,10 +4,25 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
-from storeplan.api import SET, Approval, Block, Field, Gate, Json, Landing, Seen, Skip, Want
+from storeplan.api import (
+    REVERSIBLE,
+    SET,
+    Approval,
+    Block,
+    Field,
+    Gate,
+    Json,
+    Landing,
+    Layout,
+    Reviewed,
+    Seen,
+    Skip,
+    Want,
+)
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products.availability import app_territories, on_pre_order
 from storeplan_providers.apple.records import Place, Record
+from storeplan_providers.apple.settings.options import PreOrderOptions
 from storeplan_providers.apple.states import RELEASED
 from storeplan_providers.apple.versions import versions
 from storeplan_providers.apple.view import AppleView
@@ -35,13 +50,17 @@ async def _is_live(view: AppleView) -> bool:
 
 
 async def _gate(view: AppleView, row: Row | None, day: str | None) -> Gate:
+    """`row` is the app's availability in the territory, and `day` the declared release date."""
     live, today = await _is_live(view), await _today(view)
-    if row and live and not on_pre_order(row) and (row["available"] or "" < (row["releaseDate"] or "") <= str(today)):
+    stored_day = row["releaseDate"] if row else None
+    if row and live and not on_pre_order(row) and (row["available"] or (stored_day and stored_day <= str(today))):
         return _OUT
     if day is None:
         return Landing.LIVE
-    ahead, most = (date.fromisoformat(day) - today).days, 365 if live else 180
-    if ahead <= 0 and not (row and on_pre_order(row) and (row["releaseDate"] or "") > str(today)):
+    ahead = (date.fromisoformat(day) - today).days
+    most = 365 if live else 180
+    still_open = row and on_pre_order(row) and stored_day and stored_day > str(today)
+    if ahead <= 0 and not still_open:
         return _PASSED
     if ahead < 2:
         return Block("A release date must be at least 2 days ahead.", f"Choose {today + timedelta(2)} or later.")
@@ -54,6 +73,9 @@ async def _gate(view: AppleView, row: Row | None, day: str | None) -> Gate:
 class PreOrder(Record):
     name, label, type = "apple.pre_order", "pre-order", "territoryAvailabilities"
     address_form = "pre-order/TERRITORY"
+    layout = Layout("apple/pre_orders", keys={"release_date": "{territory}"})
+    reviewed = Reviewed.BEFORE_VERSION  # An approved app that has no pre-order yet would go on sale.
+    undo = REVERSIBLE
     contracts = (SET,)
     again = "Once the date has passed or the app is released, it is left out."
     fields = (_Day("release_date", "releaseDate"),)
@@ -61,19 +83,23 @@ class PreOrder(Record):
     async def locate(self, view: AppleView, want: Want) -> Place:
         places, day = await app_territories(view), want.values.get("release_date")
         row = places.get(want.key["territory"])
-        gate, maker = await _gate(view, row, day), view.address("availability")
+        gate, availability = await _gate(view, row, day), view.address("availability")
         if row is None and isinstance(gate, Landing):
-            made = not places and maker in view.wants
-            return Place(None, gate, depends_on=(maker,)) if made else Place(None, _NOWHERE)
+            if not places and availability in view.wants:  # This run gives the app its territories.
+                return Place(None, gate, depends_on=(availability,))
+            return Place(None, _NOWHERE)
         # A cancelled pre-order must not turn into a release, unless the manifest sells the app there.
-        switches = {"available": bool(day or want.options.get("stays")), "preOrderEnabled": bool(day)}
+        switches = {
+            "available": bool(day or want.options_as(PreOrderOptions).get("stays")),
+            "preOrderEnabled": bool(day),
+        }
         return Place(row, gate, along={"release_date": switches})
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         seen = replace(await super().observe(view, want), exists=True)
         if want.values.get("release_date"):
             return seen
-        if not want.options.get("stays"):
+        if not want.options_as(PreOrderOptions).get("stays"):
             return replace(seen, cautions=("Customers' pre-orders are cancelled, and the app is not offered there.",))
         when = "at once" if await _is_live(view) else "with its first version"
         return replace(seen, cautions=(f"The pre-order ends, and by its `territories` the app goes on sale {when}.",))

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from storeplan.api import (
     CREATE_UNIQUE,
+    NO_BLOCK,
+    REVERSIBLE,
     SET,
     Approval,
     Fault,
@@ -12,6 +14,7 @@ from storeplan.api import (
     Job,
     Json,
     Landing,
+    Layout,
     Ordering,
     PerField,
     Request,
@@ -22,11 +25,13 @@ from storeplan.api import (
 )
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
+from storeplan_providers.apple.signing.options import BundleOptions, DeviceOptions
 from storeplan_providers.apple.signing.team import Team, TeamKind, team_of
 from storeplan_providers.apple.signing.vocabulary import CAPABILITIES, SETTINGS, default_name
 from storeplan_providers.apple.view import AppleView
 
 _NEW_DEVICE = "A device cannot be deleted, and takes one of the team's places until the yearly reset."
+_EXTENSION = "apple/signing/extensions/{identifier}"
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ async def needed_bundle(team: Team, want: Want) -> Row:
 
 
 def _of_the_app(view: AppleView, kind: str, path: str) -> list[Want]:
-    """For a survey. Only a likeness of names could say which other bundle ids are the app's extensions."""
+    """A survey gives only the app's own bundle id. Apple does not say which of the others are its extensions."""
     identifier = view.target.identifier
     return [view.want(kind, f"signing/{path}/{identifier}", identifier=identifier)]
 
@@ -63,21 +68,23 @@ def _of_the_app(view: AppleView, kind: str, path: str) -> list[Want]:
 class BundleId(TeamKind):
     name, label = "apple.bundle_id", "bundle id"
     address_form = "signing/bundle/ID"
+    layout = Layout("apple/signing", _EXTENSION)
+    undo = REVERSIBLE
     privileged = True
     contracts = (CREATE_UNIQUE, SET)
     fields = (Field("name", "name", "bundle id, named"),)
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         row = await (await team_of(view)).bundle(want.key["identifier"])
-        # The name that a create had to give is nobody's choice.
+        # A create needs a name, so we made this one up. Replacing it needs no `overwrite`.
         unset = frozenset(["name"] if row and row["name"] == default_name(row["identifier"]) else [])
         return Seen(
             {"name": row["name"]} if row else {}, Landing.LIVE, row is not None, per_field=PerField(unset=unset)
         )
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
-        team, identifier, options = await team_of(view), job.want.key["identifier"], job.want.options
-        async with team.turns[identifier]:
+        team, identifier, options = await team_of(view), job.want.key["identifier"], job.want.options_as(BundleOptions)
+        async with team.locks[identifier]:
             if not (row := await team.bundle(identifier)):
                 platform = "MAC_OS" if options["mac_only"] else "IOS"
                 attributes = {"name": default_name(identifier), **job.values, "identifier": identifier}
@@ -95,6 +102,8 @@ class BundleId(TeamKind):
 class Capabilities(TeamKind):
     name, label = "apple.capabilities", "capabilities"
     address_form = "signing/capabilities/ID"
+    layout = Layout("apple/signing/capabilities", f"{_EXTENSION}/capabilities", nothing=False)
+    undo = REVERSIBLE
     privileged = True
     contracts = (CREATE_UNIQUE, SET)
     fields = tuple(Switch(name, wire, f"capability {name}") for name, wire in CAPABILITIES.items())
@@ -115,10 +124,10 @@ class Capabilities(TeamKind):
         team = await team_of(view)
         bundle = await needed_bundle(team, job.want)
         # Of two writes at once to one bundle id, Apple acknowledges both and keeps one.
-        async with team.turns[bundle["identifier"]]:
+        async with team.locks[bundle["identifier"]]:
             for name, value in job.values.items():
                 if ((await self._values(team, bundle)).get(name) or False) != value:
-                    team.recapabled.add(bundle.id)
+                    team.with_new_capabilities.add(bundle.id)
                     await self._set(team, job.steps, bundle, name, value)
             return await self._values(team, bundle)
 
@@ -151,6 +160,7 @@ class Capabilities(TeamKind):
 
 
 def _setting(name: str, row: Row) -> Json:
+    """A capability's value in a manifest: the option that is chosen, or else `true`."""
     options = [each for setting in row["settings"] or () for each in setting.get("options") or ()]
     chosen = {each["key"] for each in options if each.get("enabled", True)}
     choices = SETTINGS[name][1] if name in SETTINGS else {}
@@ -160,25 +170,25 @@ def _setting(name: str, row: Row) -> Json:
 class Device(TeamKind):
     name, label = "apple.device", "device"
     address_form = "signing/device/UDID"
+    layout = NO_BLOCK
+    undo = REVERSIBLE
     contracts = (CREATE_UNIQUE, SET)
     fields = (Field("name", "name", "device, named"), Switch("enabled", "status", "device enabled"))
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         if row := await (await team_of(view)).device(want.key["udid"]):
-            # Every device starts enabled, so that is nobody's choice.
-            return Seen(
-                _device_values(row),
-                Landing.LIVE,
-                per_field=PerField(unset=frozenset(["enabled"] * (row["status"] != "DISABLED"))),
-            )
+            # Every device starts enabled, so disabling one needs no `overwrite`.
+            values = _device_values(row)
+            unset = frozenset(["enabled"] if values["enabled"] else [])
+            return Seen(values, Landing.LIVE, per_field=PerField(unset=unset))
         if want.values.get("enabled") is False:
             # Registering it only to disable it would use up a place.
             return Seen(want.values, Landing.LIVE)
         return Seen({}, Landing.LIVE, exists=False, cautions=(_NEW_DEVICE,))
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
-        team, udid, options = await team_of(view), job.want.key["udid"], job.want.options
-        async with team.turns[udid]:
+        team, udid, options = await team_of(view), job.want.key["udid"], job.want.options_as(DeviceOptions)
+        async with team.locks[udid]:
             if not (row := await team.device(udid)):
                 platform = "MAC_OS" if options["family"] == "macos" else "IOS"
                 attributes = {"name": job.want.values["name"], "udid": options["written"], "platform": platform}

@@ -9,6 +9,8 @@ from cryptography.hazmat.primitives.serialization import Encoding
 
 from storeplan.api import (
     CREATE_PERMANENT,
+    NO_BLOCK,
+    REVERSIBLE,
     SAVE,
     SET,
     Block,
@@ -30,8 +32,9 @@ from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.fields import Surplus
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.signing import keys
-from storeplan_providers.apple.signing.keys import Key
-from storeplan_providers.apple.signing.team import Condition, TeamKind, expiry, lapse, team_of
+from storeplan_providers.apple.signing.keys import SigningKey
+from storeplan_providers.apple.signing.options import CertificateOptions, RevocationOptions
+from storeplan_providers.apple.signing.team import Condition, TeamKind, describe_expiry, expiry, team_of
 from storeplan_providers.apple.signing.vocabulary import CERTIFICATES, VALID, serial
 from storeplan_providers.apple.view import AppleView
 
@@ -43,17 +46,18 @@ _NEW_KEY = (
 
 
 @dataclass(frozen=True)
-class Choice:
-    """`usable` are the certificates that a good profile may hold: ours, or any that may be if its key is not here."""
+class CertificateChoice:
+    """Which certificate a want means, or why there is none."""
 
-    condition: str | None  # None if there is none at all.
+    condition: str | None  # `valid`, or what is wrong with it. None if there is no certificate at all.
+    # What a good profile may hold. That is our certificate, or all that might be ours if the key is not here.
     usable: Sequence[Row] = ()
-    key: Key | None = None  # That of the usable one, or the one with which to ask for it.
+    key: SigningKey | None = None  # The key of the usable certificate, or the one to request a new certificate with.
     block: Block | None = None
 
     @property
     def due(self) -> bool:
-        """Also where only the key is missing, which the run that applies may have."""
+        """Whether a new certificate is to be made. A missing key does not count against it: the apply may have that."""
         return self.condition != VALID and (not self.block or self.block.lacks_file)
 
 
@@ -61,8 +65,8 @@ def _folder(view: AppleView) -> Path:
     return view.private / "signing" / fingerprint(view.team)
 
 
-async def choose(view: AppleView, want: Want) -> Choice:
-    team, options = await team_of(view), want.options
+async def choose(view: AppleView, want: Want) -> CertificateChoice:
+    team, options = await team_of(view), want.options_as(CertificateOptions)
     now, rows = await team.now.get(), await team.present(team.certificates)
     live = [row for row in rows if expiry(row) > now and serial(row["serialNumber"]) not in options["revoked"]]
     live.sort(key=expiry, reverse=True)
@@ -77,61 +81,69 @@ async def choose(view: AppleView, want: Want) -> Choice:
         and serial(row["serialNumber"]) not in options["ignored"]
     ]
     for row in live:
-        if key := next((each for each in held if each.opens(row)), None):
+        if key := next((each for each in held if each.belongs_to(row)), None):
             due = expiry(row) < now + timedelta(options["renew_days"])
-            return Choice(lapse(row, now) if due else VALID, [row], key)
+            return CertificateChoice(describe_expiry(row, now) if due else VALID, [row], key)
     if options["variable"] and not given:
         return _without_the_key(want, live, now)
     if live:
-        return Choice("its key is not here", live, block=_keyless(view, want, live))
+        return CertificateChoice("its key is not here", live, block=_missing_key_block(view, want, live))
     return _for_a_new_one(want, given, held, rows)
 
 
-def _for_a_new_one(want: Want, given: Key | None, held: Sequence[Key], rows: Sequence[Row]) -> Choice:
-    if given and any(given.opens(row) for row in rows if serial(row["serialNumber"]) in want.options["revoked"]):
-        reason = f"{want.options['variable']} holds the key of a certificate that is to be revoked."
-        return Choice(None, block=Block(reason, "Put a new key in it."))
-    return Choice(None, key=given or _pending(held, want.key["type"], rows))
+def _for_a_new_one(
+    want: Want, given: SigningKey | None, held: Sequence[SigningKey], rows: Sequence[Row]
+) -> CertificateChoice:
+    options = want.options_as(CertificateOptions)
+    if given and any(given.belongs_to(row) for row in rows if serial(row["serialNumber"]) in options["revoked"]):
+        reason = f"{options['variable']} holds the key of a certificate that is to be revoked."
+        return CertificateChoice(None, block=Block(reason, "Put a new key in it."))
+    return CertificateChoice(None, key=given or _unused_key(held, want.key["type"], rows))
 
 
-def _without_the_key(want: Want, live: Sequence[Row], now: datetime) -> Choice:
+def _without_the_key(want: Want, live: Sequence[Row], now: datetime) -> CertificateChoice:
     """For a run that lacks the manifest's key, such as a pull request's plan. `live` has the newest first.
 
     Any of the certificates may be ours. So a renewal is planned if one is due that has no successor with its key.
     """
-    type, variable = want.key["type"], want.options["variable"]
+    type, variable = want.key["type"], want.options_as(CertificateOptions)["variable"]
     if not live:
         reason = f"The team has no {type} certificate, and {variable} holds no key for one."
-        return Choice(None, block=Block(reason, "Set it to a key from `openssl genrsa 2048`.", lacks_file=True))
+        return CertificateChoice(
+            None, block=Block(reason, "Set it to a key from `openssl genrsa 2048`.", lacks_file=True)
+        )
     block = Block(
         f"This takes the private key of the {type} certificate, and {variable} is not set.",
         "Apply it where that variable is set.",
         lacks_file=True,
     )
     newest = {keys.key_id(row): row for row in reversed(live)}.values()
-    due = [row for row in newest if expiry(row) < now + timedelta(want.options["renew_days"])]
-    return Choice(lapse(due[0], now) if due else VALID, live, block=block)
+    due = [row for row in newest if expiry(row) < now + timedelta(want.options_as(CertificateOptions)["renew_days"])]
+    return CertificateChoice(describe_expiry(due[0], now) if due else VALID, live, block=block)
 
 
-def _pinned(number: str, live: Sequence[Row], held: Sequence[Key]) -> Choice:
+def _pinned(number: str, live: Sequence[Row], held: Sequence[SigningKey]) -> CertificateChoice:
     for row in live:
         if serial(row["serialNumber"]) == number:
-            return Choice(VALID, [row], next((each for each in held if each.opens(row)), None))
+            return CertificateChoice(VALID, [row], next((each for each in held if each.belongs_to(row)), None))
     reason = f"The team has no valid certificate with the serial number {number}."
-    return Choice(None, block=Block(reason, "Name its successor under `serial`, or remove that line."))
+    return CertificateChoice(None, block=Block(reason, "Name its successor under `serial`, or remove that line."))
 
 
-def _pending(held: Sequence[Key], type: str, rows: Sequence[Row]) -> Key | None:
-    """A key whose request had no answer. One with a certificate beside it is spent, and may have been revoked."""
+def _unused_key(held: Sequence[SigningKey], type: str, rows: Sequence[Row]) -> SigningKey | None:
+    """A key that an earlier run saved, and for which it never got a certificate.
+
+    A key with a `.cer` file beside it did get one. That may since have been revoked, so the key is not used again.
+    """
     for key in held:
         unanswered = key.path and key.path.name.startswith(type) and not key.path.with_suffix(".cer").exists()
-        if unanswered and not any(map(key.opens, rows)):
+        if unanswered and not any(map(key.belongs_to, rows)):
             return key
     return None
 
 
-def _keyless(view: AppleView, want: Want, rows: Sequence[Row]) -> Block:
-    type, variable = want.key["type"], want.options["variable"]
+def _missing_key_block(view: AppleView, want: Want, rows: Sequence[Row]) -> Block:
+    type, variable = want.key["type"], want.options_as(CertificateOptions)["variable"]
     numbers = ", ".join(row["serialNumber"] for row in rows)
     supply = f"Set {variable} to it" if variable else "Supply it with `key: {env: NAME}`"
     return Block(
@@ -144,6 +156,8 @@ def _keyless(view: AppleView, want: Want, rows: Sequence[Row]) -> Block:
 class Certificate(TeamKind):
     name, label = "apple.certificate", "certificate"
     address_form = "signing/certificate/TYPE"
+    layout = NO_BLOCK
+    undo = REVERSIBLE
     contracts = (CREATE_PERMANENT, SAVE)
     again = "A new one is made when renewal is due."
     fields = (Condition("certificate", essential=True),)
@@ -164,7 +178,7 @@ class Certificate(TeamKind):
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         team, type = await team_of(view), job.want.key["type"]
-        async with team.turns[type]:
+        async with team.locks[type]:
             choice = await choose(view, job.want)
             if choice.block:
                 raise Forbidden(choice.block)
@@ -178,12 +192,12 @@ class Certificate(TeamKind):
                     self._tell(job, key.path)
             return {"certificate": (await choose(view, job.want)).condition}
 
-    async def _new_key(self, view: AppleView, steps: Steps, type: str) -> Key:
-        key = Key.new()
+    async def _new_key(self, view: AppleView, steps: Steps, type: str) -> SigningKey:
+        key = SigningKey.new()
         name = (_folder(view) / f"{type}-{key.id[:12]}.pem").relative_to(view.private).as_posix()
         return replace(key, path=await steps.save(name, key.pem()))
 
-    async def _request(self, view: AppleView, job: Job, key: Key, old: Sequence[Row]) -> Row:
+    async def _request(self, view: AppleView, job: Job, key: SigningKey, old: Sequence[Row]) -> Row:
         """A renewal keeps the key, so that the copies which runners hold stay good."""
         team = await team_of(view)
 
@@ -210,6 +224,8 @@ class Certificate(TeamKind):
 class Revocation(TeamKind):
     name, label = "apple.revocation", "certificates to revoke"
     address_form = "signing/revoke"
+    layout = NO_BLOCK
+    undo = REVERSIBLE
     fields = (Surplus("certificates", title=label),)
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
@@ -217,7 +233,7 @@ class Revocation(TeamKind):
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         team = await team_of(view)
-        async with team.turns[self.name]:
+        async with team.locks[self.name]:
             for row in (await self._named(view, job.want)).values():
                 await job.steps.send(Step(Request("DELETE", row.path), SET, removes=row.id))
                 team.removed.add(row.id)
@@ -226,4 +242,8 @@ class Revocation(TeamKind):
     async def _named(self, view: AppleView, want: Want) -> dict[str, Row]:
         team = await team_of(view)
         rows = await team.present(team.certificates)
-        return {row["serialNumber"]: row for row in rows if serial(row["serialNumber"]) in want.options["revoked"]}
+        return {
+            row["serialNumber"]: row
+            for row in rows
+            if serial(row["serialNumber"]) in want.options_as(RevocationOptions)["revoked"]
+        }

@@ -3,18 +3,25 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from storeplan.api import Declared, Json, Map, Origin, Want
+from storeplan.api import Declared, Json, Map, Origin, Want, WantOptions
+from storeplan_providers.apple.signing.options import (
+    BundleOptions,
+    CertificateOptions,
+    DeviceOptions,
+    ProfileOptions,
+    RevocationOptions,
+)
 from storeplan_providers.apple.signing.vocabulary import FAMILIES, PURPOSES, RENEW_DAYS, VALID, serial
 from storeplan_providers.model.apps import App
 
-# What each account's apps have said so far, by address below the app.
-Said = dict[tuple[str, str], Want]
+# The first want at each account and address below the app. Later apps of that account have to agree with it.
+SharedWants = dict[tuple[str, str], Want]
 
 
-def wants(app: App, platforms: list[str], said: Said) -> Iterator[Want]:
+def wants(app: App, platforms: list[str], shared: SharedWants) -> Iterator[Want]:
     for want in _Signing(app, app.store_block.child("signing"), platforms).wants():
         path = want.address.partition("/")[2]
-        first = said.setdefault((app.store_block.get("account", ""), path), want)
+        first = shared.setdefault((app.store_block.get("account", ""), path), want)
         if (first.values, first.options) != (want.values, want.options):
             # Each apply would undo the other app's.
             message = f"This differs from {first.origin}, and the two apps share it with their whole team."
@@ -45,7 +52,12 @@ class _Signing:
                 yield from self._bundle(name, extensions.child(name), extensions.at[name])
         if self._revoked:
             yield self._want(
-                "revocation", "revoke", block.at["revoke"], {"certificates": []}, {}, revoked=self._revoked
+                "revocation",
+                "revoke",
+                block.at["revoke"],
+                {"certificates": []},
+                {},
+                RevocationOptions(revoked=self._revoked),
             )
         certificates = block.child("certificates")
         for name, origin in (self._needed | {name: certificates.at[name] for name in certificates}).items():
@@ -64,16 +76,25 @@ class _Signing:
             if device.get("enabled", True):
                 self._devices.setdefault(family, []).append(udid)
             values = {name: value for name, value in device.items() if name != "platform"}
-            yield self._want("device", f"device/{udid}", origin, values, {"udid": udid}, written=written, family=family)
+            yield self._want(
+                "device",
+                f"device/{udid}",
+                origin,
+                values,
+                {"udid": udid},
+                DeviceOptions(written=written, family=family),
+            )
 
     def _bundle(self, identifier: str, block: Map, origin: Origin) -> Iterator[Want]:
         path, key = f"bundle/{identifier}", {"identifier": identifier}
-        want = self._want("bundle_id", path, origin, {}, key, mac_only=self._families == ["macos"])
+        want = self._want("bundle_id", path, origin, {}, key, BundleOptions(mac_only=self._families == ["macos"]))
         yield replace(want, fields=self._app.values([block], ["name"]))
         if capabilities := block.child("capabilities"):
             want = self._want("capabilities", f"capabilities/{identifier}", block.at["capabilities"], {}, key)
             yield replace(want, fields=self._app.values([capabilities], capabilities))
-        for purpose, at in dict((block if "profiles" in block else self._block).listed("profiles")).items():
+        # An extension that lists no profiles gets the app's.
+        listing_profiles = block if "profiles" in block else self._block
+        for purpose, at in dict(listing_profiles.listed("profiles")).items():
             yield from self._profiles(identifier, purpose, at)
 
     def _profiles(self, identifier: str, purpose: str, origin: Origin) -> Iterator[Want]:
@@ -93,8 +114,7 @@ class _Signing:
                 origin,
                 {"profile": VALID},
                 {"identifier": identifier, "family": family, "purpose": purpose},
-                devices=devices,
-                renew_days=self._renew_days,
+                ProfileOptions(devices=devices, renew_days=self._renew_days),
             )
 
     def _certificate(self, name: str, block: Map, origin: Origin) -> Want:
@@ -102,21 +122,23 @@ class _Signing:
         if pinned in self._revoked:
             message = f"The certificate {pinned} is also listed under `revoke`."
             self._app.found.error("bad-value", message, block.at["serial"], "Remove one of the two.")
-        return self._want(
-            "certificate",
-            f"certificate/{name}",
-            origin,
-            {"certificate": VALID},
-            {"type": name},
+        options = CertificateOptions(
             variable=block.child("key").get("env"),
             serial=pinned,
             ignored=sorted({serial(each) for each, _ in block.listed("ignore")}),
             revoked=self._revoked,
             renew_days=self._renew_days,
         )
+        return self._want("certificate", f"certificate/{name}", origin, {"certificate": VALID}, {"type": name}, options)
 
     def _want(
-        self, kind: str, path: str, at: Origin, values: Mapping[str, Json], key: dict[str, str], /, **options: Json
+        self,
+        kind: str,
+        path: str,
+        at: Origin,
+        values: Mapping[str, Json],
+        key: dict[str, str],
+        options: WantOptions | None = None,
     ) -> Want:
         fields = {name: Declared(value, at) for name, value in values.items()}
-        return replace(self._app.want(kind, f"signing/{path}", fields, key, at), options=options)
+        return self._app.want(kind, f"signing/{path}", fields, key, at).with_options(options or WantOptions())

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from storeplan.api import Refused, Standing
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.signing.keys import key_id
-from storeplan_providers.apple.signing.team import UNDATED, expiry, lapse, team_of
+from storeplan_providers.apple.signing.team import UNDATED, describe_expiry, expiry, team_of
 from storeplan_providers.apple.signing.vocabulary import RENEW_DAYS
 from storeplan_providers.apple.view import AppleView
 
@@ -24,18 +24,21 @@ async def expiring(view: AppleView) -> list[Standing]:
     return [
         *(
             _standing("certificate", f"{row['name']}” ({row['serialNumber']})", row, now)
-            for row in _last(certificates, lambda row: (row["certificateType"], key_id(row)), now)
+            for row in _needing_attention(certificates, lambda row: (row["certificateType"], key_id(row)), now)
         ),
         *(
             _standing("profile", f"{row['name']}”", row, now)
-            for row in _last(own, lambda row: (row["profileType"], _identifier(row)), now)
+            for row in _needing_attention(own, lambda row: (row["profileType"], _identifier(row)), now)
         ),
     ]
 
 
-def _last(rows: Iterable[Row], line: Callable[[Row], Hashable], now: datetime) -> list[Row]:
-    """Those that need attention and have no successor. What lapsed long ago is no longer news."""
-    last = {line(row): row for row in sorted(rows, key=lambda row: (not _invalid(row), expiry(row)))}
+def _needing_attention(rows: Iterable[Row], succession: Callable[[Row], Hashable], now: datetime) -> list[Row]:
+    """The rows that are invalid or about to expire, and have no successor. What expired long ago is left out.
+
+    Rows for which `succession` gives the same value replace one another, so only the best of them counts.
+    """
+    last = {succession(row): row for row in sorted(rows, key=lambda row: (not _invalid(row), expiry(row)))}
     window = timedelta(RENEW_DAYS)
     return [
         row for row in last.values() if now - window < expiry(row) and (_invalid(row) or expiry(row) < now + window)
@@ -43,8 +46,13 @@ def _last(rows: Iterable[Row], line: Callable[[Row], Hashable], now: datetime) -
 
 
 def _standing(topic: str, name: str, row: Row, now: datetime) -> Standing:
-    state = "expired" if expiry(row) <= now else "invalid" if _invalid(row) else "expiring"
-    text = f"The {topic} “{name} {'is invalid' if state == 'invalid' else lapse(row, now)}."
+    if expiry(row) <= now:
+        state = "expired"
+    elif _invalid(row):
+        state = "invalid"
+    else:
+        state = "expiring"
+    text = f"The {topic} “{name} {'is invalid' if state == 'invalid' else describe_expiry(row, now)}."
     expires = None if expiry(row) == UNDATED else f"{expiry(row):%Y-%m-%d}"
     facts = {"state": state, "name": row["name"], "type": row[f"{topic}Type"], "expires": expires}
     return Standing(topic, text, attention=True, facts=facts)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from storeplan.api import Block, Fault, Forbidden, Want
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.signing.certificates import choose
+from storeplan_providers.apple.signing.options import CertificateOptions, ProfileOptions
 from storeplan_providers.apple.signing.profiles import best_profile, recipe_for
 from storeplan_providers.apple.signing.vocabulary import VALID
 from storeplan_providers.apple.view import AppleView
@@ -16,7 +17,7 @@ _APPLY = "Run `storeplan apply` first."
 
 
 async def signing_files(view: AppleView, password: str) -> dict[str, bytes]:
-    """By file name. Raises `Forbidden` unless there is all of it. What is only due for renewal still signs."""
+    """The files, by name. Raises `Forbidden` if any is missing. One that is due for renewal still counts."""
     files, index = {}, []
     for want in view.wants.values():
         if want.kind == "apple.certificate":
@@ -36,7 +37,8 @@ async def _p12(view: AppleView, want: Want, password: str) -> bytes:
     if choice.block or not choice.usable:
         raise Forbidden(choice.block or Block(f"The team has no {type} certificate yet.", _APPLY))
     if not choice.key:
-        reason = f"The private key of the {type} certificate {want.options['serial']} is not on this machine."
+        pinned = want.options_as(CertificateOptions)["serial"]
+        reason = f"The private key of the {type} certificate {pinned} is not on this machine."
         raise Forbidden(Block(reason, "Supply it with `key: {env: NAME}`."))
     return choice.key.p12(choice.usable[0], password)
 
@@ -46,7 +48,8 @@ async def _profile(view: AppleView, want: Want) -> jsonapi.Row:
     missing = {
         address: why for address, why in recipe.missing.items() if view.wants[address].kind != "apple.certificate"
     }
-    today = replace(want, options={**want.options, "renew_days": 0})
+    # With no days to spare, a profile counts as valid until it expires.
+    today = want.with_options(ProfileOptions(devices=want.options_as(ProfileOptions)["devices"], renew_days=0))
     row, condition = await best_profile(view, today, replace(recipe, missing=missing))
     if not row or condition != VALID:
         raise Forbidden(Block(f"{want.address} cannot be used: {condition or 'it does not exist yet'}.", _APPLY))

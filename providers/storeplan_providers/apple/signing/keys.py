@@ -21,19 +21,19 @@ _BITS = 2048  # The only size that Apple certifies.
 
 
 @dataclass(frozen=True)
-class Key:
+class SigningKey:
     private: rsa.RSAPrivateKey
     path: Path | None = None
 
     @classmethod
-    def new(cls) -> "Key":
+    def new(cls) -> "SigningKey":
         return cls(rsa.generate_private_key(public_exponent=65537, key_size=_BITS))
 
     @cached_property
     def id(self) -> str:
         return _identity(self.private.public_key())
 
-    def opens(self, certificate: Row) -> bool:
+    def belongs_to(self, certificate: Row) -> bool:
         return self.id == key_id(certificate)
 
     def pem(self) -> bytes:
@@ -65,14 +65,14 @@ def key_id(certificate: Row) -> str:
     return _identity(x509_of(certificate).public_key())
 
 
-def from_variable(name: str | None) -> Key | None:
+def from_variable(name: str | None) -> SigningKey | None:
     text = os.environ.get(name or "", "").strip()
-    return Key(_parsed(protect(text), f"The variable {name}")) if text else None
+    return SigningKey(_parsed(protect(text), f"The variable {name}")) if text else None
 
 
-def from_folder(folder: Path) -> list[Key]:
+def from_folder(folder: Path) -> list[SigningKey]:
     return [
-        Key(_parsed(path.read_text(encoding="utf-8", errors="replace"), f"`{shown(path)}`"), path)
+        SigningKey(_parsed(path.read_text(encoding="utf-8", errors="replace"), f"`{shown(path)}`"), path)
         for path in sorted(folder.glob("*.pem"))
     ]
 

@@ -8,6 +8,8 @@ from itertools import count
 
 from storeplan.api import (
     CREATE_UNIQUE,
+    NO_BLOCK,
+    REVERSIBLE,
     Block,
     Forbidden,
     Job,
@@ -23,10 +25,12 @@ from storeplan.api import (
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.signing.bundles import Capabilities, needed_bundle
-from storeplan_providers.apple.signing.certificates import Choice, choose
+from storeplan_providers.apple.signing.certificates import CertificateChoice, choose
 from storeplan_providers.apple.signing.expiring import expiring
-from storeplan_providers.apple.signing.team import Condition, Team, TeamKind, expiry, lapse, team_of
+from storeplan_providers.apple.signing.options import ProfileOptions
+from storeplan_providers.apple.signing.team import Condition, Team, TeamKind, describe_expiry, expiry, team_of
 from storeplan_providers.apple.signing.vocabulary import PURPOSES, VALID, profile_type
+from storeplan_providers.apple.states import PROFILE_STATES
 from storeplan_providers.apple.view import AppleView
 
 _NAME_LENGTH = 64
@@ -38,7 +42,7 @@ class Recipe:
     """What a profile is made of. `missing` says, by address, what has to change before one can be made."""
 
     bundle: Row | None
-    certificate: Choice
+    certificate: CertificateChoice
     devices: Sequence[Row]
     missing: Mapping[str, str]
 
@@ -54,14 +58,15 @@ async def recipe_for(view: AppleView, want: Want) -> Recipe:
     address = view.address(f"signing/certificate/{PURPOSES[want.key['purpose']].certificate}")
     if (certificate := await choose(view, view.wants[address])).due or not certificate.usable:
         missing[address] = "has the old certificate"
-    for udid in want.options["devices"]:
+    udids = want.options_as(ProfileOptions)["devices"]
+    for udid in udids:
         device = view.wants[view.address(f"signing/device/{udid}")]
         if (row := await team.device(udid)) and row["status"] != "DISABLED":
             devices.append(row)
         elif not row or device.values.get("enabled"):
             missing[device.address] = "lacks a device"
     # Disabling a device invalidates the profiles that hold it.
-    for device in view.wants.values() if want.options["devices"] else ():
+    for device in view.wants.values() if udids else ():
         leaving = device.kind == "apple.device" and device.values.get("enabled") is False
         if leaving and (row := await team.device(device.key["udid"])) and row["status"] != "DISABLED":
             missing[device.address] = "has the old devices"
@@ -69,38 +74,46 @@ async def recipe_for(view: AppleView, want: Want) -> Recipe:
 
 
 async def best_profile(view: AppleView, want: Want, recipe: Recipe) -> tuple[Row | None, str | None]:
-    """The longest-lived one that will do, whoever made it, or else the last one and what is wrong with it."""
+    """The valid profile that lasts longest, whoever made it. With none, the one that lasts longest and its fault."""
     team, wire = await team_of(view), profile_type(want.key["family"], want.key["purpose"])
     rows = [
         row
         for row in await team.profiles.all()
         if recipe.bundle and row["profileType"] == wire and row.linked_id("bundleId") == recipe.bundle.id
     ]
-    judged = []
-    for row in sorted(rows, key=expiry, reverse=True):
-        judged.append((row, next(iter(recipe.missing.values()), None) or await _condition(team, want, recipe, row)))
-        if judged[-1][1] == VALID:
-            return judged[-1]
-    return judged[0] if judged else (None, None)
+    rows.sort(key=expiry, reverse=True)
+    if not rows:
+        return None, None
+    if recipe.missing:
+        return rows[0], next(iter(recipe.missing.values()))
+    faults = []
+    for row in rows:
+        condition = await _condition(team, want, recipe, row)
+        if condition == VALID:
+            return row, VALID
+        faults.append(condition)
+    return rows[0], faults[0]
 
 
 async def _condition(team: Team, want: Want, recipe: Recipe, row: Row) -> str:
     now = await team.now.get()
     if expiry(row) <= now:
-        return lapse(row, now)
-    if known(row["profileState"], ("ACTIVE", "INVALID"), "the profile's state") == "INVALID":
+        return describe_expiry(row, now)
+    if known(row["profileState"], PROFILE_STATES, "the profile's state") == "INVALID":
         return "invalid"
-    # Apple is said to invalidate it by itself. If it does not, the entitlements in it are still the old ones.
-    if row.linked_id("bundleId") in team.recapabled and row.id not in team.made:
+    # This run has changed the capabilities. Apple is said to invalidate older profiles then. Even if it does not,
+    # they hold the old entitlements.
+    if row.linked_id("bundleId") in team.with_new_capabilities and row.id not in team.made:
         return "has the old capabilities"
     held = await _members(team, row, "certificates")
     if not (certificates := [each for each in recipe.certificate.usable if each.id in held]):
         return "has another certificate"
     if recipe.devices and (lacking := {each.id for each in recipe.devices} - await _members(team, row, "devices")):
         return f"lacks {counted(len(lacking), 'device')}"
-    # A profile ends with its certificate at the latest, and then a new one would last no longer.
-    outlived = max(map(expiry, certificates)) > expiry(row) + timedelta(1)
-    return lapse(row, now) if outlived and expiry(row) < now + timedelta(want.options["renew_days"]) else VALID
+    # No profile outlasts its certificate. So renewing one helps only if the certificate lasts longer than it does.
+    renewal_helps = max(map(expiry, certificates)) > expiry(row) + timedelta(1)
+    expires_soon = expiry(row) < now + timedelta(want.options_as(ProfileOptions)["renew_days"])
+    return describe_expiry(row, now) if renewal_helps and expires_soon else VALID
 
 
 async def _members(team: Team, profile: Row, name: str) -> set[str]:
@@ -109,7 +122,7 @@ async def _members(team: Team, profile: Row, name: str) -> set[str]:
 
 
 def dated_name(want: Want, now: datetime, taken: Collection[str]) -> str:
-    """Names are unique in the team, and an invalid profile keeps its own."""
+    """A name for a new profile that is not taken. Names are unique in a team, and an invalid profile keeps its name."""
     identifier, family, purpose = (want.key[each] for each in ("identifier", "family", "purpose"))
     tail = f" {family} {purpose.replace('_', ' ')} {now:%Y-%m-%d}"
     if len(identifier) > (room := _NAME_LENGTH - len(f"{tail} 999")):
@@ -121,6 +134,8 @@ def dated_name(want: Want, now: datetime, taken: Collection[str]) -> str:
 class Profile(TeamKind):
     name, label = "apple.profile", "profile"
     address_form = "signing/profile/ID/FAMILY/PURPOSE"
+    layout = NO_BLOCK
+    undo = REVERSIBLE
     contracts = (CREATE_UNIQUE,)
     again = "One that is invalid or due gets a successor."
     fields = (Condition("profile", essential=True),)
@@ -128,7 +143,7 @@ class Profile(TeamKind):
     async def observe(self, view: AppleView, want: Want) -> Seen:
         recipe = await recipe_for(view, want)
         row, condition = await best_profile(view, want, recipe)
-        deviceless = want.options["devices"] and not recipe.devices and not recipe.missing
+        deviceless = want.options_as(ProfileOptions)["devices"] and not recipe.devices and not recipe.missing
         return Seen(
             {"profile": condition},
             recipe.certificate.block or (_NO_DEVICE if deviceless else Landing.LIVE),
@@ -138,7 +153,7 @@ class Profile(TeamKind):
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         team, want = await team_of(view), job.want
-        async with team.turns["/".join(want.key.values())]:
+        async with team.locks["/".join(want.key.values())]:
             team.profiles.forget()
             recipe = await recipe_for(view, want)
             if recipe.missing:

@@ -1,4 +1,7 @@
-"""A team's lists, which all of a run's apps in that team share, so that none makes what another just has."""
+"""A team's bundle ids, devices, certificates and profiles.
+
+All apps of one team share these lists during a run. Otherwise one app could create what another has just created.
+"""
 
 import asyncio
 from collections import defaultdict
@@ -7,7 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 
-from storeplan.api import CREATE_UNIQUE, Create, Field, Json, Kind, Made, Once, Reader, Request, Steps
+from storeplan.api import CREATE_UNIQUE, Create, Field, Json, Kind, Made, Once, Reader, Request, Reviewed, Steps
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import INCLUDED, PAGE, Row, Rows, clock
 from storeplan_providers.apple.signing.keys import x509_of
@@ -27,11 +30,12 @@ class Team:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
         self._lists: dict[str, Rows] = {}
+        # Apple's lists lag behind our writes, so the run keeps track of these ids itself.
         self.listed: set[str] = set()
         self.removed: set[str] = set()
         self.made: set[str] = set()
-        self.recapabled: set[str] = set()  # Bundle ids whose capabilities this run has changed.
-        self.turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.with_new_capabilities: set[str] = set()  # Bundle ids whose capabilities this run has changed.
+        self.locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.now = Once(self._now)
 
     @property
@@ -72,7 +76,7 @@ class Team:
     async def create(
         self, steps: Steps, rows: Rows, request: Request, key: str, holds: Callable[[Row], bool]
     ) -> Made[Row]:
-        """For what Apple refuses twice."""
+        """Creates a resource of which Apple refuses a duplicate. `holds` recognizes it in `rows`."""
         made = await steps.create(
             Create(request, CREATE_UNIQUE, f"{request.path}/{key}", jsonapi.row_of, lambda: rows.first(holds, True))
         )
@@ -91,7 +95,10 @@ class Team:
 
 async def team_of(view: AppleView) -> Team:
     async def afresh() -> Team:
-        """Runs again when this app next reads after forgetting: one that has finished costs the others nothing."""
+        """`view.forget()` makes this run again at the app's next read, and only then are the shared lists dropped.
+
+        So an app that has finished does not make the others read them again.
+        """
         team: Team = view.common.setdefault(f"team {view.team}", Team(view.reader))
         team.forget()
         view.shared_ids = team.listed
@@ -101,7 +108,7 @@ async def team_of(view: AppleView) -> Team:
 
 
 def expiry(row: Row) -> datetime:
-    """Apple may leave out the date. A certificate then tells its own, and a profile lasts while it is active."""
+    """Apple may leave out the date. Then a certificate's content has it, and a profile counts as never expiring."""
     if row["expirationDate"]:
         return datetime.fromisoformat(row["expirationDate"]).astimezone(UTC)
     if row["certificateContent"]:
@@ -109,17 +116,22 @@ def expiry(row: Row) -> datetime:
     return UNDATED
 
 
-def lapse(row: Row, now: datetime) -> str:
+def describe_expiry(row: Row, now: datetime) -> str:
     return f"{'expires' if expiry(row) > now else 'expired'} on {expiry(row):%Y-%m-%d}"
 
 
 class TeamKind(Kind[AppleView]):
     team_wide = True
+    reviewed = Reviewed.NO
 
 
 @dataclass(frozen=True)
 class Condition(Field):
-    """Whether something is fit for use, in words. Mending it replaces nothing, whatever is wrong with it by then."""
+    """Whether a certificate or profile is fit for use: `valid`, or what is wrong with it.
+
+    Mending one destroys nobody's work. So it needs no `overwrite`, and a plan holds even if the fault has changed
+    since.
+    """
 
     def alike(self, live: Json, known: Json) -> bool:
         return True

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from storeplan.api import (
+    NO_BLOCK,
+    REVERSIBLE,
     SET,
     UNKNOWN,
     Approval,
@@ -18,6 +20,7 @@ from storeplan.api import (
     PerField,
     Refused,
     Request,
+    Reviewed,
     Seen,
     Skip,
     Step,
@@ -41,7 +44,7 @@ INTERNAL_ONLY = Block("The build was exported for internal testing only.", "Uplo
 
 
 @dataclass(frozen=True)
-class Beta:
+class BetaBuild:
     """A release's build, and what its state allows."""
 
     build: ReleaseBuild
@@ -50,15 +53,16 @@ class Beta:
 
     @property
     def row(self) -> Row | None:
-        """Only once it is valid."""
+        """The build's row, but only once the build is valid."""
         return None if self.build.block else self.build.row
 
     def seen(self, there: bool, block: Block | None = None, landing: Landing = Landing.LIVE) -> Seen:
-        """For a change that hands the build to someone."""
+        """For a change that hands the build to someone. `there` says that they have it already."""
         block = block or self.build.mismatch or (None if self.build.answered else _UNANSWERED)
+        gate = (block or landing) if isinstance(self.gate, Landing) else self.gate
         return Seen(
             {"build": self.name} if there else {},
-            block or landing if isinstance(self.gate, Landing) else self.gate,
+            gate,
             there,
             generation=self.name,
             order=Ordering(depends_on=self.build.depends_on),
@@ -66,14 +70,14 @@ class Beta:
         )
 
 
-async def beta_for(view: AppleView, want: Want) -> Beta:
+async def beta_for(view: AppleView, want: Want) -> BetaBuild:
     build, version = await build_for(view, want), want.key["version"]
     name = f"{version} ({build.number or UNKNOWN})"
     if build.row and build.row["expired"]:
-        return Beta(build, name, Skip(f"Build {name} has expired, so TestFlight leaves it alone."))
+        return BetaBuild(build, name, Skip(f"Build {name} has expired, so TestFlight leaves it alone."))
     if build.past and (build.block or not build.row):
-        return Beta(build, name, Skip(f"Version {version} is over, so TestFlight leaves it alone."))
-    return Beta(build, name, build.block or Landing.LIVE)
+        return BetaBuild(build, name, Skip(f"Version {version} is over, so TestFlight leaves it alone."))
+    return BetaBuild(build, name, build.block or Landing.LIVE)
 
 
 def siblings(view: AppleView, want: Want, *kinds: str) -> list[Want]:
@@ -97,6 +101,9 @@ async def submission_of(view: AppleView, build: Row | None) -> Row | None:
 class WhatToTest(Record):
     name, label, type = "apple.what_to_test", "What to Test", "betaBuildLocalizations"
     address_form = "PLATFORM/testflight/VERSION/what-to-test/LOCALE"
+    layout = NO_BLOCK
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     fields = (Text("what_to_test", "whatsNew", label, resets=True),)
 
     async def locate(self, view: AppleView, want: Want) -> Place:
@@ -113,6 +120,9 @@ class WhatToTest(Record):
 class Distribution(Kind[AppleView]):
     name, label = "apple.distribution", "build for a group"
     address_form = "PLATFORM/testflight/VERSION/group/NAME"
+    layout = NO_BLOCK
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     fields = (Field("build", title=label, needs=Approval.PUBLISH),)
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
@@ -126,12 +136,13 @@ class Distribution(Kind[AppleView]):
             block = Block(f"TestFlight has no group “{want.key['group']}”.", way_out)
         elif not internal and beta.row and beta.row["buildAudienceType"] == "INTERNAL_ONLY":
             block = INTERNAL_ONLY
-        seen = beta.seen(bool(group and beta.row and await _holds(view, group, beta.row)), block)
+        seen = beta.seen(bool(group and beta.row and await _has_build(view, group, beta.row)), block)
         unreviewed = not (internal or seen.exists or siblings(view, want, "apple.beta_review"))
         if unreviewed and not await submission_of(view, beta.row):
             seen = replace(seen, cautions=("An external group gets a build after beta review. Add `submit: true`.",))
+        if declared and not group:
+            seen = seen.with_order(depends_on=(*seen.order.depends_on, declared.address))
         return seen.with_order(
-            depends_on=(*seen.order.depends_on, *([declared.address] if declared and not group else [])),
             # The mail that announces the build quotes What to Test.
             after=tuple(each.address for each in siblings(view, want, WhatToTest.name)),
         )
@@ -153,7 +164,7 @@ class Distribution(Kind[AppleView]):
         raise last
 
 
-async def _holds(view: AppleView, group: Row, build: Row) -> bool:
+async def _has_build(view: AppleView, group: Row, build: Row) -> bool:
     return bool(
         group["hasAccessToAllBuilds"] or await view.children(group, "builds").first(lambda row: row.id == build.id)
     )

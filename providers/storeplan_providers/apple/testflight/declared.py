@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 
 from storeplan.api import Declared, Files, Map, Origin, Want
 from storeplan_providers.apple.offline_rules import REFUSED_BY_TESTFLIGHT
 from storeplan_providers.apple.release.entries import ReleaseEntry
+from storeplan_providers.apple.testflight.options import ExpiryOptions, OtherTestersOptions, TesterOptions
 from storeplan_providers.apple.testflight.people import masked, people
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.text import EMAIL, URL, RefusedCharacters, Rule, Texts
 
-# Text is composed before it is checked, so the accents that are left have no composed form.
+# TestFlight refuses combining accents. Text is normalized first, so this catches only those with no composed form.
 _TEXT = Rule(
     4000, forbidden=(RefusedCharacters(REFUSED_BY_TESTFLIGHT), RefusedCharacters(re.compile(r"[\u0300-\u036f]")))
 )
@@ -45,7 +45,7 @@ def release_wants(app: App, texts: Texts, entry: ReleaseEntry) -> Iterator[Want]
         if entry.block.get("submit"):
             message = "An expired build cannot be submitted to App Review."
             app.found.error("bad-value", message, block.at["expired"], "Remove `expired` or the release's `submit`.")
-        # The rest may stay as a record of what the build was for.
+        # The block's other keys are ignored. They may stay, as a record of what the build was for.
         yield app.want("beta_expiry", f"{path}/expiry", {"builds": Declared([], block.at["expired"])}, entry.key)
         return
     notes = block.child("what_to_test")
@@ -63,7 +63,7 @@ def release_wants(app: App, texts: Texts, entry: ReleaseEntry) -> Iterator[Want]
         )
     if block.get("expire_older"):
         want = app.want("beta_expiry", f"{path}/older", {"builds": Declared([], block.at["expire_older"])}, entry.key)
-        yield replace(want, options={"older": True})
+        yield want.with_options(ExpiryOptions(older=True))
 
 
 def _group(app: App, files: Files, name: str, block: Map, origin: Origin) -> Iterator[Want]:
@@ -77,10 +77,10 @@ def _group(app: App, files: Files, name: str, block: Map, origin: Origin) -> Ite
     for person in testers:
         mask = masked(person.email)
         want = app.want("tester", f"{path}/tester/{mask}", {"tester": Declared(mask, person.origin)}, key)
-        yield replace(want, options={"email": person.email, "firstName": person.first, "lastName": person.last})
+        yield want.with_options(TesterOptions(email=person.email, firstName=person.first, lastName=person.last))
     if block.get("prune") and not block.keys() & {"testers", "testers_file"}:
         remedy = "List those who stay under `testers`, or write `testers: []`."
         app.found.error("bad-value", "`prune` would remove every tester.", block.at["prune"], remedy)
     elif block.get("prune"):
         want = app.want("other_testers", f"{path}/others", {"testers": Declared([], block.at["prune"])}, key)
-        yield replace(want, options={"kept": sorted(person.email.lower() for person in testers)})
+        yield want.with_options(OtherTestersOptions(kept=sorted(person.email.lower() for person in testers)))

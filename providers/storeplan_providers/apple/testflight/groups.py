@@ -1,16 +1,44 @@
 """What TestFlight keeps for the whole app: groups, the text that testers see, and the details for beta review."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
-from storeplan.api import SET, Approval, Block, Field, Gate, Job, Json, Landing, Seen, Text, Want
+from storeplan.api import (
+    REVERSIBLE,
+    SET,
+    Approval,
+    Block,
+    Diagnostic,
+    Field,
+    Gate,
+    Job,
+    Json,
+    Landing,
+    Layout,
+    Pulled,
+    PulledApp,
+    Reviewed,
+    Seen,
+    Target,
+    Text,
+    Values,
+    Want,
+)
 from storeplan_providers.apple.fields import Opening
 from storeplan_providers.apple.jsonapi import Row, Rows
 from storeplan_providers.apple.records import Home, Place, Record, named_once
 from storeplan_providers.apple.review_details import ReviewDetails
 from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.layouts import ByLocale
 
 _FIXED = Block("Apple fixes this when a group is made.", "Give the group another name, which makes a new one.")
 _LIMITED = "publicLinkLimitEnabled"
+_NO_TESTERS = Diagnostic(
+    "not-pulled",
+    "TestFlight's groups were pulled without their testers, whose addresses are personal data.",
+    None,
+    "They stay as they are. To manage them, add `testers` or `testers_file` to a group.",
+    "note",
+)
 
 
 async def groups(view: AppleView) -> Rows:
@@ -26,7 +54,7 @@ def group_address(view: AppleView, want: Want) -> str:
 
 
 async def automatic_groups(view: AppleView) -> list[str]:
-    """Those that get every build as soon as it is valid."""
+    """The names of the groups that get every build as soon as it is valid."""
     return [row["name"] for row in await (await groups(view)).all() if row["hasAccessToAllBuilds"]]
 
 
@@ -34,9 +62,23 @@ async def beta_locales(view: AppleView) -> Rows:
     return view.children(await view.app(), "betaAppLocalizations")
 
 
-class Group(Record):
+def _arrange(app: PulledApp, target: Target, pulled: Sequence[Pulled]) -> None:
+    """Writes the groups as their layout says, with a note if the manifest gains any."""
+    values: Values = {}
+    for each in pulled:
+        app.put(values, each)
+    app.add(target, values)
+    declared = app.declared.child("apple").child("testflight").child("groups")
+    if any(each.values and each.want.key["group"] not in declared for each in pulled):
+        app.found.append(_NO_TESTERS)
+
+
+class BetaGroup(Record):
     name, label, type = "apple.beta_group", "TestFlight group", "betaGroups"
     address_form = "testflight/group/NAME"
+    layout = Layout("apple/testflight/groups/{group}", arrange=_arrange)
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     privileged = True
     fields = (
         Field("internal", "isInternalGroup", "internal group", essential=True),
@@ -77,7 +119,7 @@ class Group(Record):
         return super().values(row) | {"internal": bool(row["isInternalGroup"]), "public_link_limit": limit}
 
     def _wire(self, values: Mapping[str, Json], takes: Callable[[Field, Json], bool]) -> dict[str, Json]:
-        """A limit has a switch of its own."""
+        """Apple has a separate attribute that turns the limit on and off."""
         attributes = super()._wire(values, takes)
         if "publicLinkLimit" not in attributes:
             return attributes
@@ -85,9 +127,12 @@ class Group(Record):
         return attributes | ({_LIMITED: True, "publicLinkLimit": limit} if limit else {_LIMITED: False})
 
 
-class Info(Record):
+class BetaInfo(Record):
     name, label, type = "apple.beta_info", "TestFlight information", "betaAppLocalizations"
     address_form = "testflight/info/LOCALE"
+    layout = ByLocale("apple/testflight/locales/{locale}")
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     privileged = True
     fields = (
         Text("description", "description", "beta description"),
@@ -106,9 +151,12 @@ class Info(Record):
         return [view.want(self.name, f"testflight/info/{code}", locale=code) for code in codes]
 
 
-class Details(ReviewDetails):
+class BetaDetails(ReviewDetails):
     name, label, type = "apple.beta_details", "beta review details", "betaAppReviewDetails"
     address_form = "testflight/review"
+    layout = Layout("apple/testflight/review")
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     privileged = True
     contracts = (SET,)
     block = "testflight.review"

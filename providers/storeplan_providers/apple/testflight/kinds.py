@@ -1,8 +1,18 @@
 """The kinds of TestFlight."""
 
 from storeplan_providers.apple.testflight.builds import Distribution, WhatToTest
-from storeplan_providers.apple.testflight.groups import Details, Group, Info
+from storeplan_providers.apple.testflight.groups import BetaDetails, BetaGroup, BetaInfo
 from storeplan_providers.apple.testflight.review import BetaReview, Expiry
-from storeplan_providers.apple.testflight.testers import Others, Tester
+from storeplan_providers.apple.testflight.testers import OtherTesters, Tester
 
-KINDS = (Group(), Tester(), Others(), Info(), Details(), WhatToTest(), Distribution(), BetaReview(), Expiry())
+KINDS = (
+    BetaGroup(),
+    Tester(),
+    OtherTesters(),
+    BetaInfo(),
+    BetaDetails(),
+    WhatToTest(),
+    Distribution(),
+    BetaReview(),
+    Expiry(),
+)

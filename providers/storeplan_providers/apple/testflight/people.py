@@ -27,9 +27,11 @@ class Person(NamedTuple):
 
 
 def masked(email: str, tag: str = "") -> str:
-    """Enough to find the line, with a tag that tells apart those which look alike. Errors lose it from now on.
+    """Shortens `ann@example.com` to something like `a…@e…3f9c1b`, and hides the full address from all later output.
 
-    The usual tag is the start of a hash, which confirms a guess. That suits only an address that the checkout holds.
+    The letters help a person to find the line, and the tag tells apart addresses that look alike. By default the tag is
+    the start of a hash, with which anyone could confirm a guess. So pass another tag for an address that is not in the
+    repository anyway.
     """
     folded = protect(protect(email).lower())
     name, _, domain = folded.partition("@")
@@ -63,7 +65,7 @@ def _person(line: str, origin: Origin, columns: _Columns) -> Person | None:
 
 
 def _row(line: str, origin: Origin) -> Row:
-    """Under the separator that gives the most cells."""
+    """Splits a line into cells, by whichever separator gives the most."""
     if len(line) > _LONGEST_LINE or "\r" in line or "\n" in line:
         return Row(origin, [line])
     rows = (row for reading in csv_readings(line, origin.file) for row in reading)
@@ -71,7 +73,10 @@ def _row(line: str, origin: Origin) -> Row:
 
 
 def _header(lines: list[tuple[str, Origin]]) -> tuple[int, _Columns]:
-    """How many lines are titles and header, and the columns. No line with an address is passed over."""
+    """How many lines at the top are titles or a header, and which columns the header names.
+
+    A line that holds an address is never taken for a header.
+    """
     header: tuple[int, _Columns] = 0, _USUAL
     for count, (line, origin) in enumerate(takewhile(lambda each: "@" not in each[0], lines[:50]), 1):
         row = _row(line, origin)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from storeplan.api import (
     CREATE_UNIQUE,
+    NO_BLOCK,
+    REVERSIBLE,
     Approval,
     Block,
     Field,
@@ -15,10 +17,12 @@ from storeplan.api import (
     Landing,
     Milestone,
     Refused,
+    Reviewed,
     Seen,
     Skip,
     Standing,
     Steps,
+    Undo,
     Want,
     together,
 )
@@ -27,9 +31,10 @@ from storeplan_providers.apple.fields import Surplus
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.records import Home
 from storeplan_providers.apple.review_details import lacking_for_review
+from storeplan_providers.apple.states import APPROVED, RELEASED, WITH_REVIEW
 from storeplan_providers.apple.testflight.builds import (
     INTERNAL_ONLY,
-    Beta,
+    BetaBuild,
     Distribution,
     WhatToTest,
     beta_for,
@@ -37,19 +42,19 @@ from storeplan_providers.apple.testflight.builds import (
     submission_of,
     submissions,
 )
-from storeplan_providers.apple.testflight.groups import Details, Info, beta_locales
+from storeplan_providers.apple.testflight.groups import BetaDetails, BetaInfo, beta_locales
+from storeplan_providers.apple.testflight.options import ExpiryOptions
 from storeplan_providers.apple.versions import versions
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.apple_vocabulary import PLATFORMS, numbers
 
-_OPEN = ("WAITING_FOR_REVIEW", "IN_REVIEW")
 _SAID = {
     "WAITING_FOR_REVIEW": "is waiting for beta review",
     "IN_REVIEW": "is in beta review",
     "APPROVED": "has passed beta review",
     "REJECTED": "was rejected by beta review",
 }
-_MOST_WATCHED = 10  # Builds of one platform.
+_MOST_WATCHED = 10  # How many of each platform's submitted builds `status` follows.
 _UNAPPROVED = Block(
     "Testers would be left without a build, since the new one has not passed beta review.",
     "Apply again once it has.",
@@ -58,7 +63,7 @@ _UNAPPROVED = Block(
 
 
 @dataclass(frozen=True)
-class Testable:
+class UnexpiredBuild:
     """One of the app's builds that have not expired."""
 
     row: Row
@@ -67,7 +72,7 @@ class Testable:
     state: str | None  # In beta review.
 
     @classmethod
-    def of(cls, row: Row) -> "Testable":
+    def of(cls, row: Row) -> "UnexpiredBuild":
         (train,) = row.included("preReleaseVersion") or []
         state = next((each["betaReviewState"] for each in row.included("betaAppReviewSubmission") or ()), None)
         return cls(row, train["platform"], train["version"], state)
@@ -81,8 +86,8 @@ class Testable:
         return numbers(self.version), numbers(self.row["version"])
 
 
-async def _testable(view: AppleView, want: Want | None = None, also: str = "") -> list[Testable]:
-    """Oldest first, and with a want only those of its platform."""
+async def _unexpired_builds(view: AppleView, want: Want | None = None, also: str = "") -> list[UnexpiredBuild]:
+    """Oldest first. With a want, only those of its platform. `also` is one more relationship to include."""
     params = {
         "filter[app]": (await view.app()).id,
         "filter[expired]": "false",
@@ -90,16 +95,16 @@ async def _testable(view: AppleView, want: Want | None = None, also: str = "") -
     }
     rows = await view.filtered("/v1/builds", params).all()
     builds = sorted(
-        (Testable.of(row) for row in rows if row.included("preReleaseVersion")), key=lambda each: each.order
+        (UnexpiredBuild.of(row) for row in rows if row.included("preReleaseVersion")), key=lambda each: each.order
     )
     return [each for each in builds if not want or each.platform == PLATFORMS[want.key["platform"]]]
 
 
-def _standing(build: Testable, platform: str, quiet: bool) -> Standing:
+def _standing(build: UnexpiredBuild, platform: str, quiet: bool) -> Standing:
     reached = []
     if build.state == "REJECTED":
         reached.append(Milestone.REJECTED)
-    if build.state == "APPROVED":
+    if build.state == APPROVED:
         reached.append(Milestone.APPROVED)
     if any(each["externalBuildState"] == "IN_BETA_TESTING" for each in build.row.included("buildBetaDetail") or ()):
         reached.append(Milestone.LIVE)
@@ -120,6 +125,9 @@ def _occupied(which: str) -> Block:
 class BetaReview(Kind[AppleView]):
     name, label = "apple.beta_review", "beta review"
     address_form = "PLATFORM/testflight/VERSION/review"
+    layout = NO_BLOCK
+    reviewed = Reviewed.NO
+    undo = Undo(never="It was sent to beta review.")
     contracts = (CREATE_UNIQUE,)
     fields = (Field("build", title="submission to beta review", needs=Approval.PUBLISH),)
 
@@ -133,9 +141,11 @@ class BetaReview(Kind[AppleView]):
             return beta.seen(False, Block(reason, "Answer it in App Store Connect, or upload a new build."))
         if isinstance(beta.gate, Skip):
             return beta.seen(False)
-        seen = beta.seen(False, await self._hindrance(view, want, beta), Landing.REVIEW)
+        seen = beta.seen(False, await self._block(view, want, beta), Landing.REVIEW)
         return seen.with_order(
-            after=tuple(each.address for each in siblings(view, want, Info.name, Details.name, WhatToTest.name)),
+            after=tuple(
+                each.address for each in siblings(view, want, BetaInfo.name, BetaDetails.name, WhatToTest.name)
+            ),
             follows=tuple(each.address for each in siblings(view, want, Distribution.name)),
         )
 
@@ -155,21 +165,24 @@ class BetaReview(Kind[AppleView]):
         return job.values
 
     async def status(self, view: AppleView, may_open: bool) -> list[Standing]:
-        """People are shown each platform's newest submitted build, unless it is approved. Events need the others."""
-        submitted = [each for each in await _testable(view, also="buildBetaDetail") if each.state]
+        """People are shown each platform's newest submitted build, unless it is approved.
+
+        The others are marked as quiet. They are there so that their verdicts still fire events.
+        """
+        submitted = [each for each in await _unexpired_builds(view, also="buildBetaDetail") if each.state]
         found = []
         for name, platform in PLATFORMS.items():
             own = [each for each in submitted if each.platform == platform][-_MOST_WATCHED:]
-            found += [_standing(each, name, quiet=each is not own[-1] or each.state == "APPROVED") for each in own]
+            found += [_standing(each, name, quiet=each is not own[-1] or each.state == APPROVED) for each in own]
         return found
 
-    async def _hindrance(self, view: AppleView, want: Want, beta: Beta) -> Block | None:
+    async def _block(self, view: AppleView, want: Want, beta: BetaBuild) -> Block | None:
         if beta.row and beta.row["buildAudienceType"] == "INTERNAL_ONLY":
             return INTERNAL_ONLY
         if lacking := await _lacking(view, want):
             return Block(f"Beta review needs {', '.join(lacking)}.", "Write that under `testflight`.")
-        for each in await _testable(view, want):
-            other = each.state in _OPEN and each.row["version"] != beta.build.number
+        for each in await _unexpired_builds(view, want):
+            other = each.state in WITH_REVIEW and each.row["version"] != beta.build.number
             if other and each.order[0] == numbers(want.key["version"]):
                 return _occupied(f"Build {each.name}")
         return None
@@ -178,10 +191,10 @@ class BetaReview(Kind[AppleView]):
 async def _lacking(view: AppleView, want: Want) -> list[str]:
     """What neither the store nor the manifest has."""
     described = {row["locale"]: row["description"] for row in await (await beta_locales(view)).all()}
-    for each in siblings(view, want, Info.name):
+    for each in siblings(view, want, BetaInfo.name):
         described[each.key["locale"]] = each.values.get("description", described.get(each.key["locale"]))
-    contact = dict((await Details().observe(view, want)).values)
-    for each in siblings(view, want, Details.name):
+    contact = dict((await BetaDetails().observe(view, want)).values)
+    for each in siblings(view, want, BetaDetails.name):
         contact |= each.values
     return [
         *(f"`locales.{locale}.description`" for locale, text in described.items() if not text),
@@ -192,36 +205,41 @@ async def _lacking(view: AppleView, want: Want) -> list[str]:
 class Expiry(Kind[AppleView]):
     name, label = "apple.beta_expiry", "builds to expire"
     address_form = "PLATFORM/testflight/VERSION/expiry or PLATFORM/testflight/VERSION/older"
+    layout = NO_BLOCK
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     fields = (Surplus("builds", title=label),)
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         beta = await beta_for(view, want)
-        seen = Seen({"builds": list(await self._due(view, want, beta))}, beta.gate, generation=beta.name)
-        if not want.options.get("older") or not seen.values["builds"] or not isinstance(beta.gate, Landing):
-            return seen if want.options.get("older") else replace(seen, gate=Landing.LIVE)
+        seen = Seen({"builds": list(await self._to_expire(view, want, beta))}, beta.gate, generation=beta.name)
+        if not want.options_as(ExpiryOptions).get("older"):
+            return replace(seen, gate=Landing.LIVE)
+        if not seen.values["builds"] or not isinstance(beta.gate, Landing):
+            return seen
         # The old builds stay until testers have the new one.
         submission = await submission_of(view, beta.row)
-        if siblings(view, want, BetaReview.name) and not (submission and submission["betaReviewState"] == "APPROVED"):
+        if siblings(view, want, BetaReview.name) and not (submission and submission["betaReviewState"] == APPROVED):
             return replace(seen, gate=_UNAPPROVED)
         handed = siblings(view, want, Distribution.name)
         pending = [each.address for each in handed if not (await Distribution().observe(view, each)).exists]
         return seen.with_order(depends_on=(*beta.build.depends_on, *pending))
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
-        due = await self._due(view, job.want, await beta_for(view, job.want))
+        due = await self._to_expire(view, job.want, await beta_for(view, job.want))
         await together(self._expire(view, job.steps, row) for name, row in due.items() if name in job.before["builds"])
         return {"builds": [name for name in job.before["builds"] if name in due and not due[name]["expired"]]}
 
-    async def _due(self, view: AppleView, want: Want, beta: Beta) -> dict[str, Row]:
-        if not want.options.get("older"):
+    async def _to_expire(self, view: AppleView, want: Want, beta: BetaBuild) -> dict[str, Row]:
+        if not want.options_as(ExpiryOptions).get("older"):
             return {beta.name: beta.row} if beta.row and not beta.row["expired"] else {}
         own = numbers(want.key["version"]), numbers(beta.build.number or "")
         # A version that is on its way to the store could no longer be submitted with an expired build.
         rows = await (await versions(view)).all()
-        needed = {row.linked_id("build") for row in rows if row["appVersionState"] != "READY_FOR_DISTRIBUTION"}
+        needed = {row.linked_id("build") for row in rows if row["appVersionState"] != RELEASED}
         return {
             each.name: each.row
-            for each in await _testable(view, want)
+            for each in await _unexpired_builds(view, want)
             if each.order < own and each.row["processingState"] == "VALID" and each.row.id not in needed
         }
 

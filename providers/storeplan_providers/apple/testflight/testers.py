@@ -6,6 +6,8 @@ from functools import partial
 
 from storeplan.api import (
     CREATE_REMOVABLE,
+    NO_BLOCK,
+    REVERSIBLE,
     SET,
     Approval,
     Create,
@@ -19,6 +21,7 @@ from storeplan.api import (
     Ordering,
     Refused,
     Request,
+    Reviewed,
     Seen,
     Step,
     Want,
@@ -27,6 +30,7 @@ from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.fields import Surplus
 from storeplan_providers.apple.jsonapi import Row, Rows
 from storeplan_providers.apple.testflight.groups import group_address, group_of
+from storeplan_providers.apple.testflight.options import OtherTestersOptions, TesterOptions
 from storeplan_providers.apple.testflight.people import masked
 from storeplan_providers.apple.view import AppleView
 
@@ -35,7 +39,7 @@ def _members(view: AppleView, group: Row) -> Rows:
     return view.children(group, "betaTesters")
 
 
-def _is(email: str) -> Callable[[Row], bool]:
+def _has_address(email: str) -> Callable[[Row], bool]:
     return lambda row: (row["email"] or "").lower() == email.lower()
 
 
@@ -48,6 +52,9 @@ async def _needed_group(view: AppleView, want: Want) -> Row:
 class Tester(Kind[AppleView]):
     name, label = "apple.tester", "tester"
     address_form = "testflight/group/NAME/tester/MASK"
+    layout = NO_BLOCK
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     contracts = (CREATE_REMOVABLE,)
     again = "Nobody is invited twice."
     fields = (Field("tester", title="invitation", needs=Approval.PUBLISH),)
@@ -61,17 +68,20 @@ class Tester(Kind[AppleView]):
         async def addresses() -> set[str]:
             return {(row["email"] or "").lower() for row in await _members(view, group).all()}
 
-        there = want.options["email"].lower() in await view.once(("testers", group.id), addresses).get()
+        there = (
+            want.options_as(TesterOptions)["email"].lower() in await view.once(("testers", group.id), addresses).get()
+        )
         return Seen(want.values if there else {}, Landing.LIVE, there)
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
-        group, email = await _needed_group(view, job.want), job.want.options["email"]
+        group, email = await _needed_group(view, job.want), job.want.options_as(TesterOptions)["email"]
         members, mask = _members(view, group), job.want.values["tester"]
-        # Another app's record of the same person cannot be linked. Case is folded here, since a filter may not.
+        # Only this app's testers can be linked: another app has its own record of the same person. The address is
+        # compared here and not by a filter, which may be case-sensitive.
         known = view.filtered("/v1/betaTesters", {"filter[apps]": (await view.app()).id})
         # Someone who is in two groups is made once, and then linked.
         async with view.kept(("tester", mask), asyncio.Lock):
-            tester, found = await known.first(_is(email)), True
+            tester, found = await known.first(_has_address(email)), True
             if not tester:
                 tester, found = await self._create(job, group, f"betaTesters/{mask}", known)
                 known.put(tester)
@@ -89,12 +99,12 @@ class Tester(Kind[AppleView]):
     async def _create(self, job: Job, group: Row, key: str, shown_in: Rows) -> Made[Row]:
         attributes = {name: value for name, value in job.want.options.items() if value}
         request = jsonapi.post("betaTesters", attributes, {"betaGroups": jsonapi.links(group.type, [group.id])})
-        find = partial(shown_in.first, _is(job.want.options["email"]), fresh=True)
+        find = partial(shown_in.first, _has_address(job.want.options_as(TesterOptions)["email"]), fresh=True)
         return await job.steps.create(Create(request, CREATE_REMOVABLE, key, jsonapi.row_of, find, looked=True))
 
     async def _link(self, view: AppleView, job: Job, group: Row, tester: Row) -> None:
         async def find() -> Row | None:
-            # The tester's own few groups, since the group's list may be thousands long.
+            # Look in the tester's few groups. The group's list of testers may be thousands long.
             own = await view.children(tester, "betaGroups").first(lambda row: row.id == group.id, fresh=True)
             return own and tester
 
@@ -104,11 +114,14 @@ class Tester(Kind[AppleView]):
         await job.steps.create(Create(request, CREATE_REMOVABLE, f"{group.id}/{tester.id}", lambda _: tester, find))
 
 
-class Others(Kind[AppleView]):
-    """Those who joined by the public link have no address to be listed by, and stay."""
+class OtherTesters(Kind[AppleView]):
+    """Removes the testers whom the manifest does not list. Those who joined by the public link stay."""
 
     name, label = "apple.other_testers", "testers who are not listed"
     address_form = "testflight/group/NAME/others"
+    layout = NO_BLOCK
+    reviewed = Reviewed.NO
+    undo = REVERSIBLE
     fields = (Surplus("testers", title=label),)
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
@@ -126,7 +139,7 @@ class Others(Kind[AppleView]):
         return {"testers": []}
 
     async def _others(self, view: AppleView, want: Want, group: Row) -> dict[str, Row]:
-        kept = set(want.options["kept"])
+        kept = set(want.options_as(OtherTestersOptions)["kept"])
         return {
             masked(row["email"], tag=row.id[:8]): row
             for row in await _members(view, group).all()

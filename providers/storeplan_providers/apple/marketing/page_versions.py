@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from storeplan.api import CREATE_REMOVABLE, SET, Block, Landing, Later, Request, Step, Steps, together
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row, Rows
-from storeplan_providers.apple.marketing.parts import APPROVED, including, review_gate
+from storeplan_providers.apple.marketing.parts import including, review_gate
 from storeplan_providers.apple.records import Home, namesakes
+from storeplan_providers.apple.states import APPROVED, REPLACED
 from storeplan_providers.apple.view import AppleView
 
 VERSIONS, TEXTS, KEYWORDS = "appCustomProductPageVersions", "appCustomProductPageLocalizations", "searchKeywords"
@@ -16,11 +17,11 @@ VERSIONS, TEXTS, KEYWORDS = "appCustomProductPageVersions", "appCustomProductPag
 
 class _Unapproved(Home):
     def holds(self, row: Row) -> bool:
-        return row["state"] not in (APPROVED, "REPLACED_WITH_NEW_VERSION")
+        return row["state"] not in (APPROVED, REPLACED)
 
 
 @dataclass(frozen=True)
-class Editions:
+class PageVersions:
     home: Home
     page: Row | None = None
     draft: Row | None = None  # The version that is not approved, which may be in review.
@@ -33,18 +34,17 @@ class Editions:
 
     @property
     def cautions(self) -> tuple[str, ...]:
-        starts = self.approved and not self.draft
-        return (
-            "The page is approved, so this starts a new version. The old one stays up until that is approved.",
-        ) * bool(starts)
+        if self.approved and not self.draft:
+            return ("The page is approved, so this starts a new version. The old one stays up until that is approved.",)
+        return ()
 
 
 async def pages(view: AppleView) -> Rows:
     return view.children(await view.app(), "appCustomProductPages", including(VERSIONS))
 
 
-async def editions(view: AppleView, name: str) -> Editions:
-    # A version that is being started is seen only once it is whole.
+async def read(view: AppleView, name: str) -> PageVersions:
+    # While another change is starting a version, wait until it has copied all of the locales.
     async with _starting(view, name):
         return await _read(view, name)
 
@@ -69,7 +69,11 @@ async def link_keywords(view: AppleView, steps: Steps, text: Row, method: str, w
 
 
 async def open_draft(view: AppleView, steps: Steps, name: str) -> bool:
-    """Makes sure of a version that can be changed. True if this started one, and Apple left its media behind."""
+    """Makes sure that the page has a version that can be changed, by starting one if the page is approved.
+
+    Apple may copy the approved version into the new one. If it does not, this copies the texts and returns True: the
+    caller then has to add the media.
+    """
     async with _starting(view, name):
         async for _ in steps.polling(steps.list_lag):
             now = await _read(view, name)
@@ -105,12 +109,12 @@ def _versions(view: AppleView, page: Row) -> Home:
     return _Unapproved(view.children(page, VERSIONS), "appCustomProductPage", page)
 
 
-async def _read(view: AppleView, name: str) -> Editions:
+async def _read(view: AppleView, name: str) -> PageVersions:
     home = Home(await pages(view), "app", await view.app(), {"name": name}, CREATE_REMOVABLE)
     rows = await home.held()
     if len(rows) != 1:
-        return Editions(home, gate=namesakes(len(rows), "page", name) or Landing.DRAFT)
+        return PageVersions(home, gate=namesakes(len(rows), "page", name) or Landing.DRAFT)
     versions = _versions(view, rows[0])
     draft, approved = await versions.find(), await versions.rows.first(lambda row: row["state"] == APPROVED)
     gate = review_gate(f"page {name}", draft["state"], True) if draft else Landing.DRAFT
-    return Editions(home, rows[0], draft, approved, gate)
+    return PageVersions(home, rows[0], draft, approved, gate)

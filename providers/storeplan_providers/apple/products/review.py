@@ -5,21 +5,20 @@ from dataclasses import replace
 
 from storeplan.api import Want, together
 from storeplan_providers.apple.products import shop
-from storeplan_providers.apple.products.product import Product, SubscriptionGroup
 from storeplan_providers.apple.products.readiness import parts, undeclared
 from storeplan_providers.apple.products.texts import GroupText, ProductText, reviewable_version
 from storeplan_providers.apple.records import as_declared
-from storeplan_providers.apple.release.items import ReviewItem
+from storeplan_providers.apple.review_items import ItemSort, ReviewItem
 from storeplan_providers.apple.states import PRODUCT_APPROVED, UNSENT, WITHDRAWN
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.roles import REVIEWABLE
 
 
-async def product_items(view: AppleView, declared: Sequence[Want]) -> list[ReviewItem]:
+async def _due_items(view: AppleView, declared: Sequence[Want]) -> list[ReviewItem]:
     """`declared` has the wants of products and of groups."""
     found = await together(_due(view, want) for want in declared)
     due = [(want, item) for want, item in zip(declared, found, strict=True) if item]
-    groups_of_due_products = {want.key.get("group") for want, _ in due if want.kind == Product.name}
+    groups_of_due_products = {want.key.get("group") for want, _ in due if _is_product(want)}
     items = []
     for want, item in due:
         group = want.key.get("group")
@@ -30,17 +29,25 @@ async def product_items(view: AppleView, declared: Sequence[Want]) -> list[Revie
     return items
 
 
+PRODUCTS = ItemSort("products", _due_items)
+
+
+def _is_product(want: Want) -> bool:
+    """Otherwise it is a group."""
+    return "id" in want.key
+
+
 async def _has_approved_subscription(view: AppleView, group: str | None) -> bool:
     products = await shop.survey_products(view, "")
     return group in {want.key.get("group") for want, row in products if row["state"] in PRODUCT_APPROVED}
 
 
 async def _due(view: AppleView, want: Want) -> ReviewItem | None:
-    owner, is_product = await shop.owner_of(view, want), want.kind == Product.name
+    owner, is_product = await shop.owner_of(view, want), _is_product(want)
     version = await reviewable_version(view, owner.row) if owner.row else None
     if version and version["state"] not in UNSENT:
         return None
-    seen = await (Product() if is_product else SubscriptionGroup()).observe(view, want)
+    seen = await view.kinds[want.kind].observe(view, want)
     ready = REVIEWABLE in seen.roles.held | seen.roles.coming
     if not version and owner.row and ready and not await _reworded(view, want):
         return None
@@ -64,7 +71,7 @@ async def _is_first_of_its_sort(view: AppleView, product: Want) -> bool:
 
 async def _reworded(view: AppleView, want: Want) -> bool:
     """Whether applying the manifest's text will start a new version."""
-    kind = ProductText() if want.kind == Product.name else GroupText()
+    kind = ProductText() if _is_product(want) else GroupText()
     for text in parts(view, want.address).get("locale", ()):
         seen = await kind.observe(view, text)
         if not seen.exists or not as_declared(kind, text, seen.values):

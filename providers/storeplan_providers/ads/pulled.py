@@ -1,0 +1,37 @@
+"""How the first `pull` writes the `ads` block."""
+
+from collections.abc import Sequence
+
+from storeplan.api import Diagnostic, Pulled, PulledApp, Target, Values
+from storeplan_providers.ads.options import AdsOptions
+
+
+def arrange_ads(app: PulledApp, target: Target, pulled: Sequence[Pulled]) -> None:
+    """Writes the campaigns that promote this app. The account may also have those of other apps."""
+    apple_id = next(each.want.options["id"] for each in app.pulled if each.want.kind == "apple.app")
+    own = [each for each in pulled if each.want.options_as(AdsOptions).get("promotes") == apple_id]
+    if not own:
+        _warn(app, f"No campaign in the ad account promotes `{target.app}`.", "Check that it is the right account.")
+    values: Values = {"ads": _settings(target, own)}
+    for each in own:
+        app.put(values, each)
+    if "campaigns" in values["ads"]:
+        app.values |= values
+    # A campaign or keyword always has a status, so one with no values was not found by its name, which several have.
+    # An ad group also has no values if its campaign bids automatically.
+    ambiguous = [each.want.address for each in own if not each.values and each.want.kind != "ads.ad_group"]
+    for address in dict.fromkeys(ambiguous):
+        _warn(app, f"{address} was not pulled: several have this name.", "Rename them in Apple Ads.")
+
+
+def _settings(target: Target, pulled: Sequence[Pulled]) -> Values:
+    """The account, and its currency as any amount shows it."""
+    settings: Values = {"account": target.account} if target.account else {}
+    for each in pulled:
+        if amount := each.values.get("daily_budget") or each.values.get("bid"):
+            return settings | {"currency": amount.split()[1]}
+    return settings
+
+
+def _warn(app: PulledApp, message: str, remedy: str) -> None:
+    app.found.append(Diagnostic("not-pulled", message, None, remedy, "warning"))
