@@ -220,7 +220,7 @@ def _fingerprint(*credentials: str) -> str:
 
 def _explained(error: BaseException) -> str:
     if isinstance(error, BadInput):
-        text = " ".join(f"{each.message} {each.remedy}".strip() for each in error.diagnostics)
+        text = error.sentences
     elif isinstance(error, Fault | OSError):
         text = str(error)
     else:

@@ -17,12 +17,12 @@ _MOST_COMMITS = 5
 _GIT_SECONDS = 20
 
 
-class Committed(NamedTuple):
+class CommittedManifest(NamedTuple):
     manifest: Manifest  # Only its tree is from that commit. The files that it names are not to be read.
     commit: str
 
 
-def last_committed(location: Path, is_usable: Callable[[Manifest], bool]) -> Committed | None:
+def last_committed(location: Path, is_usable: Callable[[Manifest], bool]) -> CommittedManifest | None:
     """None if no recent commit has a usable one, or if git or the disk is out of order too."""
     path = (location / FILE_NAME if location.is_dir() else location).resolve()
     checkout = Checkout(path.parent)
@@ -35,7 +35,7 @@ def last_committed(location: Path, is_usable: Callable[[Manifest], bool]) -> Com
             commits = checkout.newest_commits([folder], _MOST_COMMITS) if path.exists() else [checkout.commit]
             for commit in commits:
                 if (manifest := _read(checkout, commit, name, folder)) and is_usable(manifest):
-                    return Committed(replace(manifest, path=path, files=Files(path.parent)), commit)
+                    return CommittedManifest(replace(manifest, path=path, files=Files(path.parent)), commit)
     except (BadInput, OSError):
         return None
     return None

@@ -22,11 +22,10 @@ from storeplan.rules import events
 from storeplan.rules.customer_reviews import REVIEWED, post_reviews, read_reviews
 from storeplan.rules.runtime import Runtime
 from storeplan.rules.watched import RELEASE_EVENTS, has_looked, post_news
-from storeplan.transport.redaction import redact
 from storeplan.workflows.builds import shipping
 from storeplan.workflows.decide import Deciding
 from storeplan.workflows.project import Project, narrowed
-from storeplan.workflows.reading import problem_of
+from storeplan.workflows.reading import problem_of, reason_of
 from storeplan.workflows.standings import read_report
 
 
@@ -125,7 +124,7 @@ async def _read_and_post(project: Project, runtime: Runtime, targets: Sequence[T
             project.service(target, writing=False)
             readable.append(target)
         except BadInput as fault:
-            outlook.unread.append(Problem(target.address, "failed", _why(fault)))
+            outlook.unread.append(Problem(target.address, "failed", reason_of(fault)))
     if readable:
         run.common.clear()
         async with narrowed(project, Selection(), readable).sessions(run, writing=False) as sessions:
@@ -146,7 +145,7 @@ async def _halt(project: Project, runtime: Runtime, targets: Sequence[Target], a
     try:
         verdicts = (await deciding(runtime.setting.run)).verdicts
     except BadInput as fault:
-        outlook.failed_halts.append(Problem(targets[0].address, "failed", f"{failed} {_why(fault)}"))
+        outlook.failed_halts.append(Problem(targets[0].address, "failed", f"{failed} {reason_of(fault)}"))
         return
     for each in verdicts:
         if each.status != "done":
@@ -174,7 +173,3 @@ def _hold_widenings(runtime: Runtime, targets: Sequence[Target], outlook: Outloo
             )
         elif target.app in looked_at:
             blocks.pop(target.address, None)
-
-
-def _why(fault: BadInput) -> str:
-    return redact(" ".join(f"{each.message} {each.remedy}".strip() for each in fault.diagnostics))
