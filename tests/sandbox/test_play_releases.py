@@ -220,6 +220,18 @@ def test_review_and_managed_publishing(sandbox, play, ship):
     assert play.said(play.send("GET", "tracks/production/releases")) == "403 Listing releases quota exceeded."
 
 
+@pytest.mark.parametrize(("earlier", "billing"), [(False, True), (True, False)])
+def test_any_release_on_the_internal_track_skips_review(sandbox, play, ship, bundle, earlier, billing):
+    sandbox.configure(play_review_holds=True)
+    if earlier:
+        ship(release(2), track="internal")
+    edit = play.edit()
+    upload(play, f"{edit}/bundles", bundle(3, billing=billing)).raise_for_status()
+    play.send("PUT", f"{edit}/tracks/internal", {"releases": [release(3)]}).raise_for_status()
+    play.send("POST", f"{edit}:commit").raise_for_status()
+    assert (held(sandbox, "served", "internal"), sandbox.play(APP)["review"]) == ([(3, "completed", None)], "none")
+
+
 def test_custom_tracks_testers_and_countries(sandbox, play):
     edit, config = play.edit(), {"track": "wear:friends", "type": "CLOSED_TESTING", "formFactor": "WEAR"}
     assert play.send("GET", f"{edit}/tracks/wear:friends").status_code == 404

@@ -3,7 +3,7 @@
 import copy
 import hashlib
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from storeplan_sandbox import images
 from storeplan_sandbox.play import errors, publishing, rollouts, table
@@ -230,10 +230,12 @@ class EditHandlers:
 
 def _changes_only_internal_tracks(before: Content, after: Content) -> bool:
     """Such a commit skips review. It may bring new binaries along."""
-    if after.tracks == before.tracks:
-        return False
-    internal = {name: releases for name, releases in after.tracks.items() if rollouts.is_internal(name)}
-    return after == replace(before, tracks=before.tracks | internal, artifacts=after.artifacts, symbols=after.symbols)
+
+    def reviewed(content: Content) -> tuple[object, ...]:
+        tracks = {name: releases for name, releases in content.tracks.items() if not rollouts.is_internal(name)}
+        return content.details, content.listings, content.images, content.testers, tracks
+
+    return after.tracks != before.tracks and reviewed(after) == reviewed(before)
 
 
 def _edit_resource(edit: Edit) -> Json:
