@@ -1,6 +1,7 @@
 """Random histories of prices, days, sales, rate shifts, console edits, kills and lost state.
 
 `make test-money` plays more of them. A failure prints its history, and its seed plays it again.
+`MONEY_FUTURE_OFFERS=one` plays them on an App Store that takes only one introductory offer that has not begun.
 """
 
 import os
@@ -27,6 +28,7 @@ STEPS = 10
 CLASSES = frozenset(shop.ALL.split(","))
 PATHS = {"apple": "^/v[12]/", "play": "/androidpublisher/"}
 FIRST, COUNT = int(os.environ.get("MONEY_SEED", 1)), int(os.environ.get("MONEY_HISTORIES", 2))
+FUTURE_OFFERS = os.environ.get("MONEY_FUTURE_OFFERS")
 
 
 class History:
@@ -66,11 +68,13 @@ class History:
 
     def wait(self):
         coming = [each for each in self.days()[:-1] if each > day("apple")]
-        until = self.dice.choice(coming[:6])
-        self.log.append(("wait until", until))
-        shop.pass_days(self.world, (date.fromisoformat(until) - date.fromisoformat(day("apple"))).days)
+        self.wait_until(self.dice.choice(coming[:6]))
         if self.dice.random() < 0.6:
             self.apply(CLASSES - {"overwrite"})
+
+    def wait_until(self, until):
+        self.log.append(("wait until", until))
+        shop.pass_days(self.world, (date.fromisoformat(until) - date.fromisoformat(day("apple"))).days)
 
     def shift_rates(self):
         factor = self.dice.choice([0.85, 0.95, 1.05, 1.15])
@@ -120,7 +124,10 @@ class History:
         plan, before = planned.json, books(self.store)
         words = ["apply", "--yes", "--format", "json", "--allow", ",".join(sorted(allowed)), *extra]
         report = self.killed(words, fault) if fault else self.world.run(*words).expect(0, 3, 4).json
-        outcomes = {each["address"]: each["status"] for each in report["outcomes"]} if report else {}
+        ended = report["outcomes"] if report else []
+        outcomes = {each["address"]: each["status"] for each in ended}
+        # Sales that the store took only in part are not done, even if the offer's other fields are.
+        outcomes |= {each["address"]: each["status"] for each in ended if "sales" in each["fields"]}
         self.log.append(("  exit", report and report["exit"], outcomes))
         self.tally.update(applies=1, kills=bool(fault and self.store.faults_fired()), empty=not plan["changes"])
         self.store.clear_faults()
@@ -168,8 +175,16 @@ class History:
                 self.world,
                 (date.fromisoformat(self.wish.start or day("apple")) - clock.today(0, clock.CALIFORNIA)).days,
             )
-        assert self.apply(CLASSES) == 0 or self.apply(CLASSES) == 0
+        code = self.apply(CLASSES) and self.apply(CLASSES)
+        while code == 3 and self.offer_waits_for_its_turn():
+            self.wait_until(min(each for each in self.dates if each and each > day("apple")))
+            code = self.apply(CLASSES - {"overwrite"})
+        assert code == 0
         self.world.assert_settled()
+
+    def offer_waits_for_its_turn(self):
+        fields = [field for change in self.world.plan()["changes"] for field in change["fields"]]
+        return all("only one introductory offer" in str(field["blocked"]) for field in fields)
 
 
 def _held_back(change):
@@ -195,6 +210,8 @@ def _schedule_in_console(sandbox, yen):
 
 @pytest.mark.parametrize("seed", range(FIRST, FIRST + COUNT))
 def test_everybody_pays_what_the_plan_showed(world, seed):
+    if FUTURE_OFFERS:
+        world.store.configure(future_intro_offers=FUTURE_OFFERS)
     history = History(world, seed)
     try:
         history.play()

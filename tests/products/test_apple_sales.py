@@ -226,15 +226,28 @@ def test_where_apple_takes_one_future_offer_a_run_during_the_sale_brings_the_tri
     world.store.configure(future_intro_offers="one")
     applied(world, PRO | TRIAL, state="APPROVED")
     needed = f"An apply between {day(30)} and {day(34)} schedules it"
-    assert needed in said(applied(world, PRO | standing | half()))
+    write(world, PRO | standing | half())
+    assert needed in said(world.apply(*ALLOW).expect(3))
     assert offered(world, "USA", 29, 30, 34) == offered(world, "USA", 0, 33, 99) == ["trial", 14.99, None]
-    world.assert_settled()
-    assert needed in said(world.clone().run("plan").expect(0))
+    world.check_traffic()
+    for runner in (world, world.clone()):
+        assert needed in said(runner.apply(*ALLOW).expect(3))
+        assert world.store.writes() == []
+    assert "overdue" not in said(world.run("drift").expect(0))
     world.store.advance(31 * DAY)
-    assert "does not come back" in said(world.run("status"))
+    for command in ("status", "drift"):
+        assert "return is overdue: it does not come back" in said(world.run(command))
     world.apply(*ALLOW).expect(0)
     assert offered(world, "IND", 0, 3) == [399, "trial"]
     world.assert_settled()
+
+
+def test_an_offer_that_is_made_together_with_a_sale_that_waits_counts_as_done(world):
+    world.store.configure(future_intro_offers="one")
+    applied(world, PRO, state="APPROVED")
+    write(world, PRO | TRIAL | half())
+    outcomes = world.apply(*ALLOW, "--format", "json").expect(3).json["outcomes"]
+    assert {each["status"]: each["fields"] for each in outcomes} == {"done": ["terms"], "blocked": ["sales"]}
 
 
 def test_a_running_sale_that_was_never_sent_is_overdue(world):

@@ -8,7 +8,7 @@ from storeplan.applying.job import carry_out
 from storeplan.applying.scheduler import attempt, ended, open_ends, unmet
 from storeplan.applying.session import Session
 from storeplan.applying.unit import Unit
-from storeplan.core.change import Change, Note
+from storeplan.core.change import Block, Change, Note
 from storeplan.core.faults import Fault
 from storeplan.core.outcome import Outcome
 from storeplan.core.shared import together
@@ -29,6 +29,7 @@ class Applier:
         self._report = report
         self._advance = advance
         self._ends = open_ends(change for change in changes if not change.blocked)
+        self._unfinished: dict[str, dict[str, Block]] = {}  # By address and field.
         self.notes: list[Note] = []
 
     async def run(self) -> None:
@@ -57,7 +58,11 @@ class Applier:
 
     async def _alone(self, change: Change, first: tuple[str, ...]) -> None:
         skipped = await unmet(replace(change, depends_on=first), self._ends) if first else None
-        self._end(replace(skipped, change=change) if skipped else await attempt(change, self._ends, self._write))
+        outcome = replace(skipped, change=change) if skipped else await attempt(change, self._ends, self._write)
+        *others, last = _split_off(outcome, self._unfinished.get(change.address, {}))
+        for each in others:
+            self._report(each)
+        self._end(last)
 
     async def _write(self, change: Change) -> None:
         session = self._sessions[change.store]
@@ -68,6 +73,7 @@ class Applier:
             written = await carry_out(session, change)
         session.baselines.record(written.agreed)
         self.notes += written.notes
+        self._unfinished[change.address] = written.unfinished
 
     async def _unit(self, changes: list[Change]) -> None:
         inside = {change.address for change in changes}
@@ -95,6 +101,15 @@ async def _result(address: str, describe: Callable[[], Awaitable[str]]) -> Note 
         return Note(address, "result", await describe())
     except Fault:
         return None
+
+
+def _split_off(outcome: Outcome, unfinished: Mapping[str, Block]) -> Iterator[Outcome]:
+    """A field that the store took only in part ends as blocked, so that a pipeline keeps its approval."""
+    for name, block in unfinished.items():
+        yield Outcome(outcome.change, "blocked", (name,), str(block), block)
+    finished = tuple(name for name in outcome.fields if name not in unfinished)
+    if finished or not unfinished:
+        yield replace(outcome, fields=finished)
 
 
 def _blocked(change: Change) -> Iterator[Outcome]:

@@ -22,6 +22,7 @@ class WriteResult:
     sent: bool = False
     agreed: dict[Slot, Baseline] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
+    unfinished: dict[str, Block] = field(default_factory=dict)  # By field: why the store took only a part of it.
 
 
 async def carry_out(session: Session, change: Change) -> WriteResult:
@@ -35,7 +36,9 @@ async def carry_out(session: Session, change: Change) -> WriteResult:
     stored = await _send(session, change, observed, due) if must_send else seen.values
     written = WriteResult(sent=must_send)
     for each in change.sendable:
-        if not isinstance(seen.per_field.gates.get(each.name), Skip):
+        if isinstance(block := stored.get(each.name), Block):
+            written.unfinished[each.name] = block
+        elif not isinstance(seen.per_field.gates.get(each.name), Skip):
             sent = replace(each, after=seen.wanted(want, each.name))
             _verify(change, sent, kind.field[each.name], stored.get(each.name), written)
     return written

@@ -226,7 +226,11 @@ class Kind(Described, ABC, Generic[V]):
 
     @abstractmethod
     async def apply(self, view: V, job: Job) -> Mapping[str, Json]:
-        """Make the change, and return the values as the store reports them afterwards."""
+        """Make the change, and return the values as the store reports them afterwards.
+
+        If the store took only a part of a field, return a `Block` as its value. That field then ends as blocked. A
+        staged kind cannot do this.
+        """
 
     async def survey(self, view: V) -> list[Want]:
         """For `pull`: the resources of this kind that the store has, as wants with no fields."""

@@ -1,4 +1,7 @@
-"""The fewest edits that turn one territory's introductory offers into the wanted ones. Only a row's end can change."""
+"""The fewest edits that turn one territory's introductory offers into the wanted ones.
+
+Apple lets us change only the end of a row. Any other change is a delete and a create.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,14 +15,18 @@ _NEVER = "never"  # As text it sorts after every day.
 
 @dataclass
 class OfferEdits:
-    """In the order in which they are sent. Rows never overlap, and an offer that is to come back never vanishes."""
+    """The attributes are in the order in which they are sent.
+
+    That order makes sure of two things, wherever a run stops. No two rows overlap. And an offer that is to come back
+    later always has a row, since an undeclared one could not be made again from the manifest.
+    """
 
     delete: list[str] = field(default_factory=list)
     shorten: dict[str, str] = field(default_factory=dict)
     create: list[OfferSpan] = field(default_factory=list)
     delete_late: list[str] = field(default_factory=list)  # Rows that stay until their offer is scheduled again.
     extend: dict[str, str | None] = field(default_factory=dict)
-    create_late: list[OfferSpan] = field(default_factory=list)  # In the place of those.
+    create_late: list[OfferSpan] = field(default_factory=list)  # These take the days that `delete_late` frees.
 
     @property
     def touched(self) -> set[str]:
@@ -31,6 +38,15 @@ class OfferEdits:
 
     def __bool__(self) -> bool:
         return bool(self.touched or self.creates)
+
+
+def not_begun(spans: Sequence[OfferSpan]) -> list[OfferSpan]:
+    return [span for span in spans if span.start]
+
+
+def up_to_the_next(spans: Sequence[OfferSpan]) -> list[OfferSpan]:
+    """As much as a store can hold if it takes only one offer that has not begun."""
+    return [span for span in spans if not span.start] + not_begun(spans)[:1]
 
 
 def _first(span: OfferSpan) -> str:
@@ -46,7 +62,7 @@ def _overlap(one: OfferSpan, other: OfferSpan) -> bool:
 
 
 def edits_for(rows: Sequence[PriceRow], wanted: Sequence[OfferSpan]) -> OfferEdits:
-    """Both are in order of their days."""
+    """`rows` are the store's, and both they and `wanted` are sorted by their start."""
     edits = OfferEdits()
     left = {row.id: span_of(row) for row in rows}
     missing = [gap for span in wanted if (gap := _keep(span, left, edits))]
@@ -69,7 +85,10 @@ def edits_for(rows: Sequence[PriceRow], wanted: Sequence[OfferSpan]) -> OfferEdi
 
 
 def _keep(span: OfferSpan, left: dict[str, OfferSpan], edits: OfferEdits) -> OfferSpan | None:
-    """Takes the rows that can serve the span out of `left`, and fits their ends. Returns the days that they lack."""
+    """Removes from `left` the rows that already have this span's offer, and adjusts their ends to fit.
+
+    Returns the part of the span that still has no row, if any.
+    """
     kept = [
         id for id, row in left.items() if row.offering == span.offering and _first(span) <= _first(row) < _end(span)
     ]

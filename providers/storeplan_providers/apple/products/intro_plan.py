@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from storeplan.api import Diagnostic, Json, Table, Want
+from storeplan.api import Block, Diagnostic, Json, Table, Want
 from storeplan_providers.apple.products import terms
 from storeplan_providers.apple.products.availability import check_named, coming_territories
 from storeplan_providers.apple.products.declared_terms import sales_of
-from storeplan_providers.apple.products.intro_edits import edits_for
+from storeplan_providers.apple.products.intro_edits import edits_for, up_to_the_next
 from storeplan_providers.apple.products.intro_timeline import (
     IntroOffers,
     OfferSpan,
@@ -40,10 +40,12 @@ _AROUND = "pauses for the sales, and comes back"
 
 
 def last_spread(now: IntroOffers) -> Spread:
+    """The territories and prices of the live standing offer."""
     return {territory: span.offering.amount for territory, span in now.held.items()}
 
 
 def variants(now: IntroOffers) -> dict[str, set[str | None]]:
+    """For each field of the standing offer, the different values that the territories have."""
     spans = now.held.values()
     return {
         "terms": {terms.in_words(each) for each in {span.offering.terms for span in spans}},
@@ -53,7 +55,7 @@ def variants(now: IntroOffers) -> dict[str, set[str | None]]:
 
 
 def standing_values(now: IntroOffers, want: Want) -> dict[str, Json]:
-    """Where territories disagree, one that is not as declared speaks for all."""
+    """If territories disagree, this gives a value that is not the declared one, so the plan shows a change."""
     wanted = want.values | {"start": if_future(want.values.get("start"))}
     return {
         name: min(found, key=lambda each: (each == wanted.get(name), each or ""), default=None)
@@ -69,13 +71,14 @@ class IntroPlan:
     start: str | None = None
     end: str | None = None
     spans: dict[str, list[OfferSpan]] = field(default_factory=dict)  # All that each territory is to have, in order.
-    live: dict[str, str] = field(default_factory=dict)  # For the field `sales`, as are the next two.
-    wanted: dict[str, str] = field(default_factory=dict)
-    is_ours: bool = True
+    live: dict[str, str] = field(default_factory=dict)  # The field `sales` as it is.
+    wanted: dict[str, str] = field(default_factory=dict)  # The field `sales` as it is to be.
+    is_ours: bool = True  # False if a change to `sales` would replace something that we did not write.
     moves: list[Move] = field(default_factory=list)  # Of the sales.
     faults: list[Diagnostic] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     overdue: tuple[str, ...] = ()
+    waiting: Block | None = None  # Why the rest of `sales` cannot be sent today.
     lead: str | None = None  # The territory that is written last.
     postponed: bool = False  # The very offer that is running now is to start later.
 
@@ -105,17 +108,33 @@ async def plan_introductory(view: AppleView, owner: Owner, want: Want) -> IntroP
         plan.spans[territory] = sorted([*pieces, *own.values()], key=lambda span: span.start or "")
     _compare_layout(view, want, plan, standing, sales)
     plan.notes += foreign_note(foreign)
-    plan.overdue = overdue_sale(declared, now.windows)
+    plan.overdue = overdue_sale(declared, now.windows) + overdue_return(want, now)
     return plan
 
 
+def overdue_return(want: Want, now: IntroOffers) -> tuple[str, ...]:
+    """For `status` and `drift`: a sale is running, the standing offer is to follow it, and nothing is scheduled."""
+    if not now.windows or any(if_future(row.start) for line in now.rows.values() for row in line):
+        return ()
+    sale_ends = max(str(row.end) for row in now.windows)
+    if "terms" in want.fields:
+        end = want.values.get("end")
+        is_to_return = want.values["terms"] is not None and (end is None or end > sale_ends)
+    else:
+        is_to_return = any(span.end is None or span.end > sale_ends for span in now.held.values())
+    if not is_to_return:
+        return ()
+    return (f"The standing offer's return is overdue: it does not come back when the sale ends on {sale_ends}.",)
+
+
 async def _standing(view: AppleView, owner: Owner, want: Want, plan: IntroPlan) -> dict[str, list[OfferSpan]]:
+    """By territory, the standing offers that the manifest leads to, as if there were no sales. Also fills in `plan`."""
     now, declared = plan.now, want.values
     if declared["terms"] is None or ("end" in declared and not if_future(declared["end"])):
         return {}
     live, spread = standing_values(now, want), last_spread(now)
     same = live["terms"] == declared["terms"]
-    # Days that the manifest does not name belong to the live offer, and do not pass to another.
+    # If the manifest names no start or end, the live offer keeps its own. A different offer does not inherit them.
     dates = (live if same else {}) | declared
     plan.start, plan.end = if_future(dates.get("start")), dates.get("end")
     days, unfinished = (plan.start, plan.end), cut_off(view, want)
@@ -127,7 +146,7 @@ async def _standing(view: AppleView, owner: Owner, want: Want, plan: IntroPlan) 
         lead = plan.offered.prices.lead
         plan.anew = lead is not None and plan.offered.spread.get(lead) != spread.get(lead)
     if plan.anew:
-        # Not "where it is now": a run that is cut off while deleting would leave too few territories to go by.
+        # The live territories are ignored. After a run that stopped while deleting, some of them would be missing.
         plan.offered = await terms.offered(view, owner, want, {}, days)
     plan.lead = plan.offered.prices.lead
     plan.postponed = same and bool(plan.start) and variants(now)["start"] == {None} and plan.offered.spread == spread
@@ -153,10 +172,10 @@ def _until(spans: Sequence[OfferSpan], start: str | None) -> list[OfferSpan]:
 
 
 class CutOff(NamedTuple):
-    """Our last write did not end, so the territories that have the offer may be too few."""
+    """Our last write was interrupted, so the offer may be missing from some territories."""
 
     was_another_offer: bool
-    priced_in: Collection[str]  # Before it began.
+    priced_in: Collection[str]  # The territories in which the offer had a price before that write.
 
 
 def cut_off(view: AppleView, want: Want) -> CutOff | None:
@@ -166,11 +185,12 @@ def cut_off(view: AppleView, want: Want) -> CutOff | None:
             return None
         return CutOff("terms" in tried[-1].after, tried[-1].before.get("prices") or ())
 
-    # The apply asks again, and by then the history has its own write.
+    # The first answer is kept. When the apply asks again, the history has that apply's own unfinished write.
     return view.kept(("cut off", want.address), look)
 
 
 async def _sale(view: AppleView, owner: Owner, want: Want, sale: Sale, plan: IntroPlan) -> dict[str, OfferSpan]:
+    """By territory, the offer that a sale comes to. Its rows for the plan, faults and notes are added to `plan`."""
     days, start = SaleDays(sale.start, sale.end), if_future(sale.start)
     await check_named(view, sale.territories)
     sale_terms = terms.of_phase(sale.phase)
@@ -196,7 +216,7 @@ def _in_words(span: OfferSpan) -> str:
 
 
 def _compare_windows(plan: IntroPlan, sales: dict[str, dict[SaleDays, OfferSpan]]) -> list[PriceRow]:
-    """Fills in the sales that are live and wanted. Returns those of others, which stay."""
+    """Fills in `plan.live` and `plan.wanted` with the sales. Returns other people's sales, which are left alone."""
     plan.wanted |= {days.key(each): _in_words(span) for each, own in sales.items() for days, span in own.items()}
     foreign = []
     for row in plan.now.windows:
@@ -222,37 +242,49 @@ def _compare_layout(
     standing: Mapping[str, list[OfferSpan]],
     sales: dict[str, dict[SaleDays, OfferSpan]],
 ) -> None:
-    """Adds whether the standing offer pauses and comes back as it should.
+    """Adds whether the standing offer pauses and comes back as it should, and whether the rest has to wait.
 
-    Apple's help allows a territory one offer that has not begun. An apply tries for more. Unless the store is seen to
-    take them, they are no difference until their turn is the next.
+    Apple's help allows a territory only one offer that has not begun. An apply tries for more, once for each sale. If
+    the store has not taken them, each further offer waits until the one before it has begun.
     """
     now = plan.now
-    patient = not now.takes_several and not _has_untried_sale(view, want)
-    waiting: list[tuple[str, str]] = []  # The first day on which a row can be made, and the day on which it starts.
+    takes_only_the_next = not now.takes_several and not _has_untried_sale(view, want)
+    due = dict(plan.wanted)  # What `sales` can be brought to today.
     for territory, spans in plan.spans.items():
-        due, coming = spans, [span for span in spans if span.start]
-        if patient and len(coming) > 1:
-            due = spans[: spans.index(coming[1])]
-            waiting.append((str(coming[0].start), str(coming[1].start)))
-            for days, span in sales[territory].items():
-                if span not in due and days.key(territory) not in plan.live:
-                    del plan.wanted[days.key(territory)]
-        if now.known and standing.get(territory) and edits_for(now.rows.get(territory, ()), due):
-            plan.wanted[f"{territory} standing offer"] = _AROUND
-    if waiting and plan.live == plan.wanted:
-        plan.notes.append(waiting_note(*min(waiting)))
+        possible = up_to_the_next(spans) if takes_only_the_next else spans
+        for days, span in sales[territory].items():
+            if span not in possible and days.key(territory) not in plan.live:
+                del due[days.key(territory)]
+        if now.known and standing.get(territory):
+            key, rows = f"{territory} standing offer", now.rows.get(territory, ())
+            if edits_for(rows, possible):
+                due[key] = plan.wanted[key] = _AROUND
+            elif edits_for(rows, spans):
+                plan.wanted[key] = _AROUND
+    if takes_only_the_next and plan.live == due and (block := waiting_for_its_turn(plan.spans)):
+        if plan.live == plan.wanted:
+            plan.notes.append(str(block))  # No sale of ours is in the way, so the field `sales` does not differ.
+        else:
+            plan.waiting = block
 
 
-def waiting_note(since: str, start: str) -> str:
-    return (
-        f"The introductory offer from {start} is not scheduled yet, since the App Store may take only one that has not "
-        f"begun. An apply between {since} and {start} schedules it."
+def waiting_for_its_turn(spans: Mapping[str, Sequence[OfferSpan]]) -> Block | None:
+    """About the first offer that cannot be scheduled yet, on a store that takes only one which has not begun."""
+    starts = ([span.start for span in own if span.start] for own in spans.values())
+    first_two = min((own[:2] for own in starts if len(own) > 1), default=None)
+    if first_two is None:
+        return None
+    since, start = first_two
+    return Block(
+        f"The offer from {since} is scheduled. The one from {start} is not, since the App Store may take only one "
+        "introductory offer that has not begun.",
+        f"An apply between {since} and {start} schedules it, as does a pipeline's `finish`.",
+        waiting_helps=True,
     )
 
 
 def _has_untried_sale(view: AppleView, want: Want) -> bool:
-    """Whether the journal shows writes, none of which had one of today's sales."""
+    """Whether a coming sale was in none of our earlier writes. With no journal, it counts as tried."""
     declared = [sale for sale in sale_options(want).values() if sale["active"] and if_future(sale["start"])]
     earlier = view.earlier(want.address) if declared else ()
     writes = [each for each in earlier if each.sent is not None and each.options]

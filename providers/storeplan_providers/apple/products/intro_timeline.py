@@ -1,6 +1,8 @@
-"""A subscription's introductory offers as the store has them, told apart into standing offers and sales.
+"""Reads a subscription's introductory offers, and works out which rows are sales and which are the standing offer.
 
 A territory has one offer at a time. So a standing trial with a sale in it is three rows: trial, sale and trial again.
+Apple does not mark a row as a sale. It counts as one if the manifest has, or had, a sale on those days, or if the same
+other offer comes both before and after it.
 """
 
 from collections import defaultdict
@@ -14,7 +16,7 @@ from storeplan_providers.apple.products.availability import coming_territories
 from storeplan_providers.apple.products.points import equalized
 from storeplan_providers.apple.products.sale_days import KnownSale, SaleDays, days_of, known_sales, sale_of
 from storeplan_providers.apple.products.shop import Owner, day, if_future
-from storeplan_providers.apple.products.terms import Terms, places
+from storeplan_providers.apple.products.terms import Terms, in_words, places
 from storeplan_providers.apple.products.timelines import UPFRONT, PriceRow, entries, territory_of, timelines
 from storeplan_providers.apple.view import AppleView
 
@@ -27,7 +29,7 @@ class TermsAndPrice(NamedTuple):
 
 
 class OfferSpan(NamedTuple):
-    """An offering for some days, in one territory."""
+    """What new subscribers in one territory get from `start` up to the day before `end`."""
 
     offering: TermsAndPrice
     start: str | None  # None if it has begun.
@@ -113,7 +115,7 @@ async def _by_territory(view: AppleView, owner: Owner, listed: Iterable[PriceRow
 
 
 def _interrupts(row: PriceRow, line: Sequence[PriceRow]) -> bool:
-    """Whether the same other offer holds right before and right after it, as around a sale that someone else made."""
+    """Whether one other offer comes both right before and right after this row. That is how a sale looks."""
     before = [span_of(each).offering for each in line if each.end and each.end == row.start]
     after = [span_of(each).offering for each in line if row.end and each.start == row.end]
     return bool(before) and before == after and before[0] != span_of(row).offering
@@ -126,18 +128,39 @@ def _has_ended(row: PriceRow | OfferSpan) -> bool:
 def _told_apart(
     line: Sequence[PriceRow], known: Sequence[KnownSale], want: Want
 ) -> tuple[list[PriceRow], list[OfferSpan]]:
-    """One territory's sales, and its standing offers."""
+    """Splits one territory's rows into its sales and its standing offers."""
     paid = [row for row in line if row.point and not _has_ended(row)]
     foreign = [row for row in paid if not sale_of(row, known) and _interrupts(row, line)]
     sales = [row for row in paid if sale_of(row, known) or row in foreign]
     pauses = [*(each.days for each in known), *map(days_of, foreign)]
-    # A row that has ended counts only where the manifest does not say what is to come back after a running sale.
+    # If the manifest declares no standing offer, only the row that has ended shows what is to come back after a sale.
     pieces = [span_of(row) for row in line if row not in sales and not ("terms" in want.fields and _has_ended(row))]
+    if not pieces and sales and (paused := _paused_for(sales[0], line, known, want)):
+        pieces = [paused]
     return sales, _through_pauses(_joined(pieces, pauses, if_future(want.values.get("start"))), pauses, want)
 
 
+def _paused_for(sale: PriceRow, line: Sequence[PriceRow], known: Sequence[KnownSale], want: Want) -> OfferSpan | None:
+    """The declared offer, if it ran until this sale began and its return is not scheduled yet.
+
+    It counts as paused, and not as missing. Its return is then a part of `sales`, and is covered by that approval.
+    """
+    declared, known_sale = want.values, sale_of(sale, known)
+    is_declared_here = "territories" not in declared or sale.territory in declared["territories"]
+    if not known_sale or if_future(sale.start) or if_future(declared.get("start")) or not is_declared_here:
+        return None
+    since: str | None = known_sale.days.start
+    for row in reversed([each for each in line if _has_ended(each)]):  # Other sales may have come in between.
+        if row.end != since:
+            return None
+        if row.terms and in_words(row.terms) == declared.get("terms"):
+            return span_of(row)._replace(end=known_sale.days.start)
+        since = row.start
+    return None
+
+
 def _joined(pieces: Sequence[OfferSpan], pauses: Sequence[SaleDays], declared_start: str | None) -> list[OfferSpan]:
-    """Pieces of one offer that only sales keep apart become one. The declared offer starts afresh on its day."""
+    """Joins the pieces of one offer that only sales lie between, unless a piece begins on the declared start."""
     spans: list[OfferSpan] = []
     for span in pieces:
         starts_afresh = declared_start is not None and span.start == declared_start
@@ -150,10 +173,10 @@ def _joined(pieces: Sequence[OfferSpan], pauses: Sequence[SaleDays], declared_st
 
 
 def _through_pauses(spans: list[OfferSpan], pauses: Sequence[SaleDays], want: Want) -> list[OfferSpan]:
-    """The last offer is taken to be only paused where it stops or starts at the edge of a sale."""
+    """If the last offer stops when a sale starts, or starts when one ends, it is read as running through it."""
     start, end = if_future(want.values.get("start")), want.values.get("end")
     edges = {edge for pause in pauses for edge in pause}
-    # A lower price that ends there may be an earlier sale, which must not be made to last for good.
+    # An undeclared offer with a price may itself be an earlier sale. Bringing it back would make that permanent.
     may_return = bool(spans) and ("terms" in want.fields or spans[-1].offering.amount is None)
     if may_return and spans[-1].end in edges and spans[-1].end != start:
         spans[-1] = spans[-1]._replace(end=end if end and end >= spans[-1].end else None)

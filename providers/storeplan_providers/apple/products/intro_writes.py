@@ -7,7 +7,7 @@ from storeplan.api import CREATE_UNIQUE, SET, Create, Job, Json, Refused, Reques
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop, terms
-from storeplan_providers.apple.products.intro_edits import OfferEdits, edits_for
+from storeplan_providers.apple.products.intro_edits import OfferEdits, edits_for, not_begun, up_to_the_next
 from storeplan_providers.apple.products.intro_timeline import IntroOffers, OfferSpan, listed_offers, span_of
 from storeplan_providers.apple.products.points import Point, points_of
 from storeplan_providers.apple.products.timelines import PriceRow, timelines
@@ -16,15 +16,6 @@ from storeplan_providers.apple.view import AppleView
 _TYPE = "subscriptionIntroductoryOffers"
 
 Spans = Mapping[str, Sequence[OfferSpan]]  # By territory, in order.
-
-
-def _coming(spans: Sequence[OfferSpan]) -> list[OfferSpan]:
-    return [span for span in spans if span.start]
-
-
-def up_to_the_next(spans: Sequence[OfferSpan]) -> list[OfferSpan]:
-    """What a store can hold that takes one offer which has not begun."""
-    return [span for span in spans if not span.start] + _coming(spans)[:1]
 
 
 class IntroWriter:
@@ -51,7 +42,8 @@ class IntroWriter:
             self._rows = await self._all_at_once(spans)
         spans = await self._what_the_store_takes(spans)
         edits = self._edits(spans)
-        # Those that have an offer to replace show what is left to do, and the lead shows it for all.
+        # If this stops halfway, the next plan must still see a difference. A territory that keeps its old offer shows
+        # one, and so does the lead. So the territories with no offer go first, and the lead goes last.
         fresh = [each for each in edits if each != lead and not self._rows.get(each)]
         others = [each for each in edits if each != lead and self._rows.get(each)]
         for turn in (fresh, others, [each for each in edits if each == lead]):
@@ -65,7 +57,8 @@ class IntroWriter:
         return doomed == present and self._now.listed == len(present | self._now.worldwide)
 
     async def _what_the_store_takes(self, spans: Spans) -> Spans:
-        crowded = (each for each in sorted(spans) if len(_coming(spans[each])) > 1 and self._edits_in(each, spans))
+        """All of `spans`, or only up to each territory's next offer if the store refuses more."""
+        crowded = (each for each in sorted(spans) if len(not_begun(spans[each])) > 1 and self._edits_in(each, spans))
         probe = next(crowded, None)
         if probe is None or self._now.takes_several or await self._takes_several(probe, spans[probe]):
             return spans
@@ -84,9 +77,10 @@ class IntroWriter:
         self._rows = {each: [row for row in line if row.id not in touched] for each, line in self._rows.items()}
 
     async def _all_at_once(self, spans: Spans) -> dict[str, list[PriceRow]]:
-        """One request, which by different reports adds to the other offers, replaces them, or is not taken.
+        """Creates all offers in one request. Returns the rows that the store has afterwards.
 
-        So it is used only where no other offer is left. Returns the rows that the store has afterwards.
+        Reports differ on whether this request adds to other offers, replaces them, or is refused. So it is used only
+        when no other offer is left.
         """
         wanted = [(territory, span) for territory, own in sorted(spans.items()) for span in own]
         if not wanted:
@@ -100,8 +94,11 @@ class IntroWriter:
         return {}
 
     async def _takes_several(self, territory: str, spans: Sequence[OfferSpan]) -> bool:
-        """Finds out in one territory. The next offer is made last, so that a stop in between leaves a difference."""
-        following, *later = _coming(spans)
+        """Tries in one territory whether the store takes two offers that have not begun.
+
+        The later one is made first. If the run stops in between, the next offer is missing, which the next plan sees.
+        """
+        following, *later = not_begun(spans)
         await self._settle(territory, [span for span in spans if span != following and span not in later[1:]])
         try:
             await self._settle(territory, [span for span in spans if span not in later[1:]])

@@ -10,6 +10,7 @@ from storeplan.api import (
     SET,
     Approval,
     Change,
+    Gate,
     Job,
     Json,
     Kind,
@@ -31,13 +32,14 @@ from storeplan_providers.apple.products.intro_plan import (
     IntroPlan,
     cut_off,
     last_spread,
+    overdue_return,
     plan_introductory,
     standing_values,
     variants,
-    waiting_note,
+    waiting_for_its_turn,
 )
 from storeplan_providers.apple.products.intro_timeline import IntroOffers, read_introductory, span_of
-from storeplan_providers.apple.products.intro_writes import IntroWriter, Spans
+from storeplan_providers.apple.products.intro_writes import IntroWriter
 from storeplan_providers.apple.products.layouts import (
     IN_PRODUCT,
     UNDO_SALE,
@@ -84,7 +86,7 @@ class IntroductoryOffer(Kind[AppleView]):
             overdue=plan.overdue,
             faults=plan.faults,
             per_field=PerField(
-                gates=dict.fromkeys(want.fields.keys() - {"sales"}, _OVER) if is_over and not now.held else {},
+                gates=_gates(want, plan, is_over),
                 resolved={"sales": plan.wanted},
                 details={"sales": detail(plan.moves)},
                 needs={"sales": approvals(plan.moves), "start": [Approval.DELETE] if plan.postponed else []},
@@ -110,15 +112,21 @@ class IntroductoryOffer(Kind[AppleView]):
         plan = await plan_introductory(view, owner, want)
         refuse([*plan.faults, *plan.offered.prices.faults])
         taken = await IntroWriter(view, job, owner.made, plan.now).send(plan.spans, plan.lead)
-        if taken != plan.spans:
-            _report_waiting(job, plan.spans)
 
         def is_done(now: IntroOffers) -> bool:
             return not any(edits_for(now.rows.get(each, ()), taken.get(each, ())) for each in {*taken, *now.rows})
 
         after = await shop.read_back(job.steps, lambda: read_introductory(view, owner, want, fresh=True), is_done)
         values = standing_values(after, want) | terms.spread_values(last_spread(after))
-        return {**values, "sales": plan.wanted, **job.values} if is_done(after) else values
+        if not is_done(after):
+            return values
+        values = {**values, "sales": plan.wanted, **job.values}
+        if taken != plan.spans and (block := waiting_for_its_turn(plan.spans)):
+            if "sales" in job.values:
+                values["sales"] = block
+            else:
+                _report(job, str(block))
+        return values
 
     def requests(self, change: Change) -> int:
         if change.action == "create":
@@ -132,9 +140,9 @@ class IntroductoryOffer(Kind[AppleView]):
             if want.kind == self.name and has_running_sale(sales := sales_of(want)):
                 now = await read_introductory(view, await shop.owner_of(view, want), want)
                 found += standings(want, sales, now.windows)
-                if _return_is_missing(want, now):
-                    text = f"The standing offer does not come back after the sale yet. Apply {want.address}."
-                    found.append(Standing("sale", f"{want.key['product']}: {text}", attention=True))
+                for late in overdue_return(want, now):
+                    text = f"{want.key['product']}: {late} Apply {want.address}."
+                    found.append(Standing("sale", text, attention=True))
         return found
 
     async def survey(self, view: AppleView) -> list[Want]:
@@ -153,11 +161,13 @@ class IntroductoryOffer(Kind[AppleView]):
         return values | ({"sales": sales} if sales else {})
 
 
-def _return_is_missing(want: Want, now: IntroOffers) -> bool:
-    """Whether a standing offer should follow the running sale, and nothing is scheduled."""
-    has_standing = bool(want.values.get("terms") or now.standing) and "end" not in want.fields
-    scheduled = any(if_future(row.start) for line in now.rows.values() for row in line)
-    return has_standing and bool(now.windows) and not scheduled
+def _gates(want: Want, plan: IntroPlan, is_over: bool) -> dict[str, Gate]:
+    gates: dict[str, Gate] = {}
+    if is_over and not plan.now.held:
+        gates |= dict.fromkeys(want.fields.keys() - {"sales"}, _OVER)
+    if plan.waiting:
+        gates["sales"] = plan.waiting
+    return gates
 
 
 async def _pulled_sales(view: AppleView, owner: Owner, now: IntroOffers) -> dict[str, Json]:
@@ -192,8 +202,8 @@ def _cautions(want: Want, plan: IntroPlan) -> Iterator[str]:
         yield "The standing introductory offer pauses while a sale is on, and comes back afterwards."
     if plan.pauses and "terms" not in want.fields and any(span.offering.amount for span in now.held.values()):
         yield "The standing offer has a price and is not declared. If its return needs a later run, declare it by then."
-    if not now.takes_several and any(sum(bool(span.start) for span in own) > 1 for own in plan.spans.values()):
-        yield "The App Store may take only one offer that has not begun. The apply then says which later run is needed."
+    if not (now.takes_several or plan.waiting) and waiting_for_its_turn(plan.spans):
+        yield "The App Store may take only one offer that has not begun. The rest then waits for a later run."
 
 
 def _about_replacing(want: Want, plan: IntroPlan) -> Iterator[str]:
@@ -211,11 +221,8 @@ def _about_replacing(want: Want, plan: IntroPlan) -> Iterator[str]:
         yield f"The new offer goes wherever the product is sold, which adds {territories(wider)}."
 
 
-def _report_waiting(job: Job, spans: Spans) -> None:
-    starts = ([str(span.start) for span in own if span.start] for own in spans.values())
-    since, start = min(own[:2] for own in starts if len(own) > 1)
-
+def _report(job: Job, text: str) -> None:
     async def describe() -> str:
-        return waiting_note(since, start)
+        return text
 
     job.steps.report(job.want.address, describe)
