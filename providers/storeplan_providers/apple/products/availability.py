@@ -1,4 +1,4 @@
-"""Where an app or a product is on sale. Each of the three has a resource of its own, with its own rules."""
+"""Where an app, a purchase or a subscription is on sale. Apple has a different resource for each of the three."""
 
 from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -68,7 +68,7 @@ class TerritorySet(Field):
 
 
 def from_apple_code(code: str | None) -> str:
-    """A territory that is newer than our table keeps Apple's code."""
+    """From `DEU` to `DE`. A territory that is newer than our table keeps Apple's code."""
     return ALPHA_2.get(code or "", code or "")
 
 
@@ -110,7 +110,7 @@ async def check_territories(view: AppleView, want: Want, live: Container[str]) -
 
 
 async def check_named(view: AppleView, territories: Territories | None) -> None:
-    """The same for a sale's."""
+    """Raises `BadInput` for a territory of a sale that neither our tables nor the store has."""
     if territories:
         named, excepted = territories.listed, territories.everywhere
         await confirm_territories(named, excepted, territories.origin, APPLE, (), lambda: store_currencies(view))
@@ -125,7 +125,7 @@ async def declared_territories(view: AppleView, want: Want) -> list[str]:
 
 
 async def written(view: AppleView, territories: Collection[str], with_new: bool) -> Json:
-    """As a manifest would say it."""
+    """The value of `territories` that a manifest would have for these. `with_new` is Apple's "and future ones"."""
     missing = sorted(set(await all_territories(view)).difference(territories))
     return "all" if not missing else {"except": missing} if with_new else sorted(territories)
 
@@ -145,7 +145,7 @@ async def availability(view: AppleView, owner: Owner) -> Row | None:
 
 
 async def availability_to_await(view: AppleView, owner: Owner) -> tuple[str, ...]:
-    """Apple takes a subscription's prices and offers only once it has an availability."""
+    """The addresses that have to be applied first. Apple takes no price or offer without an availability."""
     return () if await availability(view, owner) else (*owner.depends_on, f"{owner.address}/availability")
 
 
@@ -167,7 +167,10 @@ def on_pre_order(entry: Row) -> bool:
 
 
 async def _around_pre_orders(view: AppleView, seen: Seen, moving: Collection[str]) -> Seen:
-    """A pre-order opens and closes its own territory. Opening it first would put a live app on sale there."""
+    """Makes a territory wait for its pre-order, which opens and closes that territory itself.
+
+    If the territory were opened first, an app that is live elsewhere would go on sale there at once.
+    """
     entries = await app_territories(view)
     own = {code: view.address(f"pre-order/{code}") for code in sorted(moving) if code in entries}
     if held := [code for code in own if on_pre_order(entries[code]) and own[code] not in view.wants]:
@@ -225,7 +228,7 @@ async def coming_territories(view: AppleView, owner: Owner) -> list[str]:
 
 
 def _selling(seen: Seen, owner: Owner) -> Seen:
-    """With `on_sale: true`. For a product that has never been on sale, that says nothing new."""
+    """For `on_sale: true`. A product that has never been on sale needs no change for it, since that is the default."""
     live, wanted = seen.values["territories"], seen.per_field.resolved["territories"]
     if live is None and not owner.approved:
         return seen.with_per_field(resolved={**seen.per_field.resolved, "on_sale": None})
@@ -267,7 +270,7 @@ class Availability(Kind[AppleView]):
         row = await availability(view, owner)
         retired = is_retired(view, owner)
         if not want.fields or not (row or "territories" in want.fields or owner.approved or retired):
-            # The default is for a product that has never been on sale.
+            # No territories are declared. Only a product that has never been on sale gets the default of "all".
             exists = row is not None or owner.approved
             return Seen(
                 {},
@@ -349,7 +352,7 @@ async def _create_for_app(view: AppleView, job: Job, attributes: Json, chosen: C
 
 
 async def _set_for_app(view: AppleView, job: Job, row: Row | None, attributes: Json, wanted: Iterable[str]) -> Row:
-    """It is made once, with every territory, and from then on changed territory by territory."""
+    """An app's availability is created once, with every territory. After that, each territory is changed alone."""
     chosen = set(wanted)
     if row is None:
         row, found = await _create_for_app(view, job, attributes, chosen)

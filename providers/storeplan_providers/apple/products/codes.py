@@ -67,6 +67,8 @@ _FIXED = Block("A custom code's count and expiry are permanent.", "Put the old v
 
 
 class _Parent(NamedTuple):
+    """The campaign that codes belong to."""
+
     row: Row | None
     address: str
     gate: Gate  # For making codes.
@@ -116,12 +118,12 @@ async def _survey(view: AppleView, relationship: str) -> list[tuple[Want, list[R
 
 
 def _untouched(active: bool | None) -> frozenset[str]:
-    """All codes start out active."""
+    """For `PerField.unset`. All codes start out active, so `active: true` in the store is nobody's choice."""
     return frozenset(["active"] if active else [])
 
 
 def _active(want: Want, rows: Sequence[Row]) -> bool | None:
-    """Where the rows disagree, one that is not as declared speaks for all."""
+    """If the rows disagree, this gives the value that is not the declared one, so that the plan shows a change."""
     states = {bool(row["active"]) for row in rows}
     return min(states, key=lambda each: each == want.values.get("active", False), default=None)
 
@@ -155,7 +157,10 @@ def _custom_values(want: Want, rows: Sequence[Row]) -> dict[str, Json]:
 
 
 class CustomCode(Kind[AppleView]):
-    """Making a code again may add a second row with as many redemptions. So it is never resent, and all rows count."""
+    """Creating a code twice may add a second row, and so double its redemptions.
+
+    A create is therefore never resent, and the redemptions of all rows with that code are added up.
+    """
 
     name, label = "apple.custom_code", "custom code"
     address_form = "product/KEY/campaign/NAME/code/CODE"
@@ -265,7 +270,7 @@ def _too_early(expires: str) -> bool:
 
 
 class CodeBatch(Kind[AppleView]):
-    """Every create mints more, so what is compared is the number of codes that expire on the day."""
+    """Every create makes more codes. So what is compared is the total number of codes that expire on one day."""
 
     name, label = "apple.code_batch", "one-time codes"
     address_form = "product/KEY/campaign/NAME/batch/DAY"
@@ -323,7 +328,7 @@ class CodeBatch(Kind[AppleView]):
         return _values(job.want, batches)
 
     async def survey(self, view: AppleView) -> list[Want]:
-        """A day has one entry in a manifest, so real codes go before those for Apple's sandbox."""
+        """A manifest has one entry for each day. If a day has both real and sandbox codes, the real ones are taken."""
         return [
             replace(
                 want,

@@ -1,7 +1,8 @@
-"""Which of a subscription's converted prices have yet to follow the base price.
+"""Finds a subscription's converted prices that have missed a change of the base price.
 
-A repricing writes the base last. So while the base has its declared price, the others count as done, whatever exchange
-rates have become. This module finds the exceptions.
+Exchange rates move, so a live price cannot be checked against today's conversion. Instead, a repricing writes the base
+last: if the base has its declared price, the other territories are taken to be done. This module finds the cases in
+which that is not true.
 """
 
 from collections.abc import Collection
@@ -18,8 +19,8 @@ from storeplan_providers.model.paying.repricing import territories
 
 
 class Laggards(NamedTuple):
-    due: set[str]
-    notes: tuple[str, ...] = ()  # About those that only look left behind, with nothing to show that it was by us.
+    due: set[str]  # These get a new price in this run.
+    notes: tuple[str, ...] = ()  # About territories that look left behind, where nothing shows that we caused it.
 
 
 async def opening(view: AppleView, owner: Owner) -> set[str]:
@@ -43,9 +44,10 @@ def _writes(view: AppleView, want: Want, base: str) -> list[Earlier]:
 async def left_behind(
     view: AppleView, owner: Owner, want: Want, base: str, lines: Timelines, managed: Collection[str]
 ) -> Laggards:
-    """Territories that are on sale and got no new price when the base last did.
+    """Territories that are on sale, and got no new price when the base last did.
 
-    One was not on sale then, so that Apple took no price for it. Or a later write took its change back and stopped.
+    That happens in two ways. The territory was not on sale at the time, so Apple took no price for it. Or a later write
+    deleted its scheduled change, and was interrupted before it made the new one.
     """
     since = lines[base][-1].start if base in lines and len(lines[base]) > 1 else None
     if since is None:
@@ -79,9 +81,9 @@ async def _idle(
 
 
 async def _followed_an_older_base(view: AppleView, owner: Owner, base_line: list[PriceRow], entry: PriceRow) -> bool:
-    """Where exchange rates have moved, a price that rightly stayed differs from today's conversion too.
+    """Whether this price is the conversion of the base price that held when it began.
 
-    One that was left behind is still the conversion of the base price of its own time.
+    If so, it was left behind. If not, it differs from today's conversion only because exchange rates have moved.
     """
     then = [each for each in base_line[:-1] if (each.start or "") <= (entry.start or "")]
     followed = await converted(view, owner.made, then[-1].territory, amount_of(then[-1])) if then else {}
@@ -89,6 +91,7 @@ async def _followed_an_older_base(view: AppleView, owner: Owner, base_line: list
 
 
 def _another_base_was_begun(view: AppleView, want: Want, base: str) -> bool:
+    """Whether our last write, or else git, has another base price than the manifest has now."""
     price = want.values["prices"][base]
     earlier = [each for each in view.earlier(want.address) if price_options(each).get("base") == base]
     tries = [each for each in earlier if each.sent and base in each.sent.get("prices", {})]
@@ -102,9 +105,10 @@ def _territories_were_changed(view: AppleView, owner: Owner) -> bool:
 
 
 def behind_closed_base(view: AppleView, want: Want, base: str, lines: Timelines) -> set[str] | None:
-    """For a base territory that is not on sale. Apple takes no price there, so it cannot show that all is done.
+    """The territories that still lack their price from our last write, according to the journal.
 
-    The journal shows instead what is left of our last write. None means that it tells nothing of this base price.
+    This is for a base territory that is not on sale. Apple takes no price there, so the base cannot show that a
+    repricing is complete. Returns None if the journal has no write of the declared base price.
     """
     writes = _writes(view, want, base)
     if not writes or writes[-1].values["prices"][base] != want.values["prices"][base]:

@@ -78,7 +78,7 @@ class ActiveField(Field):
 
 @dataclass(frozen=True)
 class _Months(Coded):
-    """The least and the most."""
+    """A range of months, which a manifest writes as `[least, most]`."""
 
     def canon(self, value: Json) -> Json:
         return value
@@ -95,6 +95,7 @@ def _link(product: Row) -> str:
 
 
 async def _spread(view: AppleView, product: Row, offer: Row, fresh: bool = False) -> Spread:
+    """The offer's territories, each with its price there."""
     listed = entries(view, product, f"{offer.path}/prices", _link(product))
     return {
         each.territory: each.point and each.point.amount for each in await (listed.fresh() if fresh else listed.get())
@@ -112,7 +113,7 @@ class _Offer(Record):
 
     @abstractmethod
     def types(self, product: Row) -> tuple[str, str]:
-        """Its own, and that of its prices."""
+        """Apple's resource types for the offer and for its prices."""
 
     @abstractmethod
     def audience(self, values: Mapping[str, Json]) -> str:
@@ -161,6 +162,7 @@ class _Offer(Record):
         return await (await self._offered(view, owner, want, live)).shown(view, seen, want, live, owner)
 
     async def _offered(self, view: AppleView, owner: Owner, want: Want, live: Spread) -> PlannedOffer:
+        """The territories and prices that the offer is to have. `live` has those that it has now."""
         days = if_future(want.values.get("start")), want.values.get("end")
         permanent = bool(live) and "prices" in self.fixed
         offered = await terms.offered(view, owner, want, live, days, can_change=not permanent)

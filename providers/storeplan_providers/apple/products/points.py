@@ -1,4 +1,8 @@
-"""Apple's price points. A price is the id of one, and each id belongs to one product and one territory."""
+"""Apple's price points.
+
+Apple takes no amounts. A price is sent as the id of a price point, and each id belongs to one product and one
+territory. A territory's points, some 800 of them in rising order, are its "ladder".
+"""
 
 import asyncio
 from bisect import bisect_left
@@ -61,7 +65,7 @@ def point_in_territory(row: Row, point: Row) -> Point:
 async def _listed_points(
     view: AppleView, type: str, path: str, fields: str = "customerPrice", **filters: str
 ) -> AsyncIterator[tuple[str, str, Json]]:
-    """Each point's territory and currency, and the point as it came. Of thousands, few are worth making a row of."""
+    """Each point's territory, currency and raw JSON. There are thousands, so they are not turned into `Row`s."""
     params: dict[str, str | int] = {f"filter[{name}]": value for name, value in filters.items()}
     params |= {"include": "territory", f"fields[{type}]": f"{fields},territory"}
     request = Request("GET", path, params | {"limit": PAGE if type == "appPricePoints" else _LONG_PAGE})
@@ -83,7 +87,9 @@ class _Ladder:
         self._amounts, self._ids = zip(*sorted(rungs), strict=True)
 
     def nearest(self, amount: str, may_be_free: bool, below: str | None = None) -> NearestPoint:
-        """Of two that are equally near, the lower. With `below`, one that is less than that, if there is any."""
+        """The point nearest to `amount`, or the lower of two. With `below`, only cheaper points count, if there are
+        any.
+        """
         wanted = Money.of(amount).amount
         first = 0 if self._amounts[0] or (may_be_free and not wanted) else 1
         last = len(self._amounts) - 1
@@ -131,18 +137,19 @@ def _points_seen(view: AppleView, owner: Row) -> dict[tuple[str, str], Point]:
 
 
 def remember(view: AppleView, owner: Row, points: Iterable[tuple[str, Point]]) -> None:
-    """Spares `points_for` a look at these territories' ladders."""
+    """Keeps points that another answer has shown, so that `points_for` need not read their ladders."""
     _points_seen(view, owner).update(((territory, point.amount), point) for territory, point in points)
 
 
 async def points_for(view: AppleView, owner: Row, asked: Amounts) -> dict[str, Point]:
+    """By territory, this product's price point that is nearest to the amount."""
     met = _points_seen(view, owner)
     choices = await _choices(view, owner, {each: amount for each, amount in asked.items() if (each, amount) not in met})
     return {each: choices[each].point if each in choices else met[each, amount] for each, amount in asked.items()}
 
 
 async def points_of(view: AppleView, owner: Row, prices: Iterable[tuple[str, str]]) -> dict[tuple[str, str], Point]:
-    """For several amounts in a territory. One look-up serves many territories, and takes one amount for each."""
+    """As `points_for`, for pairs of territory and amount in which a territory may occur several times."""
     left = set(prices)
     found: dict[tuple[str, str], Point] = {}
     while asked := dict(sorted(left)):
@@ -155,7 +162,10 @@ async def points_of(view: AppleView, owner: Row, prices: Iterable[tuple[str, str
 async def nearest_point(
     view: AppleView, owner: Owner, territory: str, amount: str, below: str | None = None
 ) -> NearestPoint:
-    """From one ladder for each currency. A product that is yet to be made has none, so the app lends its own."""
+    """The nearest amount that Apple has. Its id may be another product's, so use `points_for` for a write.
+
+    To save requests, one ladder is read for each currency. A product that is yet to be made uses the app's.
+    """
     lender = owner.row or await view.app()
     key = "ladder", lender.type, Money.of(amount).currency
     whose, read = view.kept(key, lambda: (lender.id, Once(lambda: _ladders(view, lender, [territory]))))
@@ -174,13 +184,16 @@ async def nearest(view: AppleView, owner: Owner, territory: str, amount: str) ->
 
 
 def in_same_currency(written: Amounts, live: Amounts) -> dict[str, str]:
-    """Git may hold a price in a territory's former currency, for which there is no price point."""
+    """Leaves out the prices in a currency that the territory no longer uses. Git may still hold such a price."""
     currencies = currencies_of(live)
     return {each: written[each] for each, own in currencies_of(written).items() if currencies.get(each) == own}
 
 
 async def recalled(view: AppleView, owner: Owner, want: Want, live: Amounts, table: Amounts) -> dict[str, list[Json]]:
-    """The prices that git holds, at their price points in the territories where `table` replaces a live one."""
+    """For `PerField.recalled`: git's earlier prices, moved to price points so that they can be compared with `live`.
+
+    Only the territories in which `table` would replace the live price are looked up.
+    """
     replaced = {territory for territory in live if table.get(territory) != live[territory]}
 
     async def exact(written: Amounts) -> dict[str, str]:
@@ -195,7 +208,7 @@ async def recalled(view: AppleView, owner: Owner, want: Want, live: Amounts, tab
 async def snapped(
     view: AppleView, owner: Owner, pricing: Pricing, live: Amounts, within: Container[str] | None = None
 ) -> dict[str, str]:
-    """The declared prices, each at its nearest price point. One that is live as declared needs no look."""
+    """The declared prices, each at its nearest price point. A price that is live already costs no request."""
     declared = {each: amount for each, amount in pricing.amounts.items() if within is None or each in within}
     asked = {territory: amount for territory, amount in declared.items() if live.get(territory) != amount}
     guessed = [territory for territory in asked if territory in live or not owner.row]

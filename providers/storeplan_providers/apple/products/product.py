@@ -115,6 +115,7 @@ class Product(Submittable, Record):
     )
 
     async def locate(self, view: AppleView, want: Want) -> Place:
+        """Also says which fields can no longer change, and where a new product would be created."""
         row, group = await shop.find(view, want)
         default = want.options_as(ProductOptions).get("reference_name")
         name = want.values.get("reference_name") or (None if row else default)

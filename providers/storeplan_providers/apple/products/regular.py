@@ -1,4 +1,4 @@
-"""The regular prices of which a product's offers are a share."""
+"""The regular prices that an offer's discount is taken from."""
 
 from dataclasses import replace
 
@@ -17,7 +17,7 @@ from storeplan_providers.model.paying.calendar import prices_on
 async def regular_of(view: AppleView, owner: Owner, offer: Want) -> RegularPricing:
     """As the manifest leaves them, or as the store has them if the manifest declares none."""
     regular = await _regular(view, owner, offer)
-    # An apply sets the regular price first, and the offer still has to see what that was before.
+    # An apply changes the regular price before the offer. The offer still needs the old one, so the first is kept.
     return replace(regular, today=view.kept(("regular before", owner.address), lambda: regular.today))
 
 

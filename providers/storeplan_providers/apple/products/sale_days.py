@@ -1,4 +1,8 @@
-"""The sales that a manifest declares or once declared, by which the store's dated prices are recognised as sales."""
+"""Recognises sales among the store's dated prices.
+
+Apple does not mark a price as a sale. So its days are compared with those of the sales that the manifest declares, or
+that git or the journal shows it once declared.
+"""
 
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,7 +23,7 @@ class SaleDays(NamedTuple):
     end: str
 
     def holds(self, entry: PriceRow) -> bool:
-        """Apple forgets, or moves, the start of a price that has begun."""
+        """Whether the row has these days. Apple forgets or moves a start that has passed, so those are all equal."""
         return entry.end == self.end and if_future(entry.start) == if_future(self.start)
 
     def overlaps(self, other: "SaleDays") -> bool:
@@ -38,7 +42,10 @@ class SaleDays(NamedTuple):
 def between_sales(
     start: str | None, end: str | None, sales: Iterable[SaleDays]
 ) -> Iterator[tuple[str | None, str | None]]:
-    """The parts of a time, from today on, in which there is no sale. None is an open end, or a start that has come."""
+    """The stretches from `start` to `end` that lie outside all sales, from today on.
+
+    Each is a start and an end. A start of None has come already, and an end of None is open.
+    """
     since = max(start or day(), day())
     for sale in sorted(sales):
         if sale.end > since and (end is None or sale.start < end):
@@ -59,11 +66,14 @@ class KnownSale:
     name: str
     days: SaleDays
     status: Literal["declared", "called off", "removed"]
-    is_ours: bool  # What the store has of it may be replaced unasked, since it is the manifest that has changed.
+    is_ours: bool  # The manifest has changed, and not the store. So replacing its rows needs no `overwrite`.
 
 
 def known_sales(view: AppleView, want: Want, store_has_dates: bool) -> list[KnownSale]:
-    """Those that have not ended. The journal and git are asked only if the store has some price with an end."""
+    """The declared and formerly declared sales that have not ended.
+
+    Asking git and the journal takes time, so it is done only if the store has a price with an end.
+    """
     declared = sale_options(want)
     earlier = view.earlier(want.address) if store_has_dates else ()
     found = {}
@@ -106,7 +116,7 @@ def sale_of(entry: PriceRow, known: Iterable[KnownSale]) -> KnownSale | None:
 
 
 def foreign_note(windows: Sequence[PriceRow]) -> tuple[str, ...]:
-    """For sales that someone else has made."""
+    """Notes about the sales that someone else has made."""
     notes = []
     for days in sorted({days_of(each) for each in windows}):
         places = territories(sorted(each.territory for each in windows if days_of(each) == days))

@@ -25,16 +25,19 @@ from storeplan_providers.model.paying.repricing import misscheduled, move_to, pr
 
 @dataclass(frozen=True)
 class SchedulePlan:
+    """What the price schedule of an app or a purchase is to become, leaving sales aside."""
+
     pricing: Pricing
     now: PriceSchedule
     base: str | None
-    table: dict[str, str]  # Where the territories that are set by hand end up.
-    start: str | None = None  # Of what changes. None for at once.
+    table: dict[str, str]  # The final price of the base and of each pinned territory.
+    start: str | None = None  # The day on which the changes start. None for at once.
     misscheduled: dict[str, Stretch] = field(default_factory=dict)  # The right amount, on another day.
     notes: tuple[str, ...] = ()
 
     @property
     def moving(self) -> set[str]:
+        """The territories whose final price changes, or that gain or lose a price of their own."""
         live = self.now.table
         return {each for each in {*self.table, *live} if self.table.get(each) != live.get(each)}
 
@@ -54,13 +57,14 @@ class SchedulePlan:
 
 
 async def plan_schedule(view: AppleView, owner: Owner, want: Want) -> SchedulePlan:
+    """Starts from the live schedule, since a write replaces all of it, and puts the declared prices on top."""
     now = await read_schedule(view, owner.row, want)
     check_listed(now, want)
     pricing, notes = await settled(view, pricing_of(want), now.table)
     base, fixed = pricing.base_territory, await snapped(view, owner, pricing, now.table)
     if now.row is None:
         return SchedulePlan(pricing, now, base, fixed, notes=notes)
-    # Prices that someone else has set are carried along, unless this run is to derive all afresh.
+    # Prices that someone else has pinned are kept, unless the run has `--reconvert`.
     carried = {} if base and want.reconvert else now.table
     table = {each: amount for each, amount in carried.items() if each != now.base or base in (None, each)} | fixed
     reverted, more = await strays(view, owner, want, pricing, now.lines, now.lines.keys() - table.keys() | {*fixed})
@@ -76,7 +80,7 @@ async def plan_schedule(view: AppleView, owner: Owner, want: Want) -> SchedulePl
 
 
 async def regular_prices(view: AppleView, owner: Owner, plan: SchedulePlan, everywhere: bool) -> RegularPricing:
-    """Once the plan is applied. `everywhere` adds the territories that Apple derives, which costs requests."""
+    """The regular prices once the plan is applied. `everywhere` adds the derived ones, which costs requests."""
     lines = plan.regular()
     calendars = {territory: Calendar(tuple(line)) for territory, line in lines.items()}
     if everywhere and owner.row and plan.base in lines:
@@ -95,11 +99,12 @@ async def regular_prices(view: AppleView, owner: Owner, plan: SchedulePlan, ever
 
 
 def _whole(line: list[Stretch] | None) -> bool:
+    """Whether these prices cover every day from today on, so that none is derived from the base."""
     return bool(line and not if_future(line[0].start) and line[-1].end is None)
 
 
 async def moves_of(view: AppleView, owner: Owner, plan: SchedulePlan) -> tuple[list[Move], list[Move], dict[str, str]]:
-    """The territories that get another amount, those that only get another day, and today's prices everywhere."""
+    """The plan's rows for `prices` (another amount) and for `schedule` (only another day), and today's prices."""
     now, base, today = plan.now, plan.base, day()
     if now.row is None:
         first = [as_asked(Move(territory, None, amount), plan.pricing) for territory, amount in plan.table.items()]

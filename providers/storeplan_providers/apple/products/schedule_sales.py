@@ -48,9 +48,9 @@ class SalesPlan:
     windows: list[SaleWindow] = field(
         default_factory=list
     )  # All that the schedule is to have, those of others included.
-    live: dict[str, str] = field(default_factory=dict)  # For the field `sales`, as is the next.
-    wanted: dict[str, str] = field(default_factory=dict)
-    is_ours: bool = True
+    live: dict[str, str] = field(default_factory=dict)  # The field `sales` as it is.
+    wanted: dict[str, str] = field(default_factory=dict)  # The field `sales` as it is to be.
+    is_ours: bool = True  # False if a change to `sales` would replace something that we did not write.
     overdue: tuple[str, ...] = ()
     moves: list[Move] = field(default_factory=list)
     faults: list[Diagnostic] = field(default_factory=list)
@@ -104,7 +104,7 @@ def _undercut(plan: SchedulePlan, foreign: Sequence[PriceRow]) -> Block | None:
 
 
 class _Reach(NamedTuple):
-    """Where a sale needs a price of its own."""
+    """The territories that need a row of their own during a sale."""
 
     regular: RegularPricing
     places: list[str]  # At the sale's price.
@@ -143,7 +143,7 @@ async def _add_sale(view: AppleView, owner: Owner, plan: SchedulePlan, sale: Sal
 async def _priced(
     view: AppleView, owner: Owner, plan: SchedulePlan, sale: Sale, live: dict[str, str], found: SalesPlan
 ) -> dict[str, str]:
-    """The sale's own prices. What the plan has to show of them goes into `found`."""
+    """By territory, the prices to send for the sale. Its rows for the plan, faults and notes are added to `found`."""
     regular, places, outside = await _reach(view, owner, plan, sale)
     deal = Deal(f"The sale `{sale.name}`", sale.phase, None, if_future(sale.start), sale.end, sale.name)
     priced = await shares(view, owner, deal, regular, places, live)
@@ -161,7 +161,10 @@ async def _priced(
 
 
 def _outlasts_its_price(plan: SchedulePlan, sale: Sale) -> bool:
-    """Whether the regular price changes during this running sale, so that the store no longer shows the first one."""
+    """Whether the regular price changes during this running sale.
+
+    The store then no longer shows the price that the discount was taken from, so the sale keeps its live prices.
+    """
     change = plan.now.price_start
     return bool(change and sale.phase.discount is not None and sale.start <= day() and sale.start < change <= sale.end)
 

@@ -1,4 +1,7 @@
-"""The price schedule of an app or a purchase as the store has it, told apart into regular prices and sales."""
+"""Reads the price schedule of an app or a purchase, and works out which rows are regular prices and which are sales.
+
+A "window" is a row that holds for some days only: a sale, or the regular price that keeps a territory out of one.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +20,7 @@ from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.paying.calendar import Calendar, Stretch
 from storeplan_providers.model.paying.moves import is_cut
 
-# A price that has begun and has an end is a sale, or else the price before a scheduled rise. Sales are the short ones.
+# A running price with an end is either a sale, or the old price before a scheduled rise. Only its length tells which.
 _LONGEST_SALE_DAYS = 92
 
 
@@ -57,7 +60,7 @@ async def read_schedule(view: AppleView, owner: Row | None, want: Want, fresh: b
     if owner is None or row is None:
         return PriceSchedule(known=known_sales(view, want, store_has_dates=False))
     if len(lines) > 1 and not row.linked_id("baseTerritory"):
-        # The list of purchases cannot include it, so it costs a request where the prices do not give it away.
+        # The list of purchases cannot include the base territory. With a single price it is obvious, but not here.
         row = await _held(view, owner).first(bool, fresh=True) or row
     has_dates = any(entry.end for line in lines.values() for entry in line)
     known, price_start = known_sales(view, want, has_dates), price_options(want).get("start")
@@ -72,7 +75,7 @@ async def read_schedule(view: AppleView, owner: Row | None, want: Want, fresh: b
 
 
 def check_listed(schedule: PriceSchedule, want: Want) -> None:
-    """A schedule is never empty, and writing from one that looks so would drop the prices that are not listed yet."""
+    """Raises `Later` if the schedule's prices are not listed yet. Writing from an empty list would delete them."""
     if schedule.row and not schedule.lines:
         raise Later(f"The store does not list the prices of {want.address} yet. Run this again.")
 
@@ -80,6 +83,7 @@ def check_listed(schedule: PriceSchedule, want: Want) -> None:
 def _is_window(
     entry: PriceRow, line: list[PriceRow], known: Sequence[KnownSale], rises: Collection[str | None]
 ) -> bool:
+    """Whether the row is a window. `rises` are the days on which our manifests have started a regular price."""
     if entry.end is None:
         return False
     if sale_of(entry, known) and (if_future(entry.start) or entry.end not in rises):
@@ -107,20 +111,27 @@ def _is_dip(entry: PriceRow, end: str, line: list[PriceRow], rises: Collection[s
 
 
 def _without(lines: Timelines, windows: Collection[PriceRow], price_start: str | None) -> dict[str, list[PriceRow]]:
+    """The regular prices: `lines` with the windows taken out, and the gaps closed."""
     taken = set(windows)
     regular = {territory: _closed_up(line, taken, price_start) for territory, line in lines.items()}
     return {territory: line for territory, line in regular.items() if line}
 
 
 def _closed_up(line: list[PriceRow], windows: Collection[PriceRow], price_start: str | None) -> list[PriceRow]:
-    """One territory's regular prices, which go on underneath its sales."""
+    """One territory's regular prices, as if it had no sales.
+
+    For example, the rows 9.99, 4.99 (a sale) and 9.99 become one row of 9.99. If the price after a sale is another, the
+    store does not show on which day of the sale it changed. That is then `price_start`, or else the day on which the
+    sale ends.
+    """
     found: list[PriceRow] = []
     sale_from: str | None = None  # Where the sales began that run right up to this entry. Empty if one is running.
     for before, entry in zip([None, *line], line, strict=False):
         if before not in windows or (before and before.end != entry.start):
             sale_from = None
         if entry in windows:
-            sale_from = if_future(entry.start) or "" if sale_from is None else sale_from
+            if sale_from is None:
+                sale_from = if_future(entry.start) or ""
             continue
         follows_on = bool(found) and found[-1].end == (entry.start if sale_from is None else sale_from)
         if follows_on and amount_of(found[-1]) == amount_of(entry):
@@ -135,7 +146,7 @@ def _closed_up(line: list[PriceRow], windows: Collection[PriceRow], price_start:
 
 
 async def all_calendars(view: AppleView, owner: Row, schedule: PriceSchedule) -> dict[str, Calendar]:
-    """With the territories that Apple derives."""
+    """Every territory's prices, including those that Apple derives from the base."""
     if schedule.row is None:
         return {}
     _, manual = await manual_prices(view, owner)

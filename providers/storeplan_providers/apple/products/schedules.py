@@ -1,4 +1,8 @@
-"""The price of an app or an in-app purchase: a schedule that is replaced whole. Apple derives the rest from it."""
+"""The price of an app or an in-app purchase.
+
+It is a schedule of dated prices for the base and the pinned territories, which one request replaces as a whole. Apple
+derives the other territories' prices from it.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -184,6 +188,7 @@ def _gate(owner: Owner, plan: SchedulePlan) -> Gate:
 
 
 async def _request(view: AppleView, owner: Row, base: str, rows: _Rows) -> Request:
+    """The request that replaces the schedule. Each amount is sent as the id of its price point."""
     points = await points_of(view, owner, ((territory, each.amount) for territory in rows for each in rows[territory]))
     stem = owner.type.removesuffix("s")
     parent = {} if stem == "app" else {"inAppPurchaseV2": owner.link}

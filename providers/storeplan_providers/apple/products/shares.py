@@ -1,4 +1,11 @@
-"""An offer's or a sale's price in each territory: its share of the regular price there, at a price point."""
+"""Works out an offer's or a sale's price in each territory.
+
+An offer that costs half the regular price in the base territory costs half of it everywhere, at the nearest price
+point. That fraction is the offer's "share".
+
+Exchange rates move, so live prices cannot all be checked against a fresh calculation. One territory, the "lead", stands
+for the rest. It is written last, and as long as it has the right price the others are left alone.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -58,11 +65,11 @@ class Deal:
 
 @dataclass(frozen=True)
 class Shares:
-    table: dict[str, str] = field(default_factory=dict)  # It may defer, where the product is yet to be made.
+    table: dict[str, str] = field(default_factory=dict)  # Has `Table.DEFERRED` if the product is yet to be made.
     moves: list[Move] = field(default_factory=list)  # For the territories that differ from the live ones.
     faults: list[Diagnostic] = field(default_factory=list)
     notes: tuple[str, ...] = ()
-    lead: str | None = None  # While this territory is as declared the others count as done, so it is written last.
+    lead: str | None = None  # The territory that is written last.
 
 
 async def shares(
@@ -74,7 +81,7 @@ async def shares(
     live: Amounts,
     reconvert: bool = False,
 ) -> Shares:
-    """`live` has what the store already charges for this deal."""
+    """The deal's prices in `places`. `live` has what the store charges for this deal now."""
     live = {territory: amount for territory, amount in live.items() if territory in places}
     fixed: Amounts = {}
     notes: tuple[str, ...] = ()
@@ -105,7 +112,7 @@ class _SharePlanner:
         self.usual = usual_prices(lowest, phase, period)
         self.usual_today = usual_prices(self.regular.today, phase, period)
         self.targets = targets(prices_on(self.regular.calendars, first_day), phase, period)
-        # Where a cut is scheduled to the offer's price or below, the share is one of that lower price.
+        # If the regular price is going to fall to the offer's price or below, the share is taken of that lower price.
         of_lowest = targets(lowest, phase, period)
         self.targets |= {each: of_lowest[each] for each in not_cheaper(self.targets, self.usual) if each in of_lowest}
         self.floors: dict[str, str] = {}  # The store's lowest price, wherever a ladder was looked at.
@@ -132,11 +139,11 @@ class _SharePlanner:
         return Shares(table, moves, await self._faults(table, written), notes + self._follows_later(), self.lead)
 
     async def _derived(self, free: list[str]) -> dict[str, str]:
-        """Prices that are live stay while they fit. The others are worked out afresh."""
+        """The prices of the territories that the manifest does not name. A live one stays as long as it fits."""
         live = {each: self.live[each] for each in free if each in self.live}
         if not (self.is_discount or self.lead):
             return live
-        # The lead and the prices set by hand are exact, so that a small change of the share or the price shows.
+        # The lead and the pinned territories get no tolerance, so that even a small change shows in the plan.
         exact = [each for each in free if each in self.targets and (each == self.lead or each in self.regular.by_hand)]
         if self.owner.row is None:
             return await self._at_points(exact)
@@ -162,7 +169,11 @@ class _SharePlanner:
         return is_cut(self.usual_today.get(territory), amount) and bool(not_cheaper({territory: amount}, self.usual))
 
     async def _afresh(self, due: list[str], known: Amounts, changed: bool) -> dict[str, str]:
-        """Apple's conversion of the lead's price has a good ending and needs no ladder, so it serves where it fits."""
+        """New prices for the territories in `due`.
+
+        Apple's conversion of the lead's price is used wherever it is near the exact share. It has a good ending, and
+        saves reading that territory's ladder.
+        """
         lead_price = {**known, **self.fixed}.get(self.lead or "")
         conversion: Amounts = {}
         if self.lead and lead_price and (due if changed else [each for each in due if each not in self.live]):
@@ -175,6 +186,8 @@ class _SharePlanner:
         return found | await self._at_points([each for each in due if each not in found and each in self.targets])
 
     async def _at_points(self, places: list[str]) -> dict[str, str]:
+        """The price points nearest to the exact shares, each below the regular price."""
+
         async def at_point(territory: str) -> str:
             target, usual = self.targets[territory], self.usual.get(territory)
             if self.live.get(territory) == target and is_cut(usual, target):
@@ -193,6 +206,7 @@ class _SharePlanner:
         return as_asked(move, self.pricing)
 
     def _rule(self) -> str:
+        """Says in words how the prices will be worked out, for a product that is yet to be made."""
         if self.deal.phase.discount is not None:
             return f"{self.deal.phase.discount:.0%} off the price there"
         if self.targets or self.lead in self.regular.calendars:

@@ -82,11 +82,15 @@ day = APPLE.day
 
 
 def if_future(date: str | None) -> str | None:
+    """The day if it is after today, and otherwise None."""
     return date if date and date > day() else None
 
 
 async def read_back(steps: Steps, read: Callable[[], Awaitable[T]], done: Callable[[T], bool]) -> T:
-    """Answers do not show what was made inline, and lists show it only after their lag."""
+    """Reads until `done` is true or the lists' lag is over, and returns the last value.
+
+    Apple's answer to a write does not show what was created inline, and its lists show that only after a while.
+    """
     async for _ in steps.polling(steps.list_lag):
         if done(value := await read()):
             break
@@ -110,7 +114,7 @@ async def group_named(view: AppleView, name: str) -> Owner:
 
 
 async def _product_lists(view: AppleView) -> list[tuple[Row | None, Rows]]:
-    """Purchases and subscriptions are listed apart, but share their ids and reference names."""
+    """Each list of products, with its group. Ids and reference names are unique across all of them."""
     named = await (await groups(view)).all()
     return [(None, await purchases(view)), *((group, subscriptions(view, group)) for group in named)]
 
@@ -123,9 +127,12 @@ async def search(view: AppleView, attribute: str, value: str) -> tuple[Row | Non
 
 
 async def find(view: AppleView, want: Want) -> tuple[Row | None, Row | None]:
-    """Looks first where the manifest says that it is, which spares the other lists."""
-    group = (await group_named(view, want.key["group"])).row if "group" in want.key else None
-    rows = subscriptions(view, group) if group else None if "group" in want.key else await purchases(view)
+    """The want's product and its group. It looks first where the product should be, which saves requests."""
+    group, rows = None, None
+    if "group" not in want.key:
+        rows = await purchases(view)
+    elif group := (await group_named(view, want.key["group"])).row:
+        rows = subscriptions(view, group)
     if rows and (row := await rows.having("productId", want.key["id"])):
         return row, group
     return await search(view, "productId", want.key["id"])

@@ -1,4 +1,7 @@
-"""Scheduled prices in territories that the manifest does not name, and which of them it has ceased to ask for."""
+"""Scheduled prices in territories that the manifest does not name.
+
+If we scheduled one for a line or a base price that has since been removed, it is taken back. Any other stays.
+"""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -16,7 +19,7 @@ _MOST_NAMED = 6
 
 
 class Strays(NamedTuple):
-    reverted: set[str]  # Sent for a line or a base price that is gone.
+    reverted: set[str]  # The territories whose scheduled price is taken back.
     notes: tuple[str, ...]  # About the others, which may be anyone's and so stay.
 
 
@@ -28,7 +31,7 @@ async def strays(
     lines: Mapping[str, list[PriceRow]],
     managed: Collection[str],
 ) -> Strays:
-    """`managed` are the territories that get their price from this run in any case."""
+    """`managed` are the territories that this run sets anyway, and which are therefore not looked at."""
     coming = {each: line[-1] for each, line in lines.items() if if_future(line[-1].start)}
     scheduled = {each: entry.point.amount for each, entry in coming.items() if entry.point and each not in managed}
     if not scheduled:
@@ -38,7 +41,7 @@ async def strays(
         reverted |= await _left_by(view, owner, want, earlier, scheduled)
     if base is None:
         return Strays(reverted, ())
-    # Only a subscription has its converted prices written down: with the base, or by `--reconvert`.
+    # Only for a subscription do we write the converted prices ourselves. Those on the base's day belong to the base.
     converts = owner.made.type == "subscriptions"
     with_base = {each for each in scheduled if converts and base in coming and coming[each].start == coming[base].start}
     doubtful = reverted | (scheduled.keys() - with_base)
@@ -50,9 +53,10 @@ async def strays(
 
 
 async def _left_by(view: AppleView, owner: Owner, want: Want, earlier: Earlier, scheduled: Amounts) -> set[str]:
+    """Which of the scheduled prices an earlier manifest led to, and the present one no longer does."""
     table, base = earlier.values.get("prices", {}), price_options(earlier).get("base")
     if base and "base" not in want.options:
-        return set()  # The price was handed over to the console, not reverted.
+        return set()  # `price` was removed, which leaves prices to the console. That takes nothing back.
     rebased = base is not None and want.values["prices"].get(base) != table[base]
     due = [each for each in scheduled if each in table or rebased]
     if earlier.sent is not None:

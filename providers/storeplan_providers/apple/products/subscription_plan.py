@@ -39,7 +39,7 @@ class Repricing:
     table: dict[str, str]  # Where every territory ends up.
     moves: list[Move]  # The territories that get another amount.
     misscheduled: dict[str, Stretch] = field(default_factory=dict)  # The right amount, on another day or for others.
-    reschedulings: list[Move] = field(default_factory=list)  # What takes their place.
+    reschedulings: list[Move] = field(default_factory=list)  # The rows that replace those.
     held: Collection[str] = ()  # Territories whose conversion would move against the base.
     notes: tuple[str, ...] = ()
 
@@ -58,6 +58,7 @@ class Repricing:
 
 
 async def repricing(view: AppleView, owner: Owner, want: Want) -> Repricing:
+    """Compares the declared prices with the store's. `observe` shows the result, and `apply` sends it."""
     lines = timelines(await listed_prices(view, owner.row).get()) if owner.row else {}
     live = amounts(last(lines))
     pricing, notes = await settled(view, pricing_of(want), live)
@@ -129,6 +130,7 @@ class _Planner:
         return if_future(self.lines[territory][-1].start) if territory in self.lines and territory else None
 
     def _takes_back(self, territory: str, amount: str) -> bool:
+        """Whether the amount is today's price, so that setting it only deletes a scheduled change."""
         return self.paid.get(territory) == amount
 
     def _move(self, territory: str, amount: str, usual_day: str | None) -> Move:
@@ -140,12 +142,13 @@ class _Planner:
         return as_asked(move, self.pricing)
 
     def _misscheduled(self) -> dict[str, Stretch]:
+        """The scheduled prices whose amount is right, but whose day or effect on subscribers is not."""
         if not self.owner.approved:
             return {}
         earliest = day(_DAYS_AHEAD)
         if self.start is None or self.start >= earliest:
             return misscheduled(self.calendars, self.live, self.start, self.subscribers, self.today)
-        # A day too near for the store is met by the earliest that it takes.
+        # `price_start` is too soon for the store. So a price on the earliest possible day is right, and a later is not.
         late = {
             each: own.regular[-1] for each, own in self.calendars.items() if (own.regular[-1].start or "") > earliest
         }
@@ -157,13 +160,13 @@ class _Planner:
         return {territory for territory, stretch in wrong.items() if stretch.start == wrong[str(self.base)].start}
 
     def _sent_by_us(self, candidates: Collection[str]) -> set[str]:
-        """Of converted prices that are scheduled without the base, as `--reconvert` does it."""
+        """Which of these scheduled prices the journal shows as ours. `--reconvert` schedules such prices."""
         earlier = self.view.earlier(self.want.address) if candidates and self.base else ()
         tables = [each.sent.get("prices", {}) for each in earlier if each.sent and each.options]
         return {each for each in candidates if any(table.get(each) == self.live[each] for table in tables)}
 
     async def _closed(self, written: set[str]) -> set[str]:
-        """After approval, Apple takes no price for a territory in which the subscription is not on sale."""
+        """Which of these territories cannot get a price, because the approved subscription is not on sale there."""
         if not (written and self.owner.approved):
             return set()
         return written - set(await coming_territories(self.view, self.owner))
@@ -178,13 +181,14 @@ class _Planner:
         if not self.base:
             return reverted
         if base_is_misscheduled:
-            # A rescheduling that was cut off leaves some with their change taken back and not yet made again.
+            # An interrupted rescheduling may have deleted a territory's change without making the new one.
             return derive | reverted | {each for each in self.live if not self._scheduled_day(each)} - self.fixed.keys()
         behind, notes = await laggards.left_behind(view, owner, want, self.base, self.lines, {*derive, *self.fixed})
         self.notes += notes
         return derive | reverted | behind
 
     async def _following_base(self, base: str) -> set[str]:
+        """The territories to convert: all if the base price changes, and otherwise those with no price."""
         view, want, lines = self.view, self.want, self.lines
         base_moves = self.live.get(base) != self.fixed[base]
         opening = await laggards.opening(view, self.owner)
@@ -200,12 +204,12 @@ class _Planner:
         return set()
 
     async def _converted(self, derive: set[str]) -> tuple[dict[str, str], set[str]]:
-        """Their new prices, and which of them stay at today's because they would move against the base."""
+        """The converted prices, and the territories that keep today's because theirs would move the wrong way."""
         base, reconvert = self.base, self.want.reconvert
         as_today = {each: self.paid[each] for each in derive if each in self.paid}
         if not derive or base is None:
             return as_today, set()
-        # Where a scheduled change is taken back, the others stay as they are, whatever rates have become.
+        # If the base's scheduled change is only taken back, the others keep today's prices and are not converted anew.
         taken_back = self._takes_back(base, self.fixed[base]) and not reconvert and not await self._closed({base})
         staying = {each: amount for each, amount in as_today.items() if taken_back and self._stays(each)}
         if derive <= staying.keys():
@@ -216,5 +220,8 @@ class _Planner:
         return prices | staying | {each: self.paid[each] for each in held}, held
 
     def _stays(self, territory: str) -> bool:
-        """Not so one that has yet to catch up with a base price that has already begun."""
+        """Whether the territory keeps today's price when a scheduled change is taken back.
+
+        It does not if the base price has changed already and this territory has yet to follow.
+        """
         return bool(self._scheduled_day(territory) or self._scheduled_day(self.base))

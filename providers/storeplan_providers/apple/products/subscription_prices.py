@@ -166,7 +166,7 @@ class SubscriptionPrice(PriceKind):
 
 
 def _subscribers_to_move(owner: Owner, want: Want, plan: Repricing) -> list[Move]:
-    """The manifest says `migrate`, and the last rise has begun for new subscribers only."""
+    """The subscribers who kept an older price through the last rise, if the manifest now says `migrate`."""
     today = day()
     if not owner.approved or plan.pricing.existing_subscribers != "migrate" or plan.all_moves:
         return []
@@ -180,6 +180,7 @@ def _subscribers_to_move(owner: Owner, want: Want, plan: Repricing) -> list[Move
 
 
 def _only_in_console(plan: Repricing, kept: Sequence[Move]) -> Seen:
+    """Shows the move of these subscribers as a blocked change, since the API cannot make it."""
     paid = {move.territory: f"{' or '.join(move.older)} for earlier subscribers" for move in kept}
     wanted = {move.territory: described(str(move.new), None, "migrate") for move in kept}
     return Seen(
@@ -196,7 +197,11 @@ def _only_in_console(plan: Repricing, kept: Sequence[Move]) -> Seen:
 
 
 def _by_verdict(moves: Sequence[Move], verdicts: Mapping[str, str]) -> list[Move]:
-    """Apple also compares the prices of further seats, so it may find that a rise reaches subscribers after all."""
+    """Marks the moves that reach existing subscribers according to Apple's preview.
+
+    Apple also compares volume tiers. If one of those falls, subscribers cannot be kept on their price, even through a
+    rise.
+    """
     return [
         replace(move, existing="migrate") if verdicts.get(move.territory) in previews.NOT_PRESERVABLE else move
         for move in moves

@@ -48,7 +48,10 @@ def _links(product: Row, territory: str, point: Point, tiers: Sequence[Tier], la
 
 
 async def send_whole_table(view: AppleView, job: Job, product: Row, writes: Sequence[PriceWrite]) -> None:
-    """The call for a price change can fail for good on a first price. This one replaces every row, of every plan."""
+    """For a subscription that is not approved yet. One request replaces every row, so the others are sent again.
+
+    The request for a single price change is not used, because Apple can refuse it for good on a first price.
+    """
     replaced = {write.move.territory for write in writes}
     newest_last = sorted(await listed_prices(view, product).get(), key=lambda entry: entry.start or "")
     rows = {(each.territory, each.plan, bool(if_future(each.start))): each for each in newest_last}
@@ -64,6 +67,8 @@ async def send_whole_table(view: AppleView, job: Job, product: Row, writes: Sequ
 
 
 class DatedChanges:
+    """Changes an approved subscription's prices, with one scheduled change for each territory."""
+
     def __init__(self, view: AppleView, job: Job, product: Row, lines: Timelines) -> None:
         self._listed = listed_prices(view, product)
         self._job = job
@@ -72,7 +77,10 @@ class DatedChanges:
         self._earliest = ""  # The first day that the store takes, once it has refused an earlier one.
 
     async def send(self, writes: Sequence[PriceWrite], base: str | None) -> None:
-        """The base goes last, since it is what says that all is done. One goes first, to try the start date."""
+        """One territory goes first, to learn whether the store takes the start day.
+
+        The base goes last, because the next plan takes a right base price to mean that all territories are done.
+        """
         others = [each for each in writes if each.move.territory != base]
         for turn in (others[:1], others[1:], [each for each in writes if each.move.territory == base]):
             await together(map(self._move, turn))
@@ -100,7 +108,7 @@ class DatedChanges:
         return f"The new prices start on {self._earliest}, which is the earliest day that the App Store took."
 
     async def _take_back(self, entry: PriceRow) -> bool:
-        """False if the store's day has turned, and the price is in effect."""
+        """Deletes a scheduled price. False if it has come into effect meanwhile, and so cannot be deleted."""
         request = Request("DELETE", f"{jsonapi.collection(_TYPE)}/{entry.id}")
         try:
             await self._job.steps.send(Step(request, SET, removes=entry.id))

@@ -32,7 +32,7 @@ Spread = Mapping[str, str | None]  # An offer's territories, with the price in e
 
 @dataclass(frozen=True)
 class OfferField(Field):
-    """Something about an offer, which is gone for a moment where Apple can only delete and make it again."""
+    """A field of an offer. Apple can change some only by deleting the offer, so it may be missing for a moment."""
 
     essential: bool = True
 
@@ -48,7 +48,7 @@ class OfferField(Field):
 
 @dataclass(frozen=True)
 class OfferStart(OfferField):
-    """Apple reads a start back as the day on which the offer was made, so all days that have come are alike."""
+    """Apple reports the day of creation as the start of a running offer. So all starts that have passed are equal."""
 
     def canon(self, value: Json) -> Json:
         return if_future(value)
@@ -109,12 +109,13 @@ def open_to(whom: str, end: str | None) -> str:
 
 @dataclass(frozen=True)
 class PlannedOffer:
-    """An offer as it is to be. Where its product is yet to be made, its prices may defer."""
+    """The territories and prices that an offer is to have."""
 
     spread: Spread = field(default_factory=dict)
     prices: Shares = field(default_factory=Shares)
 
     async def shown(self, view: AppleView, seen: Seen, want: Want, live: Spread, owner: Owner) -> Seen:
+        """Adds the live and the wanted territories and prices to `seen`, with the plan's rows and approvals."""
         before, table = paid(live), self.prices.table
         moves = [replace(move, old=before.get(move.territory)) for move in self.prices.moves]
         moves += [Move(territory, before[territory], None) for territory in before.keys() - table.keys()]
@@ -139,7 +140,10 @@ class PlannedOffer:
 
 
 def _in_git(view: AppleView, want: Want, live: Amounts, table: Amounts) -> dict[str, list[Json]]:
-    """Git holds no amounts for a `discount`. Its prices are ours if git shows why they have to change."""
+    """For `PerField.recalled`. Git has no amounts for a `discount`, so they cannot be compared with the live ones.
+
+    The live prices count as ours if git shows why they differ: the discount or the regular price was edited.
+    """
     in_git = [each for each in view.earlier(want.address) if each.sent is None] if live != table else []
     discounts = [offer_options(each)["discount"] for each in in_git if "discount" in each.options]
     edited = any(each != offer_options(want).get("discount") for each in discounts)
@@ -166,7 +170,11 @@ async def offered(
     can_change: bool = True,
     also_in: Collection[str] = (),
 ) -> PlannedOffer:
-    """`days` are its start, if that is yet to come, and its end. Unless it `can_change`, live prices stay."""
+    """Works out an offer's territories and prices.
+
+    `days` are its start, if that is yet to come, and its end. With `can_change` false, the live prices stay. `also_in`
+    adds territories, unless the manifest lists them.
+    """
     where = await places(view, owner, want, live)
     if "territories" not in want.fields:
         where.update(also_in)

@@ -1,4 +1,7 @@
-"""The text of products and groups, which hangs off versions that can be neither changed nor deleted."""
+"""The text of products and groups.
+
+Apple keeps it in versions. An approved version cannot be changed, so a change needs a new one, which cannot be deleted.
+"""
 
 import asyncio
 import re
@@ -47,7 +50,7 @@ _NEW_VERSION = (
 
 @dataclass(frozen=True)
 class TextVersions:
-    """The version that is under way, and by locale its text and the approved one's."""
+    """The version that is not approved yet, if any, with its texts and the approved texts by locale."""
 
     pending: Row | None
     drafted: Mapping[str, Row]
@@ -56,7 +59,11 @@ class TextVersions:
 
     @property
     def to_copy(self) -> list[Row]:
-        """Apple may start a version empty. One that holds nothing but copies so far is taken to be half filled."""
+        """The approved texts that the new version lacks.
+
+        Apple may create a version empty, and we then copy the approved texts into it. As long as it holds only such
+        copies, the copying is taken to be unfinished.
+        """
         copies = all(_wording(row) == _wording(self.approved.get(code)) for code, row in self.drafted.items())
         return [row for code, row in self.approved.items() if copies and code not in self.drafted]
 
@@ -132,7 +139,7 @@ def _says(text: Row | None, want: Want) -> bool:
 
 
 async def _unlisted_version(view: AppleView, owner: Row) -> Row | None:
-    """Through the older list of texts, which has a draft's texts under the same ids."""
+    """Finds the draft through the deprecated list of localizations, in which a draft's texts have the same ids."""
     type = f"{_stem(owner)}Localizations"
     try:
         texts = await view.children(owner, type).all()
@@ -156,7 +163,7 @@ async def text_versions(view: AppleView, owner: Owner) -> TextVersions:
 
 
 async def _open_draft(view: AppleView, steps: Steps, owner: Owner) -> None:
-    """The first locale to come makes the version and fills it, and the others find that done."""
+    """Makes sure that there is a draft with all approved texts. Whichever locale gets here first does the work."""
     async with view.kept(("draft", owner.address), asyncio.Lock):
         now = await text_versions(view, owner)
         draft = now.pending or await _new_version(view, steps, owner.made, now.count + 1)

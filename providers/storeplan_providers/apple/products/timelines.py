@@ -20,7 +20,7 @@ TIERS = "additionalPriceTiers"
 
 
 class PriceRow(NamedTuple):
-    """One territory's row of a price list or an offer. The day on which it ends is not part of it."""
+    """One territory's row of a price list or an offer. It holds from `start` up to the day before `end`."""
 
     id: str
     territory: str
@@ -43,7 +43,7 @@ def amount_of(entry: PriceRow) -> str:
 
 
 def entries(view: AppleView, owner: Row, path: str, link: str = "", tiers: bool = False) -> Once[list[PriceRow]]:
-    """`link` names the rows' price point, where that is not its type."""
+    """The rows of a list of prices or offers. `link` names the relationship to the price point, if unusual."""
     link = link or point_type(owner).removesuffix("s")
     include = [link, "territory", TIERS] if tiers else [link, "territory"]
     params = {"include": ",".join(include), f"fields[{point_type(owner)}]": "customerPrice,proceeds"}
@@ -99,11 +99,14 @@ def timelines(listed: Iterable[PriceRow]) -> dict[str, list[PriceRow]]:
 
 
 def last(lines: Mapping[str, list[PriceRow]]) -> dict[str, Point]:
-    """Where each territory ends up. A price that has an end gives way to one that Apple derives."""
+    """Each territory's final price. A territory whose last row has an end is left out, since Apple derives its price
+    then.
+    """
     return {territory: point for territory, line in lines.items() if (point := line[-1].point) and not line[-1].end}
 
 
 def in_effect(lines: Mapping[str, list[PriceRow]]) -> dict[str, Point]:
+    """Each territory's price today."""
     today = day()
     begun = (entry for line in lines.values() for entry in line if (entry.start or "") <= today)
     return {entry.territory: entry.point for entry in begun if entry.point}
@@ -118,6 +121,7 @@ async def written(view: AppleView, owner: Row, live: Amounts, base: str | None) 
 
 
 def as_declared(table: Amounts, base: str | None) -> dict[str, Json]:
+    """The keys `price`, `base_territory` and `prices` for this table. `base_territory` is left out if it is obvious."""
     values: dict[str, Json] = {"price": table[base]} if base else {}
     if base and table[base].split()[1][:2] != base:
         values["base_territory"] = base

@@ -71,7 +71,7 @@ def detail(moves: Iterable[Move]) -> list[Json]:
 
 
 def approvals(moves: Iterable[Move]) -> set[Approval]:
-    """`price-jump` goes by the largest move that anybody feels, which may be that of the oldest subscribers."""
+    """What these moves need. `price-jump` also counts the move of subscribers who pay an older price."""
     moves = list(moves)
     needed = {Approval.PRICE_JUMP} if _has_slip(moves) else set()
     for move in moves:
@@ -84,7 +84,7 @@ def approvals(moves: Iterable[Move]) -> set[Approval]:
 
 
 def _has_slip(moves: Sequence[Move]) -> bool:
-    """A first price has nothing to jump from, so it is held against the others that come with it."""
+    """Whether a first price is twenty times off the other first prices. It has no old price to be compared with."""
     first = [move.new for move in moves if move.old is None and move.new and move.territory != "*"]
     worth = [dollars for amount in first if (dollars := Money.of(amount).dollars)]
     usual = median(worth) if worth else Decimal(0)

@@ -27,7 +27,7 @@ def scaled(amount: str, factor: Decimal) -> str:
 
 
 def usual_prices(regular: Amounts, phase: Phase, period: str | None) -> dict[str, str]:
-    """What one payment of the offer has to stay below: the regular payments that would fall due in its time."""
+    """What the time that one payment of the offer covers would cost at the regular price. The offer must be cheaper."""
     payments = _covered(phase, period).to_integral_value(ROUND_CEILING)
     return {territory: scaled(amount, payments) for territory, amount in regular.items()}
 
@@ -60,7 +60,7 @@ def _factor(regular: Amounts, phase: Phase, period: str | None) -> Decimal | Non
 
 
 def is_near(amount: str, target: str, tolerance: Decimal = _NEAR) -> bool:
-    """Whether an amount that is at hand, such as the store's conversion with its good ending, will do for a target."""
+    """Whether the amount is close enough to the target to be used in its place."""
     moved = change(target, amount)
     return moved is not None and abs(moved) <= tolerance
 

@@ -27,6 +27,7 @@ class Subscribers:
     cuts_reach_them: bool  # The store gives them a lower price whatever is chosen.
 
     def fate(self, old: str | None, new: str | None) -> Existing:
+        """Whether existing subscribers keep their price through this change, or are moved to the new one."""
         if is_cut(old, new):
             return "migrate" if self.cuts_reach_them else "keep"
         return "migrate" if self.choice == "migrate" and old is not None else "keep"
@@ -51,7 +52,10 @@ def against_the_base(today: Amounts, converted: Amounts, base: str, new_base: st
 
 
 def out_of_step(live: Amounts, converted: Amounts, base: str, new_base: str | None) -> list[str]:
-    """The territories that a new base would move so differently from itself that someone seems to have set them."""
+    """The territories whose live price someone seems to have set by hand.
+
+    A converted price moves by about the same percentage as the base. These would move by a very different one.
+    """
     with_base = change(live.get(base), new_base)
     if not with_base or not with_base.is_finite() or with_base == -1:
         return []
@@ -64,10 +68,10 @@ def out_of_step(live: Amounts, converted: Amounts, base: str, new_base: str | No
 def move_to(
     territory: str, calendar: Calendar | None, new: str, start: str | None, subscribers: Subscribers | None, today: str
 ) -> Move:
-    """What it comes to if `new` is charged from `start`, in place of all that is scheduled.
+    """The plan's row for charging `new` from `start`, in place of all that is scheduled.
 
-    `subscribers` is None for a product that has none. Where `new` is today's price, this only takes back what is
-    scheduled. `subscribers_move` is for moving subscribers to today's price.
+    `subscribers` is None for a product that has none. If `new` is today's price, the row only takes back what is
+    scheduled.
     """
     calendar = calendar or Calendar(())
     current = calendar.on(today)
@@ -81,11 +85,13 @@ def move_to(
         # A cut leaves alone those who pay less than the new price already.
         older = tuple(each for each in calendar.older if is_cut(each, new) or (is_rise(old, new) and each != new))
     unknown = existing == "migrate" and not calendar.older_known
-    return Move(territory, old, new, start, None, False, None, existing, older, unknown, replaces or None)
+    return Move(
+        territory, old, new, start, existing=existing, older=older, older_unknown=unknown, replaces=replaces or None
+    )
 
 
 def subscribers_move(territory: str, calendar: Calendar, start: str | None, today: str) -> Move | None:
-    """Those who kept an older price are moved to today's. None if the store shows that there is nobody to move."""
+    """The plan's row for moving those who kept an older price to today's. None if there is nobody to move."""
     current = calendar.on(today)
     if current is None or (calendar.older_known and not calendar.older):
         return None
@@ -96,9 +102,9 @@ def subscribers_move(territory: str, calendar: Calendar, start: str | None, toda
 def misscheduled(
     calendars: Calendars, wanted: Amounts, start: str | None, subscribers: Subscribers | None, today: str
 ) -> dict[str, Stretch]:
-    """Scheduled prices with the wanted amount, but on another day or for other people than the manifest says.
+    """Scheduled prices with the wanted amount, but the wrong day or the wrong effect on existing subscribers.
 
-    Without a `start` that is still to come, any day will do, and without a choice any people.
+    The day is checked only if `start` is in the future, and the subscribers only if the manifest makes a choice.
     """
     found = {}
     for territory, calendar in calendars.items():
@@ -116,7 +122,7 @@ def misscheduled(
 
 
 def past_start(pricing: Pricing, today: str, can_schedule: bool) -> Diagnostic | None:
-    """A day that has passed is most likely in the wrong year, and the price would change at once."""
+    """The fault of a `price_start` that has passed. It most likely has the wrong year, and would apply at once."""
     if not pricing.start:
         return None
     late = (date.fromisoformat(today) - date.fromisoformat(pricing.start.value)).days
@@ -133,7 +139,7 @@ def start_faults(pricing: Pricing, moves: Iterable[Move], today: str, can_schedu
 
 
 def cautions(pricing: Pricing, moves: Sequence[Move], today: Amounts, held: Collection[str] = ()) -> Iterator[str]:
-    """What does not follow a new base price. `held` is what `against_the_base` kept."""
+    """Names the territories that do not follow a new base price. `held` is the result of `against_the_base`."""
     moved = {move.territory for move in moves if move.old != move.new}
     if pricing.base_territory in moved and pricing.base_territory in today:
         pinned = [each for each, price in pricing.prices.items() if price.source == "hand" and each in today]

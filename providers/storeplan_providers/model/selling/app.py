@@ -24,7 +24,7 @@ def read_catalogue(manifest: Manifest, name: str, store: Store) -> Catalogue:
     tree: Map = manifest.tree["apps"][name]
     others = tuple(other for other in STORES.values() if other is not store and other.key in tree)
     app = Layers(manifest, store, Texts(manifest, store), f"`{name}`", tree.at[store.key], [(tree, others)])
-    own = replace(app, heard=[(tree[store.key], ())])
+    own = replace(app, stack=[(tree[store.key], ())])
     written = own.get("default_locale") or app.get("default_locale")
     default_locale = store.locales.resolve(written.value) if written else None
     _check_stores(tree, manifest.found)
@@ -60,17 +60,17 @@ def _check_stores(tree: Map, found: Diagnostics) -> None:
 
 
 def _managed(product: Layers) -> Layers:
-    """Without what has been handed to the console. The fields of its text are dropped where its locales are read."""
+    """The product without the keys that are listed as `unmanaged`. Its text is filtered later, with its locales."""
     if not (names := unmanaged_in(product.blocks)):
         return product
     dropped = names.union((*PRICE_KEYS, "price_start", "sales") if "price" in names else ())
-    heard = [(block.clone(), others) for block, others in product.heard]
-    for block, _ in heard:
+    stack = [(block.clone(), others) for block, others in product.stack]
+    for block, _ in stack:
         for key in dropped:
             block.pop(key, None)
         if "locales" in dropped and product.store.key in block:
-            block[product.store.key] = heard[-1][0]
-    return replace(product, heard=heard)
+            block[product.store.key] = stack[-1][0]
+    return replace(product, stack=stack)
 
 
 def _products(app: Layers) -> list[Product]:
@@ -138,7 +138,7 @@ def _groups(app: Layers, products: Sequence[Product], default_locale: str | None
         if product.group:
             members.setdefault(product.group.value, []).append(product)
             origins.setdefault(product.group.value, product.group.origin)
-    declared = {name: replace(group, heard=[(group.blocks[0], ())]) for name, group in app.named("groups")}
+    declared = {name: replace(group, stack=[(group.blocks[0], ())]) for name, group in app.named("groups")}
     for name in dict.fromkeys([*members, *declared]):
         origin = declared[name].origin if name in declared else origins[name]
         if len(name) > 64:

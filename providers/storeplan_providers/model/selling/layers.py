@@ -1,4 +1,8 @@
-"""Everything that speaks about one thing on one store, from the weakest block to the strongest."""
+"""The blocks of a manifest that describe one thing on one store.
+
+For a product on the App Store, those are the product's own block and the `apple:` block inside it. Where both have a
+key, the later, more specific block wins.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,14 +28,17 @@ def is_day(written: str, origin: Origin, found: Diagnostics) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Layers:
-    """Each block comes with the other stores that hear it too. `what` names the thing in messages."""
+    """`stack` has the blocks from the weakest to the strongest, each with the other stores that read it too.
+
+    `what` names the thing in messages.
+    """
 
     manifest: Manifest
     store: Store
     texts: Texts
     what: str
     origin: Origin
-    heard: Sequence[tuple[Map, tuple[Store, ...]]]
+    stack: Sequence[tuple[Map, tuple[Store, ...]]]
     policies: dict[str, Policy | None] = field(default_factory=dict)  # Those read so far, shared by all layers.
 
     @property
@@ -40,13 +47,14 @@ class Layers:
 
     @property
     def blocks(self) -> list[Map]:
-        return [block for block, _ in self.heard]
+        return [block for block, _ in self.stack]
 
     def __contains__(self, key: str) -> bool:
-        return any(key in block for block, _ in self.heard)
+        return any(key in block for block, _ in self.stack)
 
     def get(self, key: str) -> Declared | None:
-        return next((Declared(block[key], block.at[key]) for block, _ in reversed(self.heard) if key in block), None)
+        """The key's value in the strongest block that has it."""
+        return next((Declared(block[key], block.at[key]) for block, _ in reversed(self.stack) if key in block), None)
 
     def values(self, *keys: str) -> dict[str, Declared]:
         return {key: declared for key in keys if (declared := self.get(key))}
@@ -56,25 +64,25 @@ class Layers:
         return (said := self.get(key)) and Declared(str(said.value), said.origin)
 
     def under(self, key: str, what: str = "") -> "Layers | None":
-        """The mappings under `key`, each with its block for this store. `false` and `null` silence the weaker."""
-        heard: list[tuple[Map, tuple[Store, ...]]] = []
+        """The layers of the mapping under `key`. None if there is none, or a stronger block has `false` or `null`."""
+        stack: list[tuple[Map, tuple[Store, ...]]] = []
         origins = []
-        for block, others in self.heard:
+        for block, others in self.stack:
             if key not in block:
                 continue
             origins.append(block.at[key])
             value = block[key]
             if not isinstance(value, Map) or not isinstance(value.get(self.store.key, value), Map):
-                heard = []
+                stack = []
                 continue
-            heard.append((value, tuple(other for other in others if isinstance(value.get(other.key, value), Map))))
+            stack.append((value, tuple(other for other in others if isinstance(value.get(other.key, value), Map))))
             if self.store.key in value:
-                heard.append((value[self.store.key], ()))
-        return replace(self, what=what or self.what, origin=origins[0], heard=heard) if heard else None
+                stack.append((value[self.store.key], ()))
+        return replace(self, what=what or self.what, origin=origins[0], stack=stack) if stack else None
 
     def named(self, key: str, noun: str = "") -> Iterator[tuple[str, "Layers"]]:
         """The entries of a mapping whose keys the user chooses."""
-        entries = replace(self, heard=[(block[key], others) for block, others in self.heard if key in block])
+        entries = replace(self, stack=[(block[key], others) for block, others in self.stack if key in block])
         for name in dict.fromkeys(name for block in entries.blocks for name in block):
             if entry := entries.under(name, f"{noun} `{name}`".strip()):
                 yield name, entry
@@ -84,11 +92,12 @@ class Layers:
             self.found.error("missing-key", f"{self.what} has no `{key}`.", self.origin, f"Add `{key}: {example}`.")
 
     def refuse(self, keys: Iterable[str], reason: str) -> None:
+        """Reports each of these keys that is present as an error."""
         for key, (_, origin) in self.values(*keys).items():
             self.found.error("misplaced-key", f"`{key}` {reason}.", origin, "Remove it.")
 
     def warn_of(self, fault: Diagnostic | None) -> None:
-        """Offline, nothing shows whether the store has it so already. It is an error only for a write."""
+        """Only a warning, since the store may have that value already. A plan that would send it fails."""
         if fault:
             self.found.warn(fault.code, fault.message, fault.origin, fault.remedy)
 

@@ -109,7 +109,7 @@ def _phases(layers: Layers, product: Product) -> list[Phase | None]:
         return [read_phase(layers, product)]
     layers.refuse(TERM_KEYS, "belongs in one of the `phases`")
     listed = layers.blocks[-1].listed("phases")
-    phases = [read_phase(replace(layers, origin=at, heard=[(block, ())]), product) for block, at in listed]
+    phases = [read_phase(replace(layers, origin=at, stack=[(block, ())]), product) for block, at in listed]
     if phases[1:] and phases[1] and phases[1].mode == "free":
         layers.found.error("bad-offer", "Only the first phase can be a trial.", phases[1].origin, "Put it first.")
     return phases or [None]

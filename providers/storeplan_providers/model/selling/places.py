@@ -21,7 +21,7 @@ def known(written: str, origin: Origin, found: Diagnostics) -> str | None:
 
 
 def sold_in(layers: Layers, written: str, origin: Origin, others: tuple[Store, ...]) -> str | None:
-    """A territory that only another of the listening stores has is passed over: one list can serve both."""
+    """The territory's code. None if only another store that reads this line sells there, so one list can serve both."""
     code = _code(layers, written, origin, others)
     if code is None or code in CURRENCIES[layers.store.key]:
         return code
@@ -40,7 +40,7 @@ def _code(layers: Layers, written: str, origin: Origin, others: tuple[Store, ...
 
 
 def read_territories(layers: Layers) -> Territories | None:
-    for block, others in reversed(layers.heard):
+    for block, others in reversed(layers.stack):
         if "territories" not in block:
             continue
         said = block["territories"]

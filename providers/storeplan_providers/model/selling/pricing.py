@@ -21,6 +21,7 @@ _Deriving = Callable[[Mapping[str, str] | None], dict[str, Price]]
 
 
 def read_pricing(layers: Layers, may_be_free: bool = False) -> Pricing | None:
+    """None if no price is declared, or none is valid. Faults are reported to `layers.found`."""
     said = layers.get("price") or layers.get("prices")
     if "price" not in layers:
         layers.refuse(["base_territory"], "needs a `price`")
@@ -76,7 +77,7 @@ def _money(written: object, origin: Origin, found: Diagnostics, may_be_free: boo
 
 
 def _check_slips(prices: Mapping[str, Price], base: Money, found: Diagnostics) -> None:
-    """No price level explains a factor of twenty, but a lost decimal point or the wrong currency does."""
+    """Warns of a price that is twenty times off the base. That is a lost decimal point or a wrong currency."""
     if not (usual := base.dollars):
         return
     least, most = usual / SLIP, usual * SLIP
@@ -116,7 +117,7 @@ def _policy(layers: Layers, said: Declared) -> Policy | None:
             )
             raise bad_input("unknown-policy", f"`{said.value}` is not a price policy.", said.origin, remedy)
         block = policies[said.value]
-        where = read_territories(replace(layers, heard=[(block, tuple(STORES.values()))]))
+        where = read_territories(replace(layers, stack=[(block, tuple(STORES.values()))]))
         policy = read_policy(layers.manifest, block, policies.at[said.value], currencies)
         return replace(policy, among=where.among) if where else policy
     except BadInput as fault:
@@ -125,6 +126,7 @@ def _policy(layers: Layers, said: Declared) -> Policy | None:
 
 
 def _base(layers: Layers, said: Declared, may_be_free: bool) -> tuple[str, Price] | None:
+    """The base territory and its price. Without `base_territory`, that is the home of the price's currency."""
     found, currencies = layers.found, CURRENCIES[layers.store.key]
     named = layers.get("base_territory")
     code = known(named.value, named.origin, found) if named else None
@@ -172,10 +174,11 @@ def _new_home(named: str | None, currency: str, currencies: Mapping[str, str]) -
 
 
 def _by_hand(layers: Layers) -> dict[str, Price]:
+    """The prices that are pinned under `prices`. For each territory, the strongest block that names it wins."""
     currencies, found = CURRENCIES[layers.store.key], layers.found
     prices: dict[str, Price] = {}
     settled: set[str] = set()
-    for block, others in reversed(layers.heard):
+    for block, others in reversed(layers.stack):
         table = block.child("prices")
         spelt: dict[str, str] = {}
         for name, written in table.items():

@@ -61,15 +61,16 @@ def read_phase(layers: Layers, product: Product, is_sale: bool = False) -> Phase
 
 
 def _settled(layers: Layers) -> Layers:
-    heard = []
+    """Removes from the weaker blocks the keys that a stronger block replaces. See `_REPLACES`."""
+    stack = []
     replaced: set[str] = set()
-    for block, others in reversed(layers.heard):
+    for block, others in reversed(layers.stack):
         kept = Map(block.origin)
         for key in block.keys() - replaced:
             kept.put(key, block[key], block.at[key])
         replaced.update(other for key in block for other in _REPLACES.get(key, ()))
-        heard.append((kept, others))
-    return replace(layers, heard=heard[::-1])
+        stack.append((kept, others))
+    return replace(layers, stack=stack[::-1])
 
 
 def _free(layers: Layers) -> Phase | None:
@@ -83,6 +84,7 @@ def _free(layers: Layers) -> Phase | None:
 
 
 def _timed(layers: Layers, phase: Phase, product: Product) -> Phase | None:
+    """Adds how long a subscription's paid offer lasts."""
     if ("duration" in layers) == ("periods" in layers):
         remedy = "Give it either `periods: 3`, to be paid at each renewal, or `duration: P3M`, to be paid once."
         layers.found.error(

@@ -49,7 +49,7 @@ def product_wording(members: Sequence[Layers]) -> dict[str, Wording]:
 
 def _locales(layers: Layers) -> Mapping[str, Locale]:
     """`locales` has the shape of a listing's, and its codes follow the same rules."""
-    block, others = layers.heard[0]
+    block, others = layers.stack[0]
     app = Map(block.origin)
     app.put("listing", block, block.origin)
     app.update(dict.fromkeys(other.key for other in others))
@@ -57,7 +57,10 @@ def _locales(layers: Layers) -> Mapping[str, Locale]:
 
 
 def _agreed(layers: Layers, locales: Sequence[Locale], shared: set[int]) -> list[Map]:
-    """What any plan says for Play alone beats what the plans say for both stores. Equals have to agree."""
+    """The blocks of several plans of one Play product, weakest first.
+
+    A text for Play alone beats a text for both stores. Two texts of the same strength have to be equal.
+    """
     blocks = sorted((block for locale in locales for block in locale.blocks()), key=lambda each: id(each) not in shared)
     for key in ("name", "description", "benefits"):
         saying = [block for block in blocks if key in block]
