@@ -26,7 +26,7 @@ from storeplan_providers.model.text import Texts
 if TYPE_CHECKING:
     from storeplan_providers.apple.release.entries import ReleaseEntry
 
-_SETTINGS = {"pre_orders", "accessibility", "webhooks", "server_notifications", "analytics"}
+_SETTINGS = {"pre_orders", "accessibility", "analytics"}
 _LISTING_WITHOUT_NOTES = {name: rule for name, rule in rules.LISTING.items() if name != "release_notes"}
 _CATEGORY_CHOICES: dict[str, Sequence[str | None]] = {
     key: (*(vocabulary.SUBCATEGORIES if key.endswith("_sub") else vocabulary.CATEGORIES), None)

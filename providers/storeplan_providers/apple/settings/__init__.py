@@ -1,1 +1,1 @@
-"""What needs no App Review: pre-orders, accessibility declarations, webhooks and analytics."""
+"""What needs no App Review: pre-orders, accessibility declarations and analytics. Webhooks are in `plain`."""

@@ -1,34 +1,21 @@
-"""From an app's `pre_orders`, `accessibility`, `webhooks`, `server_notifications` and `analytics` to what they want."""
+"""From an app's `pre_orders`, `accessibility` and `analytics` to what they want."""
 
-import re
 from collections.abc import Iterator
 
-from storeplan.api import Declared, Diagnostics, Map, Want
-from storeplan_providers.apple import offline_rules
+from storeplan.api import Declared, Map, Want
 from storeplan_providers.apple.settings.options import PreOrderOptions
-from storeplan_providers.apple.settings.vocabulary import DEVICES, FEATURES, MAX_WEBHOOKS
+from storeplan_providers.apple.settings.vocabulary import DEVICES, FEATURES
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.catalogue import Territories
 from storeplan_providers.model.selling.layers import is_day
 from storeplan_providers.model.selling.places import known
 from storeplan_providers.model.territories import CURRENCIES
 
-# Whoever approves an address must be able to read its host, so there is no user name and no look-alike letter in it.
-_DESTINATION = re.compile(r"https://[A-Za-z0-9.-]+(:[0-9]+)?([/?][!-~]*)?")
-# Apple signs events with the secret and sends them wherever the manifest says. A manifest from a pull request must
-# not be able to use any other secret of the CI job for that, so the variable's name has to start with this.
-_SECRET_PREFIX = "WEBHOOK_SECRET"
-
 
 def wants(app: App, platforms: list[str], territories: Territories | None) -> Iterator[Want]:
     block = app.store_block
     yield from _pre_orders(app, block.child("pre_orders"), territories)
     yield from _accessibility(app, block.child("accessibility"), platforms)
-    yield from _webhooks(app, block.child("webhooks"))
-    notifications = block.child("server_notifications")
-    if fields := app.values([notifications], notifications):
-        _check_destinations(fields, app.found)
-        yield app.want("server_notifications", "server-notifications", fields, {})
     if block.get("analytics"):
         yield app.want("analytics", "analytics", {}, {}, block.at["analytics"])
 
@@ -73,25 +60,3 @@ def _accessibility(app: App, block: Map, platforms: list[str]) -> Iterator[Want]
         if own.get("publish"):
             features = Declared([name for name in fields if fields[name].value], own.at["publish"])
             yield app.want("accessibility_label", f"accessibility/{device}/label", {"features": features}, key)
-
-
-def _webhooks(app: App, block: Map) -> Iterator[Want]:
-    for count, (name, origin) in enumerate(block.at.items(), 1):
-        if count == MAX_WEBHOOKS + 1:
-            message = f"An app can have {MAX_WEBHOOKS} webhooks, and this one has {len(block)}."
-            app.found.error("too-many", message, origin, "One webhook can take several events.")
-        fields = app.values([block.child(name)], ("url", "events", "secret", "enabled"))
-        _check_destinations(fields, app.found)
-        if (secret := fields.pop("secret", None)) and (secret := offline_rules.secret(secret, app.found)):
-            fields["secret"] = secret
-            if not secret.value["env"].startswith(_SECRET_PREFIX):
-                message = f"A webhook's secret can come only from a variable that starts with {_SECRET_PREFIX}."
-                app.found.error("credential-variable", message, secret.origin, f"Use one such as {_SECRET_PREFIX}_CI.")
-        yield app.want("webhook", f"webhook/{name}", fields, {"webhook": name}, origin)
-
-
-def _check_destinations(fields: dict[str, Declared], found: Diagnostics) -> None:
-    for name, (value, origin) in fields.items():
-        if name.endswith("url") and value is not None and not _DESTINATION.fullmatch(value):
-            remedy = "Write it like https://example.com/hook: in ASCII, with no user name or password."
-            found.error("bad-value", f"`{name}` is not a plain https address.", origin, remedy)

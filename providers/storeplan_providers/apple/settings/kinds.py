@@ -1,12 +1,10 @@
 """The kinds of an app's settings."""
 
-from storeplan_providers.apple.settings import accessibility, feeds, pre_orders
+from storeplan_providers.apple.settings import accessibility, analytics, pre_orders
 
 KINDS = (
     pre_orders.PreOrder(),
     accessibility.AccessibilityDeclaration(),
     accessibility.AccessibilityLabel(),
-    feeds.Webhook(),
-    feeds.ServerNotifications(),
-    feeds.Analytics(),
+    analytics.Analytics(),
 )

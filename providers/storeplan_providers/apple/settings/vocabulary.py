@@ -13,4 +13,3 @@ FEATURES = (
     *("voiceover", "voice_control", "larger_text", "dark_interface", "differentiate_without_color_alone"),
     *("sufficient_contrast", "reduced_motion", "captions", "audio_descriptions"),
 )
-MAX_WEBHOOKS = 10

@@ -12,16 +12,16 @@ CERTIFICATES = {
 }
 
 
-class Purpose(NamedTuple):
+class ProfilePurpose(NamedTuple):
     suffix: str
     certificate: str
     has_devices: bool
 
 
 PURPOSES = {
-    "app_store": Purpose("APP_STORE", "distribution", False),
-    "ad_hoc": Purpose("APP_ADHOC", "distribution", True),
-    "development": Purpose("APP_DEVELOPMENT", "development", True),
+    "app_store": ProfilePurpose("APP_STORE", "distribution", False),
+    "ad_hoc": ProfilePurpose("APP_ADHOC", "distribution", True),
+    "development": ProfilePurpose("APP_DEVELOPMENT", "development", True),
 }
 # A visionOS app is signed with an iOS profile.
 FAMILIES = {"ios": "ios", "visionos": "ios", "macos": "macos", "tvos": "tvos"}
