@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from storeplan.api import Diagnostic, Pulled, PulledApp, Target, Values
 from storeplan_providers.ads.options import AdsOptions
+from storeplan_providers.model.surveyed_app import SurveyedAppOptions
 
 
 def arrange_ads(app: PulledApp, target: Target, pulled: Sequence[Pulled]) -> None:
     """Writes the campaigns that promote this app. The account may also have those of other apps."""
-    apple_id = next(each.want.options["id"] for each in app.pulled if each.want.kind == "apple.app")
+    in_app_store = next(each.want for each in app.pulled if each.want.kind == "apple.app")
+    apple_id = in_app_store.options_as(SurveyedAppOptions)["id"]
     own = [each for each in pulled if each.want.options_as(AdsOptions).get("promotes") == apple_id]
     if not own:
         _warn(app, f"No campaign in the ad account promotes `{target.app}`.", "Check that it is the right account.")

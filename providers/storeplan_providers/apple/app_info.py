@@ -22,6 +22,7 @@ from storeplan_providers.apple.states import EDITABLE, INFO_IN_FLIGHT, RELEASED
 from storeplan_providers.apple.versions import Version, in_the_way, state_block, version_for, versions
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.layouts import InListing
+from storeplan_providers.model.surveyed_app import SurveyedAppOptions
 
 _CATEGORIES = {
     "primary": "primaryCategory",
@@ -114,7 +115,7 @@ class AppBasics(Record):
         return Place(app, Landing.LIVE, depends_on=depends_on, follows=tuple(each.address for each in of_locale))
 
     async def survey(self, view: AppleView) -> list[Want]:
-        return [replace(view.want(self.name, "app"), options={"id": (await view.app()).id})]
+        return [view.want(self.name, "app").with_options(SurveyedAppOptions(id=(await view.app()).id))]
 
 
 class Categories(Record):

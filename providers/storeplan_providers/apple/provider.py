@@ -111,7 +111,10 @@ class Apple(Provider):
         return identities(manifest, APPLE)
 
     def unpublished(self, target: Target) -> bool:
-        return any(want.options.get("everywhere") for want in target.wants if want.kind == "apple.pre_order")
+        from storeplan_providers.apple.settings.options import PreOrderOptions
+
+        pre_orders = (want for want in target.wants if want.kind == "apple.pre_order")
+        return any(want.options_as(PreOrderOptions).get("everywhere") for want in pre_orders)
 
     def watch(self, manifest: Manifest, reported: Sequence[Target] = ()) -> Mapping[str, Sequence[Want]]:
         return {each.app: for_status(manifest, each, _with_products).wants for each in reported}

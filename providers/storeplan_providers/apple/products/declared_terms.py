@@ -35,7 +35,9 @@ def with_sales(want: Want, sales: Sequence[Sale]) -> Want:
         return want
     option = _Sales({sale.name: _as_option(sale) for sale in sales})
     option.declared = sales
-    return replace(want, options={**want.options, "sales": option})
+    options = want.options_as(PriceOptions).copy()
+    options["sales"] = option
+    return want.with_options(options)
 
 
 def _as_option(sale: Sale) -> SaleOption:
