@@ -10,6 +10,7 @@ from storeplan.api import Diagnostic, Json, Map, Origin, Target, bad_input, coun
 from storeplan.core.change import Problem
 from storeplan.core.outcome import exit_for
 from storeplan.core.want import Pulled
+from storeplan.editing.result import Placed
 from storeplan.manifest.arranging import PulledApp, Values, arrange
 from storeplan.manifest.load import FILE_NAME, load
 from storeplan.plugins import declare, kinds
@@ -17,10 +18,11 @@ from storeplan.reports.diagnostics import diagnostics_json
 from storeplan.reports.plan import endpoint_lines, problem_lines
 from storeplan.workflows.options import Options
 from storeplan.workflows.pull import pull
+from storeplan.workflows.pull_app import WholeApp
 from storeplan_cli.naming import app_name, check_app_name, given_identifiers, identifiers_of
 from storeplan_cli.pulled.trial import try_out
 from storeplan_cli.terminal import Terminal, print_diagnostics, show, show_json
-from storeplan_cli.writing import AppFiles, write_app
+from storeplan_cli.writing import AppFiles, app_files
 from storeplan_providers.model.stores import STORES
 from storeplan_providers.revenuecat.declared import known_as
 
@@ -49,18 +51,21 @@ def run(
     written: list[AppFiles] = []
     left_out: list[Diagnostic] = []
 
-    def write(pulled: list[Pulled]) -> None:
+    def to_files(pulled: list[Pulled]) -> Placed:
         app = PulledApp(name, targets + advertised, pulled, manifest, declared, kinds, try_out)
         for store in stores:
             app.basics[store.store] = {store.store: _naming(store)}
             app.values[store.store] = _naming(store)
         arrange(app)
         left_out.extend(app.found)
-        written.append(write_app(options.location, name, app.values, app.footer))
+        files = app_files(options.location, name, app.values, app.footer)
+        written.append(files)
+        return Placed(files.contents, lossless=[files.manifest])
 
+    source = WholeApp(targets + advertised, to_files, media)
     with Terminal() as terminal:
-        result = pull(root.parent.resolve(), targets + advertised, options, terminal, write, media)
-    found = [*left_out, *(written[0].conflicts if written else ()), *(result.manifest.found if result.manifest else ())]
+        result = pull(source, options, terminal)
+    found = [*left_out, *(written[0].conflicts if written else ()), *(source.manifest.found if source.manifest else ())]
     print_diagnostics(found)
     if as_json:
         show_json(_as_json(result.endpoints, written, result.problems, found))

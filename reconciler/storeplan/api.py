@@ -42,6 +42,7 @@ from storeplan.core.decision import Decision, Proposal
 from storeplan.core.description import NO_BLOCK, REVERSIBLE, Arranger, Keys, Layout, Reviewed, Undo
 from storeplan.core.diagnostic import BadInput, Diagnostic, Diagnostics, Origin, bad_input, did_you_mean
 from storeplan.core.durations import duration
+from storeplan.core.edit import Edit, EditPart
 from storeplan.core.faults import (
     Conflict,
     Fault,
@@ -119,6 +120,8 @@ __all__ = [
     "Diagnostic",
     "Diagnostics",
     "Earlier",
+    "Edit",
+    "EditPart",
     "Effect",
     "Escape",
     "Event",

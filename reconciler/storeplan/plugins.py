@@ -131,6 +131,10 @@ def kinds(store: str) -> Mapping[str, Kind[Any]]:
     return _Kinds(providers()[store])
 
 
+def kind_of(want: Want) -> Kind[Any]:
+    return kinds(want.address.split("/")[1])[want.kind]
+
+
 def declare(manifest: Manifest) -> list[Target]:
     """Every app on every store, in the manifest's order."""
     apps = manifest.tree.child("apps")

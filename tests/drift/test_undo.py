@@ -13,9 +13,10 @@ def applied(world, manifest, allow="overwrite"):
     return run
 
 
-def undone(world, run, code):
+def undone(world, run, code, may_read=False):
+    """Only a base price that comes back makes `undo` read the stores, for today's conversion of it."""
     left = world.run("undo", run, "--format", "json").expect(code).json["left"]
-    assert world.store.requests() == []
+    assert (world.store.writes() if may_read else world.store.requests()) == []
     return {(each["address"], each["field"]): each["reason"] for each in left}
 
 
@@ -57,7 +58,8 @@ def test_a_price_comes_back_but_not_an_id_or_moved_subscribers(world):
     allow = "overwrite,price,publish,migrate"
     first = applied(world, selling("39.99"), allow)
     run = applied(world, selling("44.99"), allow)
-    left = undone(world, run, 3)
+    left = undone(world, run, 3, may_read=True)
+    world.check_traffic()
     assert "were moved" in left["tide/play/product/pro/price", "migration"]
     assert "subscribers" in left["tide/apple/product/pro/price", ""]
     assert read(world) == selling("39.99")

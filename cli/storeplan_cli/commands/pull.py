@@ -49,24 +49,22 @@ def command(
 ) -> None:
     """Bring the stores' edits into the manifest, or write an app as the stores have it."""
     from storeplan.api import Selection
-    from storeplan.core.edit import Choice
     from storeplan.workflows.options import Options
+    from storeplan.workflows.pull_edits import EditChoice
     from storeplan_cli.pulling import declares_values, run
     from storeplan_cli.rewriting import run_pull
 
     chosen = Options(location or Path(), sandbox=sandbox, base=base, force_unlock=force_unlock)
-    adding = add or bundle_id or package or revenuecat or ads or account
-    editing = only or skip or fields or base or theirs
-    if adding and (editing or dry_run):
+    adding = any((add, bundle_id, package, revenuecat, ads, account))
+    editing = any((only, skip, fields, base, theirs, dry_run))
+    if adding and editing:
         raise click.UsageError(
             "--only, --skip, --field, --base, --theirs and --dry-run are for edits to what the manifest declares. "
             "Leave out --add and the ids."
         )
     if app and only:
         raise click.UsageError("Give --app or --only. A pattern starts with the app's name.")
-    if not adding and (editing or dry_run or declares_values(chosen.location, app)):
-        from storeplan_cli.write_back.drafting import draft
-
+    if not adding and (editing or declares_values(chosen.location, app)):
         chosen = replace(chosen, selection=Selection((app,) if app else only, skip))
-        run_pull(chosen, Choice(theirs, fields, media, dry_run), draft, output == "json")
+        run_pull(chosen, EditChoice(theirs, fields, media), dry_run, output == "json")
     run(chosen, app, {"apple": bundle_id, "play": package}, revenuecat, ads, account, media, output == "json")

@@ -17,16 +17,5 @@ def command(run: str, only: tuple[str, ...], skip: tuple[str, ...], dry_run: boo
     from storeplan.api import Selection
     from storeplan.workflows.options import Options
     from storeplan_cli.rewriting import run_undo
-    from storeplan_cli.write_back.drafting import draft
-    from storeplan_cli.write_back.lasting import lasting
-    from storeplan_cli.write_back.restoring import Restoring
 
-    run_undo(
-        Options(selection=Selection(only, skip), sandbox=sandbox),
-        run,
-        dry_run,
-        draft,
-        lasting,
-        Restoring(),
-        output == "json",
-    )
+    run_undo(Options(selection=Selection(only, skip), sandbox=sandbox), run, dry_run, output == "json")

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from storeplan.api import Manifest, Target, View, Want
 from storeplan.core.outcome import exit_for
-from storeplan.plugins import kinds
+from storeplan.plugins import kind_of
 from storeplan.reports.plan import endpoint_lines, problem_lines
 from storeplan.workflows.look import look
 from storeplan.workflows.options import Options
@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 def source_of(want: Want) -> PriceSource | None:
     """None unless the want is the price of a product or an app."""
-    kind = kinds(want.address.split("/")[1])[want.kind]
+    kind = kind_of(want)
     return kind if isinstance(kind, PriceSource) else None
 
 

@@ -18,6 +18,7 @@ from storeplan.api import (
     did_you_mean,
     shown,
 )
+from storeplan.editing.commit import Contents
 from storeplan_cli.exports.manifest import exportable
 from storeplan_cli.naming import chosen_apps
 from storeplan_cli.translating.placing import Translation, place
@@ -31,7 +32,7 @@ from storeplan_providers.model.text import Texts
 class SheetImport:
     read: int
     changed: Sequence[Translation]
-    files: Mapping[Path, bytes | None]
+    files: Contents
     found: Diagnostics
 
 

@@ -1,20 +1,19 @@
-"""Hands translations to the write-back, which proves each on a copy of the manifest."""
+"""Places the translations of a sheet in the manifest, and verifies each on a copy of its files."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from storeplan.api import Diagnostics, Field, Keys, Manifest, Origin, Target, Want
 from storeplan.core.edit import Edit
+from storeplan.editing.commit import Contents
+from storeplan.editing.index import ManifestIndex, Patch
+from storeplan.editing.placing import PatchSearch
+from storeplan.editing.trial import trial_of
+from storeplan.editing.values import NewValue
 from storeplan.plugins import declare
 from storeplan_cli.translating.sheet import Line
 from storeplan_cli.translating.texts import KINDS, Book, Text
-from storeplan_cli.write_back.drafting import Search
-from storeplan_cli.write_back.site import Patch, Site
-from storeplan_cli.write_back.trial import Trial
-from storeplan_cli.write_back.ways import Value
 from storeplan_providers.model.locale_names import spelling
 from storeplan_providers.model.stores import STORES
 
@@ -30,7 +29,7 @@ class Translation(NamedTuple):
 
 def place(
     manifest: Manifest, changed: Sequence[Translation], apps: Sequence[str], locales: Sequence[str], found: Diagnostics
-) -> Mapping[Path, bytes | None]:
+) -> Contents:
     def read(manifest: Manifest) -> list[Target]:
         """With a want for each text that is missing too, so that filling one in is a change like any other."""
         targets = declare(manifest)
@@ -43,22 +42,23 @@ def place(
         ]
         return [Target("", "", "", Origin(""), (*texts, *others))]
 
-    site = Site(manifest, read(manifest))
-    with TemporaryDirectory() as scratch:
-        search = Search(site, Trial(manifest, Path(scratch), read))
-        search.settle([unit for each in changed for unit in _units(site, each)])
+    index = ManifestIndex(manifest, read(manifest))
+    with trial_of(manifest, read) as trial:
+        search = PatchSearch(index, trial)
+        search.settle([group for each in changed for group in _groups(index, each)])
     for line, texts, _ in changed:
         for reason in filter(None, (search.refused.get((text.want.address, line.field)) for text in texts)):
             found.error("cannot-edit", f"{line.cell}: {reason}", line.origin)
-    return site.contents(search.patch)
+    return search.patch.contents(manifest)
 
 
-def _units(site: Site, translation: Translation) -> Sequence[Sequence[Value]]:
+def _groups(index: ManifestIndex, translation: Translation) -> Sequence[Sequence[NewValue]]:
     """A row's stores stay together where one line is likely to serve them all, which saves trials."""
-    values = [_Translated(site, translation, text) for text in translation.texts]
+    values = [_Translated(index, translation, text) for text in translation.texts]
     first = values[0]
-    if all(each.origin == first.origin for each in values) and (
-        site.hearers(first.origin) == {each.edit.want.address for each in values} or any(first.for_all(len(values)))
+    if all(each.part.origin == first.part.origin for each in values) and (
+        index.users_of(first.part.origin) == {each.edit.want.address for each in values}
+        or any(first.shared_line(len(values)))
     ):
         return [values]
     return [[each] for each in values]
@@ -69,18 +69,18 @@ def _without_notes(want: Want) -> Want:
     return replace(want, fields=kept)
 
 
-class _Translated(Value):
-    def __init__(self, site: Site, translation: Translation, text: Text) -> None:
+class _Translated(NewValue):
+    def __init__(self, index: ManifestIndex, translation: Translation, text: Text) -> None:
         field, words = text.subject.field, translation.line.words
         value = [each.strip() for each in words.split("\n") if each.strip()] if field == "benefits" else words
-        super().__init__(site, Edit(text.want, Field(field), value, text.declared.value))
+        super().__init__(index, Edit(text.want, field, value, text.declared.value), Field(field))
         self._translation, self._text = translation, text
 
-    def for_all(self, count: int) -> Iterator[Patch]:
+    def shared_line(self, count: int) -> Iterator[Patch]:
         if self._text.keys:
             yield self.at(self._text.keys)
         elif self._translation.everywhere and count == len(self._translation.texts) and (keys := self._shared_block()):
-            yield self.at((*keys, *self.leaf))
+            yield self.at((*keys, *self.part.keys))
 
     def overrides(self) -> Iterator[Patch]:
         return iter(()) if self._text.keys else super().overrides()
@@ -88,8 +88,8 @@ class _Translated(Value):
     def _shared_block(self) -> Keys | None:
         """The locale's block for both stores, if it has one or is new on both."""
         noun, _, name = self._text.subject.item.partition(" ")
-        keys = ("apps", self.app, *((f"{noun}s", name) if name else (noun,)), "locales")
-        if not (locales := self.site.value_at(keys)):
+        keys = ("apps", self.edit.app, *((f"{noun}s", name) if name else (noun,)), "locales")
+        if not (locales := self.index.value_at(keys)):
             return None
         written = spelling(self._text.want.key["locale"], locales, STORES[self._text.store])
         if not written and any(text.listed for text in self._translation.texts):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
-from storeplan.api import Approval, Block, FieldShape, Json, Table, Want, WantOptions
+from storeplan.api import Approval, Block, Edit, EditPart, FieldShape, Json, Map, Table, Want, WantOptions
 from storeplan_providers.model.paying.moves import Move, detail, is_jump
 from storeplan_providers.model.paying.repricing import out_of_step
 
@@ -21,6 +21,7 @@ class BaseOptions(WantOptions, total=False):
 
     base: str | None
     bases: list[str | None]  # A Play offer has one for each phase.
+    by_policy: list[str]  # The territories whose price comes from a policy.
 
 
 def base_of(want: Want) -> str | None:
@@ -59,6 +60,32 @@ class Prices(Table):
 
     def rows(self, live: Json, wanted: Json) -> Json:
         return detail(Move(each, amount, wanted.get(each, "converted from the base")) for each, amount in live.items())
+
+    def parts_of(self, edit: Edit, app: Json) -> list[EditPart]:
+        """One for each territory that the manifest fixes, or is to pin. The others follow from the base."""
+        # An amount off is not the price that the manifest gives.
+        if self.name == "amounts_off" or not isinstance(edit.declared, Map) or not edit.value:
+            return []
+        moved = [each for each in edit.declared if edit.value.get(each) != edit.replaces.get(each)]
+        if base_of(edit.want) in moved:  # A policy would derive its prices anew, so they are written out.
+            moved += [each for each in _by_policy(edit.want) if each in edit.declared]
+        return [_price_in(territory, edit) for territory in dict.fromkeys([*moved, *edit.pinned])]
+
+
+def _price_in(territory: str, edit: Edit) -> EditPart:
+    amount = edit.value.get(territory, False)  # `false` says that it is not sold there.
+    has_own_line = territory not in (*_by_policy(edit.want), *edit.pinned)
+    return EditPart(
+        amount,
+        edit.declared.at.get(territory, edit.origin),
+        keys=("price",) if territory == base_of(edit.want) else ("prices", territory),
+        is_met=lambda declared: (declared or {}).get(territory, False) == amount,
+        below_origin=() if has_own_line else None,
+    )
+
+
+def _by_policy(want: Want) -> list[str]:
+    return want.options_as(BaseOptions).get("by_policy", [])
 
 
 def to_derive(live: Amounts, fixed: Amounts, base: str | None, sold_in: Collection[str], reconvert: bool) -> set[str]:

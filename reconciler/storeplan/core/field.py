@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from storeplan.core.change import Approval, FieldShape
+from storeplan.core.edit import Edit, EditPart
 from storeplan.core.text import tidy
 from storeplan.core.want import Json, Want
 
@@ -80,6 +81,10 @@ class Field:
     def unlike_derived(self, want: Want, live: Json, wanted: Json) -> Json:
         """The undeclared entries that would be replaced, and do not look as if they followed from the declared ones."""
         return {}
+
+    def parts_of(self, edit: Edit, app: Json) -> list[EditPart] | None:
+        """For `pull` and `undo`: the values to write, unless the field is one value. `app` is all of `apps.APP`."""
+        return None
 
     def rows(self, live: Json, wanted: Json) -> Json:
         """`FieldChange.detail` for drift in undeclared entries, for which the kind has given none."""

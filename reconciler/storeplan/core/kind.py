@@ -11,6 +11,7 @@ from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar, cast
 from storeplan.core.change import Approval, Block, Change
 from storeplan.core.contract import READ, SET, Contract
 from storeplan.core.description import Described
+from storeplan.core.edit import Edit, EditPart
 from storeplan.core.faults import Unknown
 from storeplan.core.field import Field
 from storeplan.core.release import Alarm, Milestone
@@ -241,6 +242,18 @@ class Kind(Described, ABC, Generic[V]):
         seen = await self.observe(view, want)
         values = {each.name: seen.values.get(each.name) for each in self.fields if each.readable and seen.exists}
         return {name: value for name, value in values.items() if self.field[name].canon(value) is not None}
+
+    def parts_of(self, edit: Edit, app: Json) -> list[EditPart] | None:
+        """As `Field.parts_of`. Override this one where the answer depends on the kind as well."""
+        return self.field[edit.field].parts_of(edit, app)
+
+    def derived_entries(self, edit: Edit) -> list[str]:
+        """For `undo`: the entries of a table that the store would derive anew from the old declared ones."""
+        return []
+
+    async def entries_to_pin(self, view: V, edit: Edit) -> list[str]:
+        """Those of `derived_entries` that would not get their old value back today."""
+        return self.derived_entries(edit)
 
     async def status(self, view: V, may_open: bool) -> list[Standing]:
         """For `status`. Unless `may_open`, it must not open a unit, which would destroy a running apply's."""

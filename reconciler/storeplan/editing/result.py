@@ -1,11 +1,12 @@
-"""What became of a command's edits."""
+"""What becomes of a command's edits: first they are placed, and then committed."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from storeplan.core.evidence import Slot
-from storeplan.editing.commit import Committed
+from storeplan.editing.commit import Committed, Contents, commit
 
 
 class SkippedEdit(NamedTuple):
@@ -16,8 +17,19 @@ class SkippedEdit(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Rewrite:
     taken: Sequence[Slot] = ()
-    skipped: Sequence[SkippedEdit] = ()
+    skipped: list[SkippedEdit] = field(default_factory=list)
     committed: Committed = field(default_factory=Committed)
+
+
+@dataclass(slots=True)
+class Placed:
+    contents: Contents = field(default_factory=dict)
+    taken: Sequence[Slot] = ()
+    skipped: list[SkippedEdit] = field(default_factory=list)
+    lossless: Collection[Path] = ()  # As for `commit`.
+
+    def commit(self, folder: Path, dry_run: bool) -> Rewrite:
+        return Rewrite(self.taken, self.skipped, commit(folder, self.contents, dry_run, self.lossless))

@@ -1,25 +1,25 @@
-"""Bring what was edited in the stores into the manifest that declares it."""
+"""A later `pull`: takes what was edited in the stores into the manifest that declares it."""
 
 import glob
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from storeplan.applying.session import Run, Session
-from storeplan.core.change import FieldShape, Plan, Selection
+from storeplan.core.change import FieldShape, Problem, Selection
 from storeplan.core.diagnostic import bad_input, did_you_mean
 from storeplan.core.drift import EXISTENCE, Drifted
-from storeplan.core.edit import Choice, Edit
+from storeplan.core.edit import Edit
 from storeplan.core.evidence import Slot
 from storeplan.core.shared import together
-from storeplan.editing.result import Rewrite, SkippedEdit
+from storeplan.core.want import Target
+from storeplan.editing.placing import place
+from storeplan.editing.result import Placed, SkippedEdit
 from storeplan.workflows.check import check
 from storeplan.workflows.drift import drift_of
 from storeplan.workflows.options import Options, Watcher
 from storeplan.workflows.planner import Keep, Planner, Purpose
-from storeplan.workflows.project import Project, narrowed, opened
-from storeplan.workflows.rewriting import Drafter, rewrite
+from storeplan.workflows.project import Project, narrowed
 
 _PULLING = Purpose("pull", Keep.SESSION)
 
@@ -31,40 +31,57 @@ _GONE = "The store does not have it. Take it out of the manifest, or apply to ma
 _DIFFERS = "The store's value was written, and the plan still has a change for it. See `storeplan plan`."
 
 
-def pull_edits(options: Options, watcher: Watcher, choice: Choice, drafter: Drafter) -> tuple[Rewrite, Plan]:
-    """Nothing is written unless every store was read."""
-    manifest, targets = check(options, watcher)
-    names = sorted({name for target in targets for want in target.wants for name in want.fields})
-    for name in (each for each in choice.fields if each not in names):
-        remedy = did_you_mean(name, names, "`storeplan drift --format json` gives each field's name.")
-        raise bad_input("no-match", f"`--field {name}` matches nothing in the manifest.", remedy=remedy)
-    with opened(manifest.files.folder, targets, options, watcher) as project:
+@dataclass(frozen=True, slots=True)
+class EditChoice:
+    """Which of the stores' edits to take."""
 
-        async def work(run: Run) -> tuple[Rewrite, Plan]:
-            planner = Planner(project, manifest, run, _PULLING)
-            async with project.sessions(run, writing=False) as sessions:
-                drift = drift_of(planner, await planner.read(sessions))
-                chosen = [] if drift.plan.problems else list(filter(choice.covers, drift.fields))
-                owners = {address: session for session in sessions for address in session.wants}
-                with TemporaryDirectory(dir=run.state) as scratch:
-                    found = await together(
-                        _edit(owners[each.change.address], each, choice, Path(scratch)) for each in chosen
-                    )
-                    if run.network.stop.asked:
-                        raise KeyboardInterrupt
-                    edits = [each for each in found if isinstance(each, Edit)]
-                    done = rewrite(run, manifest, edits, drafter, choice.dry_run)
-            left = [*(each for each in found if isinstance(each, SkippedEdit)), *done.skipped]
-            if done.taken and not choice.dry_run:
-                # A table can have an edit from the store in one entry, and one from git in another.
-                unapplied = {(each.change.address, each.field.name) for each in drift.fields if each.side == "git"}
-                left += await _adopt(project, run, [slot for slot in done.taken if slot not in unapplied])
-            return replace(done, skipped=tuple(left)), drift.plan
+    theirs: bool = False  # Also what changed on both sides, or on an unknown one.
+    fields: tuple[str, ...] = ()  # All, if none is named.
+    media: bool = True
 
-        return project.execute(work)
+    def covers(self, each: Drifted) -> bool:
+        if each.side in ("git", "due") or (self.fields and each.field.name not in self.fields):
+            return False
+        return self.media or each.field.shape != FieldShape.ASSETS
 
 
-async def _edit(session: Session, each: Drifted, choice: Choice, scratch: Path) -> Edit | SkippedEdit:
+class StoreEdits:
+    """A `PullSource`."""
+
+    targets: Sequence[Target]
+
+    def __init__(self, options: Options, watcher: Watcher, choice: EditChoice) -> None:
+        self._manifest, self.targets = check(options, watcher)
+        self._choice = choice
+        self._found: list[Edit | SkippedEdit] = []
+        self._changed_in_git: set[Slot] = set()
+        names = sorted({name for target in self.targets for want in target.wants for name in want.fields})
+        for name in choice.fields:
+            if name not in names:
+                remedy = did_you_mean(name, names, "`storeplan drift --format json` gives each field's name.")
+                raise bad_input("no-match", f"`--field {name}` matches nothing in the manifest.", remedy=remedy)
+
+    async def read(self, project: Project, run: Run, sessions: list[Session], downloads: Path) -> Sequence[Problem]:
+        planner = Planner(project, self._manifest, run, _PULLING)
+        drift = drift_of(planner, await planner.read(sessions))
+        if drift.plan.problems:
+            return drift.plan.problems
+        owners = {address: session for session in sessions for address in session.wants}
+        chosen = filter(self._choice.covers, drift.fields)
+        self._found = await together(_edit(owners[e.change.address], e, self._choice, downloads) for e in chosen)
+        self._changed_in_git = {(each.change.address, each.field.name) for each in drift.fields if each.side == "git"}
+        return ()
+
+    def place(self) -> Placed:
+        return place(self._manifest, self._found)
+
+    async def adopt(self, project: Project, run: Run, sessions: list[Session], placed: Placed) -> list[SkippedEdit]:
+        await together(session.close() for session in sessions)  # The new read needs their locks.
+        # A table can have an edit from the store in one entry, and an unapplied one from git in another.
+        return await _plan_again(project, run, [slot for slot in placed.taken if slot not in self._changed_in_git])
+
+
+async def _edit(session: Session, each: Drifted, choice: EditChoice, downloads: Path) -> Edit | SkippedEdit:
     want, field = session.wants[each.change.address], each.field
     kind = session.kinds[want.kind]
     if each.change.action == "create" and field.shape != FieldShape.ASSETS:
@@ -76,14 +93,14 @@ async def _edit(session: Session, each: Drifted, choice: Choice, scratch: Path) 
     if each.side in _CONTESTED and not choice.theirs:
         return SkippedEdit(want.address, field.name, _CONTESTED[each.side])
     if each.undeclared:
-        return Edit(want, kind.field[field.name], field.before, field.after, pinned=tuple(field.before))
+        return Edit(want, field.name, field.before, field.after, pinned=tuple(field.before))
     # A list may have a shorter form in a manifest, such as all territories but one.
-    values = await kind.pull(session.view, want, scratch) if field.before and isinstance(field.before, list) else {}
-    return Edit(want, kind.field[field.name], field.before, field.after, values.get(field.name))
+    values = await kind.pull(session.view, want, downloads) if field.before and isinstance(field.before, list) else {}
+    return Edit(want, field.name, field.before, field.after, values.get(field.name))
 
 
-async def _adopt(project: Project, run: Run, taken: Sequence[Slot]) -> list[SkippedEdit]:
-    """Plans what was pulled once more, and makes it this checkout's baseline."""
+async def _plan_again(project: Project, run: Run, taken: Sequence[Slot]) -> list[SkippedEdit]:
+    """Plans the pulled fields from a fresh read. Those that now agree become this checkout's baseline."""
     if not taken:
         return []
     selection = Selection(tuple(dict.fromkeys(glob.escape(address) for address, _ in taken)))

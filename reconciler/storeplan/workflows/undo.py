@@ -1,90 +1,70 @@
 """Write the manifest changes that would restore the values from before a run. No store is told anything."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Protocol
 
 from storeplan.applying.session import Run
+from storeplan.core.change import FieldShape
 from storeplan.core.diagnostic import BadInput
 from storeplan.core.edit import Edit
 from storeplan.core.evidence import Slot
-from storeplan.core.field import Table
+from storeplan.core.field import Field, Table
 from storeplan.core.kind import View
 from storeplan.core.want import Json, Target, Want
+from storeplan.editing.placing import place
+from storeplan.editing.recovering import with_recovered
 from storeplan.editing.result import Rewrite, SkippedEdit
 from storeplan.planning.selection import selects
-from storeplan.plugins import kinds
+from storeplan.plugins import kind_of
+from storeplan.state.git import Checkout
 from storeplan.state.runs import Runs
 from storeplan.workflows.check import check
 from storeplan.workflows.look import look
 from storeplan.workflows.options import Options, Watcher
 from storeplan.workflows.project import Project
-from storeplan.workflows.recovering import with_recovered
-from storeplan.workflows.rewriting import Drafter, rewrite
-
-# Why a store never takes back a change to a field, or with an empty name some part of a change to the resource.
-# The last argument says whether the run created it. Empty if there is no such reason.
-Lasting = Callable[[Want, str, bool], str]
-
-
-class Deriving(Protocol):
-    """Knows the entries of a table that a store derives from the declared ones, and may derive otherwise by now."""
-
-    def at_stake(self, edit: Edit) -> list[str]: ...
-
-    async def lost(self, view: View, edit: Edit) -> list[str]:
-        """Those that would not get their old value back."""
-
 
 _ALL_RUNS = 1_000_000
 _CREATED = "The run created it, and nothing is deleted by leaving it out. Remove it in the console and the manifest."
 
 
-def undo(
-    options: Options,
-    watcher: Watcher,
-    run_id: str,
-    dry_run: bool,
-    drafter: Drafter,
-    lasting: Lasting,
-    deriving: Deriving,
-) -> Rewrite:
+def undo(options: Options, watcher: Watcher, run_id: str, dry_run: bool) -> Rewrite:
     manifest, targets = check(options, watcher)
     wants = {want.address: want for target in targets for want in target.wants}
-
     project = Project(manifest.files.folder, targets, options, watcher, {})
 
     async def find(run: Run) -> list[Edit | SkippedEdit]:
         runs = Runs(run.database)
         outcomes = [each for each in runs.one(run_id)["outcomes"] if selects(options.selection, each["address"])]
         later = _changed_since(runs, run_id)
-        return [each for outcome in outcomes for each in _undone(outcome, wants, later, lasting)]
+        return [each for outcome in outcomes for each in _undone(outcome, wants, later)]
 
     found = project.execute(find)
-    edits = _with_pins(project, [each for each in found if isinstance(each, Edit)], deriving)
+    skipped = [each for each in found if isinstance(each, SkippedEdit)]
+    edits = _with_pins(project, [each for each in found if isinstance(each, Edit)])
+    with TemporaryDirectory() as scratch:
+        checkout = Checkout(project.folder)
+        for index, edit in enumerate(edits):
+            if _spec_of(edit).shape == FieldShape.ASSETS:
+                edits[index] = with_recovered(edit, checkout, project.folder, Path(scratch))
+        return place(manifest, [*skipped, *edits]).commit(project.folder, dry_run)
 
-    async def write(run: Run) -> Rewrite:
-        with TemporaryDirectory() as scratch:
-            whole = [with_recovered(each, run.checkout, project.folder, Path(scratch)) for each in edits]
-            return rewrite(run, manifest, whole, drafter, dry_run)
 
-    done = project.execute(write)
-    return replace(done, skipped=(*(each for each in found if isinstance(each, SkippedEdit)), *done.skipped))
+def _with_pins(project: Project, edits: Sequence[Edit]) -> list[Edit]:
+    """Pins the entries that a store derived from the old value, and might derive differently today.
 
-
-def _with_pins(project: Project, edits: Sequence[Edit], deriving: Deriving) -> list[Edit]:
-    """A store is read only to keep the pins few. Where it cannot be, all that is at stake is pinned."""
-    pins = {index: own for index, edit in enumerate(edits) if (own := deriving.at_stake(edit))}
+    The store is read only to learn which of them would come out right anyway. If it cannot be read, all are pinned.
+    """
+    pins = {index: own for index, edit in enumerate(edits) if (own := kind_of(edit.want).derived_entries(edit))}
 
     def indexes(target: Target) -> list[int]:
         return [index for index in pins if edits[index].want.address.startswith(f"{target.address}/")]
 
     async def read(view: View) -> None:
         for index in indexes(view.target):
-            pins[index] = await deriving.lost(view, edits[index])
+            pins[index] = await kind_of(edits[index].want).entries_to_pin(view, edits[index])
 
     if targets := [target for target in project.targets if indexes(target)]:
         try:
@@ -97,20 +77,19 @@ def _with_pins(project: Project, edits: Sequence[Edit], deriving: Deriving) -> l
 
 
 def _changed_since(runs: Runs, run_id: str) -> dict[Slot, str]:
-    """The newest run that has changed each field since."""
+    """For each field that has changed since that run, the newest run that changed it."""
     newer = list(takewhile(lambda each: each["id"] != run_id, runs.newest(_ALL_RUNS)))
     return {
         (outcome["address"], field["name"]): each["id"]
         for each in reversed(newer)
         for outcome in runs.one(each["id"])["outcomes"]
-        for field in outcome["fields"] * (outcome["status"] == "done")
+        if outcome["status"] == "done"
+        for field in outcome["fields"]
     }
 
 
-def _undone(
-    outcome: Json, wants: Mapping[str, Want], later: Mapping[Slot, str], lasting: Lasting
-) -> Iterator[Edit | SkippedEdit]:
-    address, created = outcome["address"], outcome["action"] == "create"
+def _undone(outcome: Json, wants: Mapping[str, Want], later: Mapping[Slot, str]) -> Iterator[Edit | SkippedEdit]:
+    address = outcome["address"]
     if outcome["status"] in ("failed", "later") and outcome["action"]:
         yield SkippedEdit(address, "", "The run did not finish this change. `storeplan drift` shows where it stands.")
     if outcome["status"] != "done" or not outcome["action"]:
@@ -118,25 +97,32 @@ def _undone(
     if not (want := wants.get(address)):
         yield SkippedEdit(address, "", "The manifest no longer declares it.")
         return
-    if reason := lasting(want, "", created) or _CREATED * created:
-        yield SkippedEdit(address, "", reason)
-    for field in () if created else outcome["fields"]:
+    kind = kind_of(want)
+    if outcome["action"] == "create":
+        yield SkippedEdit(address, "", kind.why_creation_lasts(want) or _CREATED)
+        return
+    if side_effect := kind.lasting_side_effect(want):
+        yield SkippedEdit(address, "", side_effect)
+    for field in outcome["fields"]:
         name = field["name"]
-        edit = Edit(want, kinds(address.split("/")[1])[want.kind].field[name], field["before"], field["after"])
-        if edit.spec.derived:
+        if kind.field[name].derived:
             continue
-        written = field.get("declared", field["after"])
-        if reason := lasting(want, name, False) or _obstacle(edit, written, later.get((address, name))):
+        edit, written = Edit(want, name, field["before"], field["after"]), field.get("declared", field["after"])
+        if reason := kind.why_change_lasts(want, name) or _obstacle(edit, written, later.get((address, name))):
             yield SkippedEdit(address, name, reason)
         elif not _declares(edit, edit.value):
             yield edit
 
 
+def _spec_of(edit: Edit) -> Field:
+    return kind_of(edit.want).field[edit.field]
+
+
 def _obstacle(edit: Edit, written: Json, later: str | None) -> str:
-    """`written` is what the manifest said at the time of the run."""
-    if not edit.spec.readable:
+    """Why the edit cannot be made, or empty. `written` is what the manifest said at the time of the run."""
+    if not _spec_of(edit).readable:
         return "The store does not give it back, so its old value is not known."
-    if edit.spec.name not in edit.want.fields:
+    if edit.field not in edit.want.fields:
         return "The manifest no longer declares it."
     if _declares(edit, edit.value):
         return ""
@@ -149,7 +135,7 @@ def _obstacle(edit: Edit, written: Json, later: str | None) -> str:
 
 def _declares(edit: Edit, *values: Json) -> bool:
     """Whether the manifest has one of the values. Of a table, only the entries that the run moved count."""
-    spec = edit.spec
+    spec = _spec_of(edit)
     if isinstance(spec, Table):
         before, after = spec.canon(edit.value), spec.canon(edit.replaces)
         moved = {key: each for key, each in spec.canon(edit.declared).items() if before.get(key) != after.get(key)}

@@ -16,6 +16,7 @@ from storeplan_providers.model.paying.calendar import Calendars, Stretch
 from storeplan_providers.model.paying.moves import Move, described, is_rise
 from storeplan_providers.model.paying.rates import Rates, by_policy, rate_faults
 from storeplan_providers.model.paying.repricing import start_faults
+from storeplan_providers.model.paying.restoring import RestoresPrices
 from storeplan_providers.model.price_table import Amounts, Prices
 from storeplan_providers.model.stores import APPLE
 
@@ -108,7 +109,7 @@ def refuse(faults: Sequence[Diagnostic]) -> None:
         raise Fault(" ".join(f"{each.message} ({each.origin}) {each.remedy}" for each in faults))
 
 
-class PriceKind(Kind[AppleView]):
+class PriceKind(RestoresPrices, Kind[AppleView]):
     """Also a `PriceSource`."""
 
     label = "price"

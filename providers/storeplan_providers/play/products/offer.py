@@ -8,6 +8,8 @@ from storeplan.api import (
     Approval,
     Block,
     Diagnostic,
+    Edit,
+    EditPart,
     Field,
     Job,
     Json,
@@ -39,6 +41,7 @@ from storeplan_providers.play.products.introductory import (
     schedule_of,
     second_trial,
 )
+from storeplan_providers.play.products.offer_edits import offer_parts
 from storeplan_providers.play.products.offer_prices import OfferScope, PhaseCosts, declared_window
 from storeplan_providers.play.products.offer_pulling import offer_names, pulled_offer
 from storeplan_providers.play.products.offer_writing import switch, write_offer, write_parts
@@ -90,6 +93,9 @@ class PlayOffer(Kind[PlayView]):
         Task(names.WIDENED, title="new territories", derived=True, needs=Approval.PUBLISH),
         ON_SALE,
     )
+
+    def parts_of(self, edit: Edit, app: Json) -> list[EditPart] | None:
+        return offer_parts(edit) or super().parts_of(edit, app)
 
     async def observe(self, view: PlayView, want: Want) -> Seen:
         found = await _find(view.shop, want)

@@ -31,6 +31,7 @@ from storeplan.api import (
 from storeplan_providers.model.paying import moves, rates, repricing
 from storeplan_providers.model.paying.calendar import Calendars
 from storeplan_providers.model.paying.moves import Move
+from storeplan_providers.model.paying.restoring import RestoresPrices
 from storeplan_providers.model.price_table import NO_CHOICE, Amounts, Prices
 from storeplan_providers.model.stores import PLAY
 from storeplan_providers.play.products import migration, names, sales
@@ -57,7 +58,7 @@ _NO_ROOM = Block(
 )
 
 
-class PlayPrice(Kind[PlayView]):
+class PlayPrice(RestoresPrices, Kind[PlayView]):
     name, label = names.PRICE, "price"
     address_form = "product/KEY/price"
     layout = Layout("products/{product}/play", arrange=arrange_products)

@@ -1,9 +1,10 @@
 """A release's notes. Which text is sent can depend on the version code, so it is settled once the build is known."""
 
-from storeplan.api import Block, FieldShape, Json, Table, Want, tidy
+from storeplan.api import Block, Edit, EditPart, FieldShape, Json, Table, Want, tidy
 from storeplan_providers.play.notes import RULE, depends_on_build, is_sent, locale_of, notes_for
 from storeplan_providers.play.release.finding import ReleaseMatch
 from storeplan_providers.play.release.names import DRAFT
+from storeplan_providers.play.release.note_edits import note_parts
 from storeplan_providers.play.view import PlayView
 
 
@@ -16,6 +17,9 @@ class Notes(Table):
     def follows_from(self, live: Json, declared: Json) -> bool:
         """Unlike prices, no locale's notes are derived from another's."""
         return self.alike(live, declared)
+
+    def parts_of(self, edit: Edit, app: Json) -> list[EditPart]:
+        return note_parts(self, edit, app)
 
 
 def notes_of(release: Json) -> dict[str, Json]:
