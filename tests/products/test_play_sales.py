@@ -302,3 +302,17 @@ def test_turning_a_paused_trial_off_ends_the_part_that_would_come_back(world):
     pass_days(world, 104)
     assert on_offer(world) == {}
     world.assert_settled()
+
+
+@pytest.mark.parametrize("days_off", [0, 101, 110])
+def test_a_paused_trial_that_is_turned_on_again_comes_back_after_the_sale(world, days_off):
+    sale = autumn()
+    selling(world, pro=pro(sales=sale))
+    declare(world, pro=pro(sales=sale, introductory=TRIAL | {"play": {"on_sale": False}}))
+    world.apply(*END).expect(0)
+    pass_days(world, days_off)
+    declare(world, pro=pro(sales=sale, introductory=TRIAL | {"play": {"on_sale": True}}))
+    world.apply(*SELL).expect(0)
+    world.assert_settled()
+    pass_days(world, 110 - days_off)
+    assert terms(world) == ["free P1W"]

@@ -82,8 +82,19 @@ class IntroductoryParts:
     @property
     def is_whole(self) -> bool:
         """Whether the offer with the declared id stands alone, and is not waiting for a sale to end."""
+        if self.turned_off:
+            return False
         alone = not self.earlier and self.lead is self.first and all(each is self.first for each in self.own)
         return alone and not (self.first and is_part(self.first) and _start(self.first) > self.today)
+
+    @property
+    def turned_off(self) -> list[Json]:
+        """If the offer is off, the parts that were to follow its first and are off too."""
+        end = _window(self.first).end if self.first else None
+        if self.own or not end or is_on_sale(self.first) is not False:
+            return []
+        later = (each for each in self.members.values() if is_part(each) and _start(each) >= end)
+        return [each for each in later if is_on_sale(each) is False and not _window(each).is_over(self.today)]
 
     def as_one(self) -> Json:
         """The lead, open in every region in which a part is."""
@@ -102,7 +113,7 @@ class IntroductoryParts:
     def whole_window(self) -> OfferWindow:
         """From the offer's own start to the end of its last part. A part that starts after a sale is no such start."""
         starts_itself = self.first in self.own and not is_part(self.first)
-        ends = [_window(each).end for each in self.own or [self.lead] if each]
+        ends = [_window(each).end for each in self.own or self.turned_off or [self.lead] if each]
         return OfferWindow(_window(self.first).start if starts_itself else None, latest(ends))
 
 
