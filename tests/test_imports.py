@@ -59,6 +59,16 @@ def test_providers_import_the_engine_through_its_api_alone():
     assert {name for name in imported if name.partition(".")[0] == "storeplan"} == {"storeplan.api"}
 
 
+def test_providers_read_options_only_through_their_types():
+    """mypy refuses `want.options["key"]`, but lets `want.options.get("key")` through."""
+    untyped = [
+        f"{path.name}:{node.lineno}"
+        for path, node in nodes(PROVIDERS)
+        if isinstance(node, ast.Attribute) and node.attr == "get" and getattr(node.value, "attr", "") == "options"
+    ]
+    assert untyped == []
+
+
 def test_the_api_exports_only_what_providers_and_plugins_use():
     used = set(TYPES_FOR_PLUGINS)
     for _, node in nodes(PROVIDERS, *ROOT.glob("examples/*/*.py")):

@@ -32,7 +32,7 @@ class Earlier(NamedTuple):
     """A resource as it was declared before: in git from `--base` on, or when a write of ours began."""
 
     values: Mapping[str, Json]
-    options: Mapping[str, Json]
+    options: Mapping[str, object]  # Use `options_as`.
     sent: Mapping[str, Json] | None = None  # The values that the write sent. None if this is from git.
 
     def options_as(self, form: type[OptionsT]) -> OptionsT:

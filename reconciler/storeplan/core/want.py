@@ -48,8 +48,8 @@ class Want:
     origin: Origin
     fields: Mapping[str, Declared]
     key: Mapping[str, str] = field(default_factory=dict)
-    # How to make a change, and the defaults that only a create uses. Kinds use `with_options` and `options_as`.
-    options: Mapping[str, Json] = field(default_factory=dict)
+    # How to make a change, and the defaults that only a create uses. Use `with_options` and `options_as`.
+    options: WantOptions = field(default_factory=WantOptions)
     reconvert: bool = False  # This run was asked to derive afresh what a store converts, such as prices.
     resend: bool = False  # This run was asked to send the fields that cannot be read back.
     # Fields that follow from the other fields and the options. They are left out of a saved plan's digest.
