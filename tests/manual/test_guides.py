@@ -52,7 +52,8 @@ def with_the_kind():
 
 
 def test_the_edits_for_a_kind_fit_the_source():
-    assert "providers/storeplan_providers/apple/provider.py" in with_the_kind()
+    changed = [name.partition("/")[0] for name in with_the_kind()]
+    assert sorted(changed) == ["manifests", "providers", "sandbox", "schemas", "tests"]
 
 
 @pytest.mark.slow

@@ -7,12 +7,15 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import yaml
 
 from rules.rulebook import PLAY, act, actions, append, declare, emit, rule, statuses, written
 from storeplan import plugins
-from storeplan.api import Action, Contract, Request, Service, Shape
+from storeplan.api import Action, Contract, Request, Service, Shape, Undo
+from storeplan.manifest.load import load
 from storeplan.rules import events
 from support import loopback
+from support.editing import put, read
 from support.sandbox_messages import texts
 
 JSON = ("--format", "json")
@@ -82,6 +85,52 @@ def test_its_provider_is_applied_and_its_event_fires(world, service):
     world.apply().expect(0)
     emit(world, event="deploy.finished", service="api").expect(0)
     assert (service.app, written(world)) == ({"oldest_version": "2.10"}, ["tide/deploy/support", "api"])
+
+
+def test_the_first_pull_fills_in_its_block(world, service):
+    service.app = {"oldest_version": "2.10"}
+    world.write(PLAY | {"plugins": {"deploy": {}}})
+    world.run("pull").expect(0)
+    assert load(world.folder).tree["apps"]["tide"]["plugins"] == {"deploy": {"oldest_version": "2.10"}}
+    assert world.clone().plan()["changes"] == []
+
+
+def test_pull_overrides_its_value_from_a_template_and_undo_takes_a_run_back(world, service):
+    shared = {"base": {"plugins": {"deploy": {"oldest_version": "2.1"}}}}
+    world.write(PLAY | {"template": "base"}, templates=shared)
+    world.apply().expect(0)
+    service.app = {"oldest_version": "2.5"}
+    world.run("pull").expect(0)
+    tree = yaml.safe_load(read(world))
+    assert (tree["templates"], tree["apps"]["tide"]["plugins"]) == (shared, {"deploy": {"oldest_version": "2.5"}})
+
+    before = read(world)
+    put(world, "storeplan.yaml", before.replace("2.5", "3.5"))
+    run = world.apply(*JSON).expect(0).json["run"]
+    world.run("undo", run).expect(0)
+    world.apply().expect(0)
+    assert (read(world), service.app) == (before, {"oldest_version": "2.5"})
+
+
+def test_its_kind_says_why_a_change_cannot_be_undone(world, service, monkeypatch):
+    monkeypatch.setattr(type(plugins.kinds("deploy")["deploy.support"]), "undo", Undo(never="Old apps are cut off."))
+    world.write(PLAY | {"plugins": {"deploy": {"oldest_version": "2.1"}}})
+    run = world.apply(*JSON).expect(0).json["run"]
+    assert "Old apps are cut off." in world.run("undo", run).expect(3).out
+
+
+def test_a_kind_that_makes_no_statements_is_still_edited_in_place(world, service, monkeypatch):
+    kind = type(plugins.kinds("deploy")["deploy.support"])
+    declaring = kind()
+    declaring.layout = kind.layout
+    monkeypatch.setattr(kind, "wants", staticmethod(declaring.wants))
+    for statement in ("layout", "reviewed", "undo"):
+        monkeypatch.delattr(kind, statement)
+    world.write(PLAY | {"plugins": {"deploy": {"oldest_version": "2.1"}}})
+    world.apply().expect(0)
+    service.app = {"oldest_version": "2.5"}
+    world.run("pull").expect(0)
+    assert "2.5" in read(world)
 
 
 def test_it_is_validated_like_the_rest(world, service):
