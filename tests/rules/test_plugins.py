@@ -53,7 +53,7 @@ class DeployService(loopback.Handler):
 
 @pytest.fixture
 def service(world, site, monkeypatch):
-    caches = plugins.providers, events._points, events.action, events.outside
+    caches = plugins._installed, plugins.providers, events._points, events.action, events.outside
     monkeypatch.syspath_prepend(site)
     for each in caches:
         each.cache_clear()
