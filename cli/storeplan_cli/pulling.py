@@ -5,24 +5,25 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from storeplan.api import Diagnostic, Json, Map, Origin, Target, bad_input, counted, did_you_mean, shown
+from storeplan.api import Diagnostic, Json, Manifest, Map, Origin, Target, bad_input, counted, did_you_mean, shown
 from storeplan.core.change import Problem
 from storeplan.core.outcome import exit_for
 from storeplan.core.want import Pulled
 from storeplan.editing.result import Placed
 from storeplan.manifest.arranging import PulledApp, Values, arrange
 from storeplan.manifest.load import FILE_NAME, load
-from storeplan.plugins import declare, kinds
+from storeplan.manifest.pull_trial import PullTrial
+from storeplan.plugins import declare, kinds, providers
 from storeplan.reports.diagnostics import diagnostics_json
 from storeplan.reports.plan import endpoint_lines, problem_lines
 from storeplan.workflows.options import Options
 from storeplan.workflows.pull import pull
 from storeplan.workflows.pull_app import WholeApp
 from storeplan_cli.naming import app_name, check_app_name, given_identifiers, identifiers_of
-from storeplan_cli.pulled.trial import try_out
 from storeplan_cli.terminal import Terminal, print_diagnostics, show, show_json
-from storeplan_cli.writing import AppFiles, app_files
+from storeplan_cli.writing import AppFiles, app_files, write_app
 from storeplan_providers.model.stores import STORES
 from storeplan_providers.revenuecat.declared import known_as
 
@@ -43,26 +44,29 @@ def run(
     name, identifiers = _which(app, given_identifiers(ids["apple"], ids["play"]), apps, root.parent.resolve())
     declared, origin = apps.child(name), Origin(shown(root))
     stores = _stores(name, identifiers, declared, origin, account)
-    targets, advertised = list(stores), _ads_targets(stores, declared, ads, account)
-    if revenuecat or "revenuecat" in declared:
-        block, known = declared.child("revenuecat"), known_as(identifiers_of(declared) | identifiers)
-        account = account or block.get("account", "")
-        targets.append(Target(name, "revenuecat", known, origin, (), account, block.get("project", "")))
+    targets = [
+        *stores,
+        *_revenuecat_targets(stores, declared, revenuecat, account),
+        *_ads_targets(stores, declared, ads, account),
+        *(_plugin_targets(manifest, name) if manifest else ()),
+    ]
     written: list[AppFiles] = []
     left_out: list[Diagnostic] = []
 
     def to_files(pulled: list[Pulled]) -> Placed:
-        app = PulledApp(name, targets + advertised, pulled, manifest, declared, kinds, try_out)
+        arranged = PulledApp(name, targets, pulled, manifest, declared, kinds, _try_out)
         for store in stores:
-            app.basics[store.store] = {store.store: _naming(store)}
-            app.values[store.store] = _naming(store)
-        arrange(app)
-        left_out.extend(app.found)
-        files = app_files(options.location, name, app.values, app.footer)
+            arranged.basics[store.store] = {store.store: _naming(store)}
+            arranged.values[store.store] = _naming(store)
+        for plugin, block in declared.child("plugins").items():
+            arranged.basics[plugin] = {"plugins": {plugin: block}}
+        arrange(arranged)
+        left_out.extend(arranged.found)
+        files = app_files(options.location, name, arranged.values, arranged.footer)
         written.append(files)
         return Placed(files.contents, lossless=[files.manifest])
 
-    source = WholeApp(targets + advertised, to_files, media)
+    source = WholeApp(targets, to_files, media)
     with Terminal() as terminal:
         result = pull(source, options, terminal)
     found = [*left_out, *(written[0].conflicts if written else ()), *(source.manifest.found if source.manifest else ())]
@@ -84,6 +88,25 @@ def _stores(name: str, identifiers: Mapping[str, str], declared: Map, origin: Or
     ]
 
 
+def _revenuecat_targets(stores: Sequence[Target], app: Map, asked: bool, account: str) -> list[Target]:
+    """One target if RevenueCat is to be read, and otherwise none."""
+    if not asked and "revenuecat" not in app:
+        return []
+    block = app.child("revenuecat")
+    identifier = known_as(identifiers_of(app) | {each.store: each.identifier for each in stores})
+    account = account or block.get("account", "")
+    return [Target(stores[0].app, "revenuecat", identifier, stores[0].origin, (), account, block.get("project", ""))]
+
+
+def _plugin_targets(manifest: Manifest, app: str) -> list[Target]:
+    """Those of the plugins that the app names, if any of their kinds says where it stands in a manifest."""
+    targets = []
+    for plugin in manifest.tree.child("apps").child(app).child("plugins"):
+        if plugin in providers() and any(kind.layout.blocks for kind in kinds(plugin).values()):
+            targets += [replace(each, wants=()) for each in providers()[plugin].identify(manifest) if each.app == app]
+    return targets
+
+
 def _ads_targets(stores: Sequence[Target], app: Map, asked: bool, account: str) -> list[Target]:
     """One target if Apple Ads is to be read, and otherwise none."""
     apple = [each for each in stores if each.store == "apple"]
@@ -97,6 +120,13 @@ def _naming(target: Target) -> Values:
     """What a store's block says to name the app."""
     block = {STORES[target.store].id_key: target.identifier}
     return block | {"account": target.account} if target.account else block
+
+
+def _try_out(app: str, values: Values) -> PullTrial:
+    with TemporaryDirectory() as scratch:
+        write_app(Path(scratch), app, values)
+        manifest = load(Path(scratch))
+        return PullTrial(manifest, declare(manifest))
 
 
 def _as_json(

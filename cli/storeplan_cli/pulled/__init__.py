@@ -1,1 +1,0 @@
-"""Arranges what `pull` has read as a manifest would declare it."""
