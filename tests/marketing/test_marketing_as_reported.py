@@ -1,10 +1,13 @@
 """Pages, tests and events under the rules that live clients and Apple's help report."""
 
+import json
+
 import pytest
 
 from support import media
 from support.apple_marketing import DAY, at, event, experiment, page, truth, write
 from support.apple_release import PUBLISH, blocks, submissions
+from support.sandbox_apple import set_apple_territory
 from support.sandbox_releases import apple_review
 from support.world import APP
 
@@ -67,6 +70,29 @@ def test_a_published_event_takes_only_dates_that_are_still_to_come(world, days, 
     declare({"end": at(9)})
     world.apply(*PUBLISH).expect(0)
     world.assert_settled()
+
+
+@pytest.mark.newer_store("ETH")
+def test_rescheduling_an_event_everywhere_keeps_a_territory_that_our_tables_lack(world):
+    set_apple_territory(world.store, "ETH", "ETB")
+    write(world, events={"Sail": event(world)})
+    world.apply().expect(0)
+    (stored,) = truth(world)["events"]
+    (schedule,) = stored["territorySchedules"]
+    widened = {"territorySchedules": [schedule | {"territories": [*schedule["territories"], "ETH"]}]}
+    body = world.folder / "body.json"
+    body.write_text(json.dumps({"data": {"type": "appEvents", "id": stored["id"], "attributes": widened}}))
+    world.run("api", "apple", "PATCH", f"/v1/appEvents/{stored['id']}", "--body", str(body), "--yes").expect(0)
+
+    write(world, events={"Sail": event(world, schedules=[{"start": at(3), "end": at(6)}])})
+    world.apply().expect(0)
+    (moved,) = truth(world)["events"][0]["territorySchedules"]
+    assert "ETH" in moved["territories"] and moved["eventEnd"] > schedule["eventEnd"]
+    world.assert_settled()
+
+    write(world, events={"Sail": event(world, schedules=[{"start": at(3), "end": at(6), "territories": ["US"]}])})
+    world.apply().expect(0)
+    assert truth(world)["events"][0]["territorySchedules"][0]["territories"] == ["USA"]
 
 
 def test_an_events_image_makes_way_for_its_video(world):

@@ -180,10 +180,16 @@ class InAppEvent(Submittable, Finishable, Record):
             needs={"schedules": [Approval.PUBLISH]} if seen.per_field.gates.get("schedules") is Landing.LIVE else {}
         )
 
+    async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
+        row = (await event(view, job.want)).row
+        if row and "schedules" in job.values:
+            kept = schedules.keeping_newer_territories(job.values["schedules"], row["territorySchedules"])
+            job = replace(job, values={**job.values, "schedules": kept})
+        return await super().apply(view, job)
+
     async def survey(self, view: AppleView) -> list[Want]:
-        names = [
-            row["referenceName"] for row in await (await _events(view)).all() if row["eventState"] not in EVENT_OVER
-        ]
+        events = await (await _events(view)).all()
+        names = [row["referenceName"] for row in events if row["eventState"] not in EVENT_OVER]
         return [view.want(self.name, f"event/{name}", event=name) for name in names]
 
 

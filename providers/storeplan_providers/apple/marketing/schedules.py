@@ -56,10 +56,21 @@ def from_wire(schedules: Json) -> Json:
 
 def to_wire(value: Json) -> Json:
     return [
-        {"territories": sorted(ALPHA_3[place] for place in _places(each["territories"]))}
+        {"territories": sorted([*(ALPHA_3[place] for place in _places(each["territories"])), *each.get("newer", ())])}
         | {wire: each[name] for name, wire in TIMES.items()}
         for each in value
     ]
+
+
+def keeping_newer_territories(value: Json, stored: Json) -> Json:
+    """Adds to a schedule for `all`, or for all with exceptions, the event's territories that our tables lack.
+
+    `stored` is what Apple has now. A write replaces all schedules, so it would otherwise take the event out of a
+    storefront that opened after this release.
+    """
+    places = [place for each in stored or () for place in each.get("territories") or ()]
+    newer = [place for place in places if ALPHA_2.get(place) not in _EVERYWHERE]
+    return [each if isinstance(each["territories"], list) else each | {"newer": newer} for each in value]
 
 
 def all_over(value: Json, now: datetime) -> bool:

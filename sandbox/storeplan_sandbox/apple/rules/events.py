@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from storeplan_sandbox.apple import errors, money
+from storeplan_sandbox.apple import errors
 from storeplan_sandbox.apple.documents import Change, is_instant
 from storeplan_sandbox.apple.rules import catalog, family, library, media
 from storeplan_sandbox.apple.rules.base import Rules
@@ -48,7 +48,7 @@ def _schedule(store: AppleStore, event: Row, sent: Any) -> Json:
     if not isinstance(sent, dict) or sent.keys() != {"territories", *_DATES}:
         raise errors.invalid(SCHEDULES, f"A schedule has territories, {', '.join(_DATES)} and nothing else.")
     places = sent["territories"]
-    if not (isinstance(places, list) and places and all(str(each) in money.CURRENCY_OF for each in places)):
+    if not (isinstance(places, list) and places and all(str(each) in store.currencies for each in places)):
         raise errors.invalid(SCHEDULES, "A schedule needs one or more valid territories.")
     if not all(isinstance(sent[name], str) and is_instant(sent[name]) for name in _DATES):
         raise errors.invalid(SCHEDULES, "The dates of a schedule must be ISO 8601 date-times.", "TYPE")
