@@ -189,7 +189,8 @@ def test_revoking_needs_delete_and_the_successor_gets_a_new_key(world):
     (old,) = truth(world, "certificates")
     write(world, revoke=[serial(world)])
     assert "--allow delete" in assert_idle(world, 4).text
-    world.apply("--allow", "delete").expect(0)
+    run = world.apply("--allow", "delete", "--format", "json").expect(0).json["run"]
+    assert "A revoked certificate stays revoked" in world.run("undo", run).expect(3).text
     (new,) = truth(world, "certificates")
     assert new["volatile"]["publicKeySha256"] != old["volatile"]["publicKeySha256"]
     assert [each["certificates"] for each in active(world)] == [[{"id": new["id"]}]]

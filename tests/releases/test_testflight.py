@@ -197,8 +197,9 @@ def test_older_builds_expire_only_with_delete_and_once_testers_have_the_new_one(
     assert "left without a build" in world.apply(*BOTH).expect(3).text
     beta_review(world.store, APP, "approve")
     assert "--allow delete" in refused(world, 4)
-    world.apply("--allow", "delete").expect(0)
+    run = world.apply("--allow", "delete", "--format", "json").expect(0).json["run"]
     assert {each["build"] for each in truth(world, "builds") if each["expired"]} == {"9", "99"}
+    assert "An expired build stays expired" in world.run("undo", run).expect(3).text
     world.assert_settled()
 
 

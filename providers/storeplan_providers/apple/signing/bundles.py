@@ -21,6 +21,7 @@ from storeplan.api import (
     Seen,
     Step,
     Steps,
+    Undo,
     Want,
 )
 from storeplan_providers.apple import jsonapi
@@ -171,7 +172,7 @@ class Device(TeamKind):
     name, label = "apple.device", "device"
     address_form = "signing/device/UDID"
     layout = NO_BLOCK
-    undo = REVERSIBLE
+    undo = Undo(created="A device cannot be deleted. To leave it out of profiles, give it `enabled: false`.")
     contracts = (CREATE_UNIQUE, SET)
     fields = (Field("name", "name", "device, named"), Switch("enabled", "status", "device enabled"))
 

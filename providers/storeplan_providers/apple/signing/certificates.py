@@ -24,6 +24,7 @@ from storeplan.api import (
     Seen,
     Step,
     Steps,
+    Undo,
     Want,
     fingerprint,
     shown,
@@ -225,7 +226,7 @@ class Revocation(TeamKind):
     name, label = "apple.revocation", "certificates to revoke"
     address_form = "signing/revoke"
     layout = NO_BLOCK
-    undo = REVERSIBLE
+    undo = Undo(never="A revoked certificate stays revoked.")
     fields = (Surplus("certificates", title=label),)
 
     async def observe(self, view: AppleView, want: Want) -> Seen:

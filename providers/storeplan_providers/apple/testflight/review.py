@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from storeplan.api import (
     CREATE_UNIQUE,
     NO_BLOCK,
-    REVERSIBLE,
     Approval,
     Block,
     Field,
@@ -207,7 +206,7 @@ class Expiry(Kind[AppleView]):
     address_form = "PLATFORM/testflight/VERSION/expiry or PLATFORM/testflight/VERSION/older"
     layout = NO_BLOCK
     reviewed = Reviewed.NO
-    undo = REVERSIBLE
+    undo = Undo(never="An expired build stays expired. Upload a new one.")
     fields = (Surplus("builds", title=label),)
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
