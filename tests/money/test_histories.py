@@ -130,6 +130,7 @@ class History:
         outcomes |= {each["address"]: each["status"] for each in ended if "sales" in each["fields"]}
         self.log.append(("  exit", report and report["exit"], outcomes))
         self.tally.update(applies=1, kills=bool(fault and self.store.faults_fired()), empty=not plan["changes"])
+        self.tally["waiting"] += any("only one introductory offer" in each["message"] for each in ended)
         self.store.clear_faults()
         self.store.clear_requests()
         after, days = books(self.store), self.days()
