@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from storeplan.api import Origin, bad_input, shown, tidy
 from storeplan_providers.formats.workbook import UNCALCULATED, readings, unguarded
-from storeplan_providers.model.sheets import Row, column, table
+from storeplan_providers.model.sheets import SheetRow, column, table
 
 HEADER = (
     *("app", "item", "field", "locale", "stores", "source", "text", "length"),
@@ -70,12 +70,12 @@ def read_lines(path: Path) -> list[Line]:
     return [_line(row, columns) for columns, rows in filter(None, tables) for row in rows if row.cell(columns["text"])]
 
 
-def _columns(row: Row) -> dict[str, int | None] | None:
+def _columns(row: SheetRow) -> dict[str, int | None] | None:
     columns = {name: column(row, headings) for name, headings in _HEADINGS.items()}
     return None if None in (columns["field"], columns["locale"], columns["text"]) else columns
 
 
-def _line(row: Row, columns: dict[str, int | None]) -> Line:
+def _line(row: SheetRow, columns: dict[str, int | None]) -> Line:
     from openpyxl.utils import get_column_letter
 
     at = columns["text"] or 0

@@ -7,7 +7,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from storeplan.api import Origin, bad_input, counted
-from storeplan_providers.model.sheets import Row, column, csv_readings, table
+from storeplan_providers.model.sheets import SheetRow, column, csv_readings, table
 
 HEADER = (
     "Question ID (machine readable)",
@@ -47,12 +47,12 @@ def read(text: str, file: str) -> list[SafetyAnswer]:
     return list(replies.values())
 
 
-def _columns(row: Row) -> list[int] | None:
+def _columns(row: SheetRow) -> list[int] | None:
     columns = [index for heading in _HEADINGS if (index := column(row, [heading])) is not None]
     return columns if len(columns) == len(HEADER) else None
 
 
-def _reply(row: Row, columns: list[int]) -> SafetyAnswer:
+def _reply(row: SheetRow, columns: list[int]) -> SafetyAnswer:
     reply = SafetyAnswer(*map(row.cell, columns))
     if not reply.question.startswith("PSL_"):
         message = f"`{reply.question[:40]}` is not a question id, which starts with PSL_."

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from storeplan.api import BadInput, Diagnostics, Origin, bad_input, did_you_mean, shown
 from storeplan_providers.formats.price_check import Check
 from storeplan_providers.formats.workbook import readings
-from storeplan_providers.model.sheets import TERRITORY_HEADINGS, Convention, Row, column, table
+from storeplan_providers.model.sheets import TERRITORY_HEADINGS, Convention, SheetRow, column, table
 from storeplan_providers.model.territories import territory
 from storeplan_providers.model.territory_names import NAMES, named_territory
 
@@ -92,7 +92,7 @@ class _Column(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class _Layout:
-    header: Row
+    header: SheetRow
     facts: dict[str, int]  # The columns that say what a row is about, by the keys of `_HEADINGS`.
     prices: list[_Column]
     unread: list[int]  # Columns of a grid whose heading means nothing here.
@@ -134,7 +134,7 @@ def read_prices(
 
 
 def _prices(
-    cells: list[tuple[Row, _Column]], layout: _Layout, convention: Convention, found: Diagnostics
+    cells: list[tuple[SheetRow, _Column]], layout: _Layout, convention: Convention, found: Diagnostics
 ) -> Iterator[SheetPrice]:
     for row, each in cells:
         try:
@@ -143,7 +143,7 @@ def _prices(
             found.extend(fault.diagnostics)
 
 
-def _layout(row: Row, products: Collection[str]) -> _Layout | None:
+def _layout(row: SheetRow, products: Collection[str]) -> _Layout | None:
     """How the sheet is laid out, if this row is its header."""
     facts = {name: index for name, headings in _HEADINGS.items() if (index := column(row, headings)) is not None}
     rest = {index: _heading(cell) for index, cell in enumerate(row.cells) if cell and index not in facts.values()}
@@ -159,7 +159,7 @@ def _layout(row: Row, products: Collection[str]) -> _Layout | None:
     return _Layout(row, facts, prices, sorted(rest.keys() - {each.at for each in prices})) if prices else None
 
 
-def _check_only_price_column(row: Row, index: int, headings: dict[int, tuple[str, str]]) -> None:
+def _check_only_price_column(row: SheetRow, index: int, headings: dict[int, tuple[str, str]]) -> None:
     name, _ = headings[index]
     for at, (other, _) in headings.items():
         if at != index and other.casefold() == name.casefold():
@@ -178,12 +178,12 @@ def _heading(cell: str) -> tuple[str, str]:
     return (name, remark) if re.fullmatch("[A-Z]{3}", remark) or remark.upper() in _SIGNS else (name, "")
 
 
-def _cell(row: Row, index: int | None) -> str:
+def _cell(row: SheetRow, index: int | None) -> str:
     """Full-width digits and letters, as Japanese keyboards type them, are the plain ones."""
     return unicodedata.normalize("NFKC", row.cell(index)).removeprefix("'")
 
 
-def _price(row: Row, place: _Column, facts: dict[str, int], convention: Convention) -> SheetPrice:
+def _price(row: SheetRow, place: _Column, facts: dict[str, int], convention: Convention) -> SheetPrice:
     origin, text = row.at(place.at), _cell(row, place.at)
     app, product, store, where, currency, check = (_cell(row, facts.get(name)) for name in _HEADINGS)
     if not (code := named_territory(where := place.territory or where)):

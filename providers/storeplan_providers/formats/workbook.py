@@ -13,7 +13,7 @@ from typing import Any
 
 from storeplan.api import BadInput, Files, Origin, bad_input, did_you_mean, shown
 from storeplan_providers.formats.archives import bounded_zip
-from storeplan_providers.model.sheets import Row, check_size, csv_readings
+from storeplan_providers.model.sheets import SheetRow, check_size, csv_readings
 
 MAX_BYTES = 20_000_000
 MAX_UNPACKED_BYTES = 100_000_000
@@ -32,7 +32,7 @@ def is_workbook(path: Path) -> bool:
     return path.suffix.lower() in (".xlsx", ".xlsm")
 
 
-def readings(path: Path, sheet: str | None, by_row: bool = False) -> Iterable[Iterator[Row]]:
+def readings(path: Path, sheet: str | None, by_row: bool = False) -> Iterable[Iterator[SheetRow]]:
     """The ways in which the file may hold a table: by separator for CSV, and by sheet for a workbook."""
     real, origin = path.resolve(), Origin(shown(path))
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
@@ -67,7 +67,7 @@ def _unpacked(path: Path, origin: Origin) -> bytes:
     return content
 
 
-def _sheets(path: Path, origin: Origin, wanted: str | None, has_formulas: bool) -> Iterator[list[Row]]:
+def _sheets(path: Path, origin: Origin, wanted: str | None, has_formulas: bool) -> Iterator[list[SheetRow]]:
     """The rows of each sheet. Empty rows are left out: formatting a whole column can leave a million of them."""
     from openpyxl import load_workbook
 
@@ -99,7 +99,7 @@ class _Budget:
             raise _too_large(f"{MAX_CELLS:,} cells or {MAX_UNPACKED_BYTES:,} characters", self._origin)
 
 
-def _rows(sheet: Any, formulas: Any, file: str, budget: _Budget) -> Iterator[Row]:
+def _rows(sheet: Any, formulas: Any, file: str, budget: _Budget) -> Iterator[SheetRow]:
     for each in filter(None, (sheet, formulas)):
         each.reset_dimensions()  # The size that a file states is often wrong.
     pairs = zip(sheet.rows, formulas.values if formulas else repeat(()), strict=False)
@@ -111,7 +111,7 @@ def _rows(sheet: Any, formulas: Any, file: str, budget: _Budget) -> Iterator[Row
         budget.spend(0, sum(len(cell.value) for cell in cells if isinstance(cell.value, str)))
         if any(texts := [_text(cell, formula) for cell, formula in zip_longest(cells, written)]):
             numbers = frozenset(at for at, cell in enumerate(cells) if type(cell.value) in (int, float))
-            yield Row(Origin(file, line), texts, numbers)
+            yield SheetRow(Origin(file, line), texts, numbers)
 
 
 def _text(cell: Any, formula: Any) -> str:

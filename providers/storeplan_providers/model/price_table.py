@@ -31,7 +31,11 @@ def base_of(want: Want) -> str | None:
 
 @dataclass(frozen=True)
 class Prices(Table):
-    """Declared: the territories that the manifest fixes. In `Seen.resolved`: the whole table afterwards."""
+    """A field of prices by territory.
+
+    Its declared value has only the territories that the manifest fixes. The kind puts the whole table, with the
+    converted prices, into `PerField.resolved`, and that is what a plan compares with the store.
+    """
 
     essential: bool = True
 
@@ -91,8 +95,9 @@ def _by_policy(want: Want) -> list[str]:
 def to_derive(live: Amounts, fixed: Amounts, base: str | None, sold_in: Collection[str], reconvert: bool) -> set[str]:
     """The territories whose price has to be converted from the base now.
 
-    While the base territory has its declared price, the others count as done whatever exchange rates have become. That
-    needs no state, provided that a write which takes several requests sets the base territory last.
+    Exchange rates move, so a live price cannot be checked against today's conversion. Instead, if the base territory
+    has its declared price, the others are taken to be done. That needs no state, as long as a write of several requests
+    sets the base territory last.
     """
     if base is None:
         return set()

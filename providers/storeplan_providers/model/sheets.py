@@ -27,7 +27,7 @@ _NUMBERS = {
 }
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     """`numbers` has the cells that the file holds as numbers, which no convention can change."""
 
     origin: Origin
@@ -41,7 +41,7 @@ class Row(NamedTuple):
         return self.origin._replace(column=index + 1)
 
 
-def csv_readings(text: str, file: str, by_row: bool = False) -> Iterator[Iterator[Row]]:
+def csv_readings(text: str, file: str, by_row: bool = False) -> Iterator[Iterator[SheetRow]]:
     """The rows under each usual separator. The right one is that under which there is a header.
 
     `by_row` counts as a spreadsheet does, in which a text of many lines is in one row.
@@ -55,21 +55,21 @@ def check_size(file: str, rows: int, columns: int) -> None:
         raise bad_input("too-large", message, Origin(file), "Save the table by itself.")
 
 
-def _csv_rows(text: str, file: str, separator: str, by_row: bool) -> Iterator[Row]:
+def _csv_rows(text: str, file: str, separator: str, by_row: bool) -> Iterator[SheetRow]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     try:
         for number, cells in enumerate(reader, 1):
             check_size(file, number, len(cells))
             if any(cells):
-                yield Row(Origin(file, number if by_row else reader.line_num), [cell.strip() for cell in cells])
+                yield SheetRow(Origin(file, number if by_row else reader.line_num), [cell.strip() for cell in cells])
     except csv.Error as error:
         origin = Origin(file, reader.line_num)
         raise bad_input("bad-sheet", f"This is not CSV: {error}.", origin, "Close the open quote.") from None
 
 
 def table(
-    readings: Iterable[Iterator[Row]], header: Callable[[Row], T | None], prose: bool = False
-) -> tuple[T, Iterator[Row]] | None:
+    readings: Iterable[Iterator[SheetRow]], header: Callable[[SheetRow], T | None], prose: bool = False
+) -> tuple[T, Iterator[SheetRow]] | None:
     """What `header` makes of the first row that it recognises, and the rows below it that are not empty.
 
     With `prose`, a cell may have many lines and commas.
@@ -81,7 +81,7 @@ def table(
     return None
 
 
-def _below(header: Row, rows: Iterator[Row], prose: bool) -> Iterator[Row]:
+def _below(header: SheetRow, rows: Iterator[SheetRow], prose: bool) -> Iterator[SheetRow]:
     for row in rows:
         if not prose and any(
             "\n" in cell and cell.count(",") + cell.count(";") > len(header.cells) for cell in row.cells
@@ -95,7 +95,7 @@ def _below(header: Row, rows: Iterator[Row], prose: bool) -> Iterator[Row]:
             yield row
 
 
-def column(row: Row, headings: Iterable[str]) -> int | None:
+def column(row: SheetRow, headings: Iterable[str]) -> int | None:
     """The column under the first of these headings that the row has, whatever its case or a remark in brackets."""
     plain = [" ".join(re.findall(r"[^\W_]+", re.sub(r"[(\[].*", "", cell).casefold())) for cell in row.cells]
     return next((plain.index(heading) for heading in headings if heading in plain), None)

@@ -124,7 +124,7 @@ async def declared_territories(view: AppleView, want: Want) -> list[str]:
     return list(want.values["territories"])
 
 
-async def written(view: AppleView, territories: Collection[str], with_new: bool) -> Json:
+async def pulled_territories(view: AppleView, territories: Collection[str], with_new: bool) -> Json:
     """The value of `territories` that a manifest would have for these. `with_new` is Apple's "and future ones"."""
     missing = sorted(set(await all_territories(view)).difference(territories))
     return "all" if not missing else {"except": missing} if with_new else sorted(territories)
@@ -331,7 +331,7 @@ class Availability(Kind[AppleView]):
 
     async def pull(self, view: AppleView, want: Want, folder: Path) -> dict[str, Json]:
         row = await availability(view, await shop.owner_of(view, want))
-        return {"territories": await written(view, await sold_in(view, row), bool(row[_NEW]))} if row else {}
+        return {"territories": await pulled_territories(view, await sold_in(view, row), bool(row[_NEW]))} if row else {}
 
 
 async def _create_for_app(view: AppleView, job: Job, attributes: Json, chosen: Collection[str]) -> Made[Row]:

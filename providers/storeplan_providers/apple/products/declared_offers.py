@@ -7,9 +7,9 @@ from storeplan.api import Declared, Origin, Want, WantOptions
 from storeplan_providers.apple.products.code_limits import batch_problem, custom_code_problem
 from storeplan_providers.apple.products.declared_terms import (
     EVERYWHERE,
-    described,
     named_in,
     price_parts,
+    terms_in_words,
     territory_parts,
     with_sales,
 )
@@ -81,7 +81,7 @@ def _warn_of_count(app: App, problem: str | None, origin: Origin) -> None:
 
 def _parts(app: App, product: Product, offer: Offer) -> tuple[Fields, OfferOptions]:
     (phase,) = offer.phases
-    fields = {"terms": Declared(described(phase.mode, phase.duration, phase.count), offer.origin)}
+    fields = {"terms": Declared(terms_in_words(phase.mode, phase.duration, phase.count), offer.origin)}
     options = OfferOptions(mode=phase.mode, duration=phase.duration, count=phase.count, defaults=dict(offer.defaults))
     territory_fields, territory_options = territory_parts(offer.territories)
     fields |= territory_fields

@@ -46,7 +46,7 @@ def _as_option(sale: Sale) -> SaleOption:
         start=sale.start,
         end=sale.end,
         active=sale.active,
-        terms=described(phase.mode, phase.duration, phase.count),
+        terms=terms_in_words(phase.mode, phase.duration, phase.count),
         costs=phase.pricing.amounts if phase.pricing else str(phase.discount),
         territories=[territories.everywhere, sorted(territories.listed)] if territories else None,
     )
@@ -81,7 +81,7 @@ def price_parts(pricing: Pricing, within: Container[str] | None = None) -> tuple
     return {"prices": pricing.table(within)}, options
 
 
-def described(mode: str, duration: str | None, count: int) -> str:
+def terms_in_words(mode: str, duration: str | None, count: int) -> str:
     """An offer's terms, as plans show and compare them."""
     if duration is None:
         return "free" if mode == "free" else "a lower price"

@@ -155,7 +155,7 @@ class IntroductoryOffer(Kind[AppleView]):
         values: dict[str, Json] = {}
         if all(len(each) == 1 for each in variants(now).values()):
             span = next(iter(now.held.values()))
-            values = await terms.written(view, owner, span.offering.terms, last_spread(now))
+            values = await terms.pulled_offer(view, owner, span.offering.terms, last_spread(now))
             values = values and values | {name: day for name, day in (("start", span.start), ("end", span.end)) if day}
         sales = await _pulled_sales(view, owner, now)
         return values | ({"sales": sales} if sales else {})
@@ -177,7 +177,7 @@ async def _pulled_sales(view: AppleView, owner: Owner, now: IntroOffers) -> dict
     found: dict[str, Json] = {}
     for days, rows in sorted(by_days.items()):
         if len({row.terms for row in rows}) == 1:
-            sale = await terms.written(view, owner, rows[0].terms, {row.territory: amount_of(row) for row in rows})
+            sale = await terms.pulled_offer(view, owner, rows[0].terms, {row.territory: amount_of(row) for row in rows})
             if sale:
                 found[days.name(found)] = {"start": days.start, "end": days.end, **sale}
     return found

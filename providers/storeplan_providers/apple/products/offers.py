@@ -29,7 +29,7 @@ from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop, terms
 from storeplan_providers.apple.products.availability import availability_to_await, is_retired
-from storeplan_providers.apple.products.declared_terms import described
+from storeplan_providers.apple.products.declared_terms import terms_in_words
 from storeplan_providers.apple.products.layouts import (
     IN_CAMPAIGN,
     selling_layout,
@@ -221,14 +221,14 @@ class _Offer(Record):
     async def pull(self, view: AppleView, want: Want, folder: Path) -> dict[str, Json]:
         owner, row = await shop.owner_of(view, want), (await self.locate(view, want)).row
         assert row
-        values = await terms.written(view, owner, self._terms(row), await _spread(view, owner.made, row))
+        values = await terms.pulled_offer(view, owner, self._terms(row), await _spread(view, owner.made, row))
         own = {name: value for name, value in super().values(row).items() if value is not None}
         return values and values | own
 
 
 def _purchase_terms(spread: Spread) -> str:
     """A purchase's campaign has no terms but its prices."""
-    return described("up_front" if terms.paid(spread) else "free", None, 1)
+    return terms_in_words("up_front" if terms.paid(spread) else "free", None, 1)
 
 
 class PromotionalOffer(_Offer):

@@ -23,7 +23,10 @@ from storeplan_providers.model.stores import APPLE
 
 @dataclass(frozen=True)
 class RegularPrices(Prices):
-    """The table holds prices that are only scheduled, so the size of a move is judged from the plan's rows instead."""
+    """Each territory's final price, which may be one that is only scheduled so far.
+
+    `price-jump` goes by what people pay today. So the kind asks for it from the plan's rows, and this field does not.
+    """
 
     def approvals(self, live: Json, wanted: Json) -> set[Approval]:
         return {Approval.PRICE}
@@ -31,7 +34,7 @@ class RegularPrices(Prices):
 
 @dataclass(frozen=True)
 class DatedPrices(Table):
-    """Prices together with their days. A manifest implies such a field, and the store's answers fill it in."""
+    """Prices together with their days. The manifest has no value for such a field: the kind works it out."""
 
     essential: bool = True
     needs: Approval | None = Approval.PRICE
@@ -39,23 +42,25 @@ class DatedPrices(Table):
     shape = FieldShape.PRICES
 
     def fills(self, live: Json, wanted: Json) -> bool:
-        """An entry that is not wanted is taken away."""
+        """False if a live entry is not wanted, since the change would remove it."""
         return not self.contested(live, wanted)
 
 
 PRICES = RegularPrices("prices", title="price")
-# It has only the territories whose scheduled amount is right, and whose day or people are not.
+# It has only the territories whose scheduled amount is right, but whose day or effect on subscribers is wrong.
 SCHEDULE = DatedPrices("schedule", title="scheduled price")
 SALES = DatedPrices("sales", title="sale")
 
 
-async def settled(view: AppleView, pricing: Pricing, live: Amounts, within: Container[str] | None = None) -> Settled:
+async def in_store_currencies(
+    view: AppleView, pricing: Pricing, live: Amounts, within: Container[str] | None = None
+) -> Settled:
     """The declared prices, held against the territories and currencies that the store has today."""
     return await settle_prices(pricing, APPLE, live, lambda: store_currencies(view), within)
 
 
 def as_asked(move: Move, pricing: Pricing | None) -> Move:
-    """Adds what the manifest itself says about the territory."""
+    """Adds to a row whether the manifest names that territory, and its amount if that is no price point."""
     price = pricing.prices.get(move.territory) if pricing else None
     if price is None or move.new is None:
         return move
@@ -72,13 +77,21 @@ def converted_from(amount: str) -> str:
     return f"converted by Apple from {amount}"
 
 
+def first_moves(fixed: Amounts, pricing: Pricing) -> list[Move]:
+    """The plan's rows for a first price: one for each declared territory, and one for all that Apple converts."""
+    moves = [as_asked(Move(territory, None, amount), pricing) for territory, amount in fixed.items()]
+    if pricing.base_territory:
+        moves.append(all_others(converted_from(fixed[pricing.base_territory])))
+    return moves
+
+
 async def stale_rates(view: AppleView, owner: Owner, pricing: Pricing, written: Iterable[str]) -> list[Diagnostic]:
     if not by_policy(pricing, written := list(written)):
         return []
     return rate_faults(pricing, written, await points.exchange_rates(view, owner), APPLE.title)
 
 
-async def price_faults(view: AppleView, owner: Owner, pricing: Pricing, moves: list[Move]) -> list[Diagnostic]:
+async def regular_price_faults(view: AppleView, owner: Owner, pricing: Pricing, moves: list[Move]) -> list[Diagnostic]:
     written = (move.territory for move in moves if move.old != move.new)
     return [*start_faults(pricing, moves, day(), can_schedule=True), *await stale_rates(view, owner, pricing, written)]
 
@@ -89,7 +102,7 @@ def in_words(scheduled: Mapping[str, Stretch]) -> dict[str, str]:
 
 
 def scheduled_by_us(view: AppleView, want: Want, scheduled: Mapping[str, Stretch], paid: Amounts) -> bool:
-    """Whether the journal or git shows a manifest that leads to these days, and to what becomes of subscribers."""
+    """Whether an earlier manifest, in the journal or in git, explains each day and what subscribers pay."""
     today = day()
 
     def explains(options: PriceOptions, territory: str, stretch: Stretch) -> bool:
@@ -104,13 +117,13 @@ def scheduled_by_us(view: AppleView, want: Want, scheduled: Mapping[str, Stretch
 
 
 def refuse(faults: Sequence[Diagnostic]) -> None:
-    """For an apply. A plan cannot check prices that can be worked out only once the product is made."""
+    """Stops an apply at these faults. The plan could not find them if the product was yet to be made."""
     if faults:
         raise Fault(" ".join(f"{each.message} ({each.origin}) {each.remedy}" for each in faults))
 
 
 class PriceKind(RestoresPrices, Kind[AppleView]):
-    """Also a `PriceSource`."""
+    """The base of both price kinds. It is a `PriceSource`, through which commands read prices outside a plan."""
 
     label = "price"
     remembers = Remember.UPDATES

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from storeplan.api import Want
 from storeplan_providers.apple.products.points import amounts, converted, snapped
-from storeplan_providers.apple.products.price_kind import all_others, as_asked, converted_from, settled
+from storeplan_providers.apple.products.price_kind import as_asked, first_moves, in_store_currencies
 from storeplan_providers.apple.products.schedule_timeline import (
     PriceSchedule,
     all_calendars,
@@ -60,7 +60,7 @@ async def plan_schedule(view: AppleView, owner: Owner, want: Want) -> SchedulePl
     """Starts from the live schedule, since a write replaces all of it, and puts the declared prices on top."""
     now = await read_schedule(view, owner.row, want)
     check_listed(now, want)
-    pricing, notes = await settled(view, pricing_of(want), now.table)
+    pricing, notes = await in_store_currencies(view, pricing_of(want), now.table)
     base, fixed = pricing.base_territory, await snapped(view, owner, pricing, now.table)
     if now.row is None:
         return SchedulePlan(pricing, now, base, fixed, notes=notes)
@@ -107,14 +107,14 @@ async def moves_of(view: AppleView, owner: Owner, plan: SchedulePlan) -> tuple[l
     """The plan's rows for `prices` (another amount) and for `schedule` (only another day), and today's prices."""
     now, base, today = plan.now, plan.base, day()
     if now.row is None:
-        first = [as_asked(Move(territory, None, amount), plan.pricing) for territory, amount in plan.table.items()]
-        return first + ([all_others(converted_from(plan.table[base]))] if base else []), [], {}
+        return first_moves(plan.table, plan.pricing), [], {}
     if not (plan.moving or plan.misscheduled):
         return [], [], {}
     calendars = await all_calendars(view, owner.made, now)
     before = final_prices(calendars)
     after = {**before, **plan.table}
-    if base and (base != now.base or base in plan.moving or now.table.keys() - plan.table.keys()):
+    has_new_base = base != now.base or base in plan.moving
+    if base and (has_new_base or now.table.keys() - plan.table.keys()):
         after = {**await converted(view, owner.made, base, plan.table[base]), **plan.table}
     late = set(plan.misscheduled)
     if base in late:
@@ -126,7 +126,7 @@ async def moves_of(view: AppleView, owner: Owner, plan: SchedulePlan) -> tuple[l
 
     moved = [each for each in after if after[each] != before.get(each)]
     repriced, rescheduled = list(map(move, moved)), list(map(move, late.difference(moved)))
-    if base and (base != now.base or base in plan.moving):
+    if base and has_new_base:
         repriced += await _until_their_own_price(view, owner, plan, base, calendars)
     elif base and base in late:
         rescheduled += await _until_their_own_price(view, owner, plan, base, calendars)

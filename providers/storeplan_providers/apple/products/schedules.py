@@ -47,8 +47,8 @@ from storeplan_providers.apple.products.price_kind import (
     PriceKind,
     RegularPrices,
     in_words,
-    price_faults,
     refuse,
+    regular_price_faults,
     scheduled_by_us,
 )
 from storeplan_providers.apple.products.readiness import report_state
@@ -112,7 +112,7 @@ class OneTimePrice(PriceKind):
             cautions=tuple(cautions(plan.pricing, moves, today)),
             notes=(*plan.notes, *sales.notes),
             overdue=sales.overdue,
-            faults=[*await price_faults(view, owner, plan.pricing, [*moves, *again]), *sales.faults],
+            faults=[*await regular_price_faults(view, owner, plan.pricing, [*moves, *again]), *sales.faults],
             order=Ordering(depends_on=owner.depends_on),
             per_field=PerField(
                 resolved={

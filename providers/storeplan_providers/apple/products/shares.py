@@ -12,7 +12,13 @@ from dataclasses import dataclass, field, replace
 
 from storeplan.api import Diagnostic, Table, together
 from storeplan_providers.apple.products.points import converted, nearest_point, snapped
-from storeplan_providers.apple.products.price_kind import all_others, as_asked, converted_from, settled, stale_rates
+from storeplan_providers.apple.products.price_kind import (
+    all_others,
+    as_asked,
+    converted_from,
+    in_store_currencies,
+    stale_rates,
+)
 from storeplan_providers.apple.products.shop import Owner, day
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.catalogue import Phase
@@ -86,7 +92,7 @@ async def shares(
     fixed: Amounts = {}
     notes: tuple[str, ...] = ()
     if deal.phase.pricing:
-        pricing, notes = await settled(view, deal.phase.pricing, {**regular.today, **live}, places)
+        pricing, notes = await in_store_currencies(view, deal.phase.pricing, {**regular.today, **live}, places)
         deal = replace(deal, phase=replace(deal.phase, pricing=pricing))
         fixed = await snapped(view, owner, pricing, live, places)
     found = await _SharePlanner(view, owner, deal, regular, places, live, fixed, reconvert).work_out()

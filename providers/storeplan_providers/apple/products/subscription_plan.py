@@ -7,7 +7,7 @@ from storeplan.api import Table, Want
 from storeplan_providers.apple.products import laggards
 from storeplan_providers.apple.products.availability import all_territories, coming_territories
 from storeplan_providers.apple.products.points import amounts, converted, snapped
-from storeplan_providers.apple.products.price_kind import all_others, as_asked, converted_from, settled
+from storeplan_providers.apple.products.price_kind import as_asked, first_moves, in_store_currencies
 from storeplan_providers.apple.products.shop import Owner, day, if_future
 from storeplan_providers.apple.products.strays import strays
 from storeplan_providers.apple.products.subscription_timeline import calendars_of, listed_prices
@@ -61,13 +61,11 @@ async def repricing(view: AppleView, owner: Owner, want: Want) -> Repricing:
     """Compares the declared prices with the store's. `observe` shows the result, and `apply` sends it."""
     lines = timelines(await listed_prices(view, owner.row).get()) if owner.row else {}
     live = amounts(last(lines))
-    pricing, notes = await settled(view, pricing_of(want), live)
+    pricing, notes = await in_store_currencies(view, pricing_of(want), live)
     fixed = await snapped(view, owner, pricing, live)
     if owner.row:
         return await _Planner(view, owner, want, pricing, lines, fixed, list(notes)).plan()
-    moves = [as_asked(Move(territory, None, amount), pricing) for territory, amount in fixed.items()]
-    if pricing.base_territory:
-        moves.append(all_others(converted_from(fixed[pricing.base_territory])))
+    moves = first_moves(fixed, pricing)
     return Repricing(pricing, {}, {}, {move.territory: str(move.new) for move in moves}, moves, notes=notes)
 
 

@@ -35,7 +35,7 @@ from storeplan_providers.apple.products.price_kind import (
     SCHEDULE,
     PriceKind,
     in_words,
-    price_faults,
+    regular_price_faults,
     scheduled_by_us,
 )
 from storeplan_providers.apple.products.readiness import report_state
@@ -48,7 +48,7 @@ from storeplan_providers.apple.products.subscription_writes import (
     send_whole_table,
     writes_for,
 )
-from storeplan_providers.apple.products.timelines import last, timelines, written
+from storeplan_providers.apple.products.timelines import last, pulled_prices, timelines
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.paying.calendar import Calendars, prices_on
 from storeplan_providers.model.paying.moves import Move, approvals, described, detail, is_cut, is_rise
@@ -98,7 +98,7 @@ class SubscriptionPrice(PriceKind):
                 *(_about_subscribers([*moves, *again], opened, verdicts) if owner.approved else ()),
             ),
             notes=plan.notes,
-            faults=await price_faults(view, owner, plan.pricing, plan.all_moves),
+            faults=await regular_price_faults(view, owner, plan.pricing, plan.all_moves),
             order=Ordering(
                 depends_on=(f"{owner.address}/availability",) if opened else await availability_to_await(view, owner),
                 follows=(f"{owner.address}/availability",),
@@ -159,10 +159,10 @@ class SubscriptionPrice(PriceKind):
         owner = await shop.owner_of(view, want)
         live = amounts(last(timelines(await listed_prices(view, owner.made).get())))
         if not live.keys() >= set(await all_territories(view)):
-            return await written(view, owner.made, live, None)
+            return await pulled_prices(view, owner.made, live, None)
         # The base has to be a territory in which the price can change.
         sold = await coming_territories(view, owner) if owner.approved else []
-        return await written(view, owner.made, live, "US" if "US" in sold or not sold else sold[0])
+        return await pulled_prices(view, owner.made, live, "US" if "US" in sold or not sold else sold[0])
 
 
 def _subscribers_to_move(owner: Owner, want: Want, plan: Repricing) -> list[Move]:

@@ -7,7 +7,7 @@ from storeplan.api import Approval, Field, Json, Seen, Skip, Want, known
 from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import availability, timelines
 from storeplan_providers.apple.products.availability import TerritorySet, territory_link
-from storeplan_providers.apple.products.declared_terms import described
+from storeplan_providers.apple.products.declared_terms import terms_in_words
 from storeplan_providers.apple.products.options import offer_options, price_options
 from storeplan_providers.apple.products.points import Point, point_link, recalled
 from storeplan_providers.apple.products.regular import regular_of
@@ -75,7 +75,7 @@ def _decoded(terms: Terms) -> tuple[str, str, int]:
 
 
 def in_words(terms: Terms) -> str:
-    return described(*_decoded(terms))
+    return terms_in_words(*_decoded(terms))
 
 
 def of_phase(phase: Phase) -> Terms:
@@ -193,7 +193,7 @@ async def offered(
     return PlannedOffer(spread, prices)
 
 
-async def written(view: AppleView, owner: Owner, terms: Terms | None, spread: Spread) -> dict[str, Json]:
+async def pulled_offer(view: AppleView, owner: Owner, terms: Terms | None, spread: Spread) -> dict[str, Json]:
     """The terms, territories and prices as a manifest would say them, or nothing if it cannot."""
     prices, sold = paid(spread), set(await availability.coming_territories(view, owner))
     values = _written_terms(terms, owner.made) if terms else {} if prices else {"free": True}
@@ -201,9 +201,9 @@ async def written(view: AppleView, owner: Owner, terms: Terms | None, spread: Sp
         return {}
     if prices:
         both = sold & prices.keys()
-        values |= await timelines.written(view, owner.made, prices, "US" if "US" in both else min(both))
+        values |= await timelines.pulled_prices(view, owner.made, prices, "US" if "US" in both else min(both))
     if sold >= spread.keys():
-        values["territories"] = await availability.written(view, spread, len(spread) > _MOST_LISTED)
+        values["territories"] = await availability.pulled_territories(view, spread, len(spread) > _MOST_LISTED)
     return values
 
 

@@ -112,8 +112,8 @@ def in_effect(lines: Mapping[str, list[PriceRow]]) -> dict[str, Point]:
     return {entry.territory: entry.point for entry in begun if entry.point}
 
 
-async def written(view: AppleView, owner: Row, live: Amounts, base: str | None) -> dict[str, Json]:
-    """A full table as a manifest would say it: the base, and whatever does not follow from it."""
+async def pulled_prices(view: AppleView, owner: Row, live: Amounts, base: str | None) -> dict[str, Json]:
+    """Live prices as a manifest would say them: the base, and a pin for each that is not today's conversion of it."""
     if base is None:
         return as_declared(live, None)
     derived = await converted(view, owner, base, live[base])

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from storeplan.api import BadInput, Diagnostics, Files, Map, Origin, protect, shown
-from storeplan_providers.model.sheets import Row, column, csv_readings
+from storeplan_providers.model.sheets import SheetRow, column, csv_readings
 
 _ADDRESS = re.compile(r'[^\s@<>,;"]+@[^\s@<>,;".]+\.[^\s@<>,;"]+')
 _NAMED = re.compile(r"([^<@]*)<([^<>]*)>")
@@ -64,12 +64,12 @@ def _person(line: str, origin: Origin, columns: _Columns) -> Person | None:
     return Person(email, first, last, origin) if line.count("@") == 1 and _ADDRESS.fullmatch(email) else None
 
 
-def _row(line: str, origin: Origin) -> Row:
+def _row(line: str, origin: Origin) -> SheetRow:
     """Splits a line into cells, by whichever separator gives the most."""
     if len(line) > _LONGEST_LINE or "\r" in line or "\n" in line:
-        return Row(origin, [line])
+        return SheetRow(origin, [line])
     rows = (row for reading in csv_readings(line, origin.file) for row in reading)
-    return max(rows, key=lambda row: len(row.cells), default=Row(origin, []))
+    return max(rows, key=lambda row: len(row.cells), default=SheetRow(origin, []))
 
 
 def _header(lines: list[tuple[str, Origin]]) -> tuple[int, _Columns]:

@@ -11,7 +11,7 @@ from storeplan_providers.model.price_index import PUBLISHED, Index
 from storeplan_providers.model.sheets import (
     TERRITORY_HEADINGS,
     Convention,
-    Row,
+    SheetRow,
     column,
     csv_readings,
     readings_of,
@@ -118,7 +118,7 @@ def _published(said: Declared) -> Index:
     return PUBLISHED[said.value]
 
 
-def _columns(row: Row) -> tuple[int, int] | None:
+def _columns(row: SheetRow) -> tuple[int, int] | None:
     place, level = column(row, TERRITORY_HEADINGS), column(row, ("level", "price level", "index"))
     return None if place is None or level is None else (place, level)
 
