@@ -316,3 +316,15 @@ def test_a_paused_trial_that_is_turned_on_again_comes_back_after_the_sale(world,
     world.assert_settled()
     pass_days(world, 110 - days_off)
     assert terms(world) == ["free P1W"]
+
+
+def test_turning_off_an_offer_that_is_to_replace_the_trial_ends_both(world):
+    later = {"trial": "P2W", "start": day(20)}
+    selling(world, pro=pro())
+    selling(world, pro=pro(introductory=later))
+    declare(world, pro=pro(introductory=later | {"play": {"on_sale": False}}))
+    world.apply(*END).expect(0)
+    assert on_offer(world) == {}
+    world.assert_settled()
+    pass_days(world, 20)
+    assert on_offer(world) == {}

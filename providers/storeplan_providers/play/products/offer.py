@@ -118,7 +118,8 @@ class PlayOffer(Kind[PlayView]):
             if not offer or job.values.keys() - {"on_sale"}:
                 offer = await write_offer(shop, job, plan, offer)
             if "on_sale" in job.values:
-                others = [each["offerId"] for each in found.parts.own] if found.parts else []
+                parts = [*found.parts.own, *found.parts.earlier] if found.parts else []
+                others = [each["offerId"] for each in parts]
                 for name in dict.fromkeys([*others, offer["offerId"]]):
                     await switch(shop, job, plan, name, job.values["on_sale"])
         found = await _find(shop, job.want)
@@ -173,7 +174,16 @@ async def _find(shop: Shop, want: Want) -> _Found:
     others = plan.declared_offers(shop) - {name}
     undeclared = {key: each for key, each in offers.items() if key not in others}
     parts = find_parts(name, undeclared, PLAY.day(), offered)
-    return _Found(plan, offers, parts.as_one(), parts, other_trials(parts, undeclared))
+    offer = parts.as_one()
+    if offered and want.values["on_sale"] is False:
+        # The parts that are off may have different terms. The one with the declared terms stands for them.
+        candidates = filter(None, (offer, *parts.members.values()))
+        offer = next((each for each in candidates if _terms(plan, each) == want.values["terms"]), offer)
+    return _Found(plan, offers, offer, parts, other_trials(parts, undeclared))
+
+
+def _terms(plan: ProductPlan, offer: Json) -> str:
+    return described(terms_of(plan.family, offer))
 
 
 def _is_only_to_end(want: Want) -> bool:
@@ -220,7 +230,7 @@ def _values(plan: ProductPlan, offer: Json) -> dict[str, Json]:
         return tasks
     return {
         **tasks,
-        "terms": described(terms_of(plan.family, offer)),
+        "terms": _terms(plan, offer),
         **offer_prices.live_tables(plan, offer),
         **offer_bodies.plain_values(plan.family, offer),
         "territories": sorted(open_regions(plan.family, offer)),
@@ -231,7 +241,7 @@ def _values(plan: ProductPlan, offer: Json) -> dict[str, Json]:
 async def _compare(view: PlayView, want: Want, found: _Found) -> tuple[Seen, PartsSchedule | None]:
     plan, offer, offered = found.plan, found.offer, offered_by(want)
     live, wanted = on_sale_values(want, offer)
-    if wanted is False and found.parts and found.parts.own:
+    if wanted is False and found.parts and (found.parts.own or found.parts.earlier):
         live = True  # The first part may be off already, while a later one would still open after a sale.
     values = _values(plan, offer) | {"on_sale": live}
     seen = Seen(
