@@ -66,7 +66,7 @@ class Move:
 
 
 def detail(moves: Iterable[Move]) -> list[Json]:
-    """For `Seen.details`."""
+    """For `PerField.details`."""
     return [move.row() for move in sorted(moves, key=lambda move: (move.sale or "", move.territory))]
 
 
