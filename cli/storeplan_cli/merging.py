@@ -1,18 +1,22 @@
 """Finds which values an existing manifest does not have yet."""
 
-import filecmp
 from pathlib import Path
 from typing import Any
 
 from storeplan.api import BadInput, Diagnostic, Manifest, Map, Origin, tidy
+from storeplan.manifest.swapping import digest
 from storeplan_providers.model.locale_names import spelling
 from storeplan_providers.model.stores import STORES, Store
 
-_ONE_VALUE = ("file", "env")
+_ONE_VALUE = ("file", "env")  # A mapping with one of these keys is a single value, and no block.
 
 
 class Merger:
-    """A value counts as set also where the app says it for both stores, or under another spelling of its locale."""
+    """Compares new values with one app of a manifest. Each value that differs gets a warning in `conflicts`.
+
+    A value for one store also counts as set if the manifest has it for both stores, or under another spelling of its
+    locale, such as `de` for `de-DE`.
+    """
 
     def __init__(self, manifest: Manifest, app: str) -> None:
         self._files = manifest.files
@@ -84,7 +88,7 @@ class Merger:
             if media and all(isinstance(each, Path) for each in media):
                 names = [each.get("file") if isinstance(each, Map) else each for each in _listed(old)]
                 paths = [path for name in names if name for path in self._files.glob(name, origin)]
-                return len(paths) == len(media) and all(map(filecmp.cmp, paths, media, [False] * len(media)))
+                return list(map(digest, paths)) == list(map(digest, media))
             if isinstance(old, Map) and "file" in old and isinstance(new, str):
                 old = self._files.text(self._files.locate(old["file"], origin), origin)
         except BadInput:

@@ -6,6 +6,7 @@ from typing import Any
 
 from storeplan.api import Diagnostics, Files, bad_input, shown
 from storeplan.manifest.load import FILE_NAME
+from storeplan.manifest.swapping import settle_interrupted
 from storeplan_cli.naming import app_name, placeholder
 from storeplan_cli.writing import write_app
 from storeplan_providers.formats.apple_readers import APPLE_READERS, platforms_of
@@ -36,6 +37,7 @@ def start(
     folder: Path, app: str | None, given: dict[str, str], version: str | None
 ) -> tuple[Path, list[str], Diagnostics]:
     """The manifest's path, what it names under `listing.from`, and what the user should look at."""
+    settle_interrupted(folder)
     if os.path.lexists(folder / FILE_NAME):
         remedy = "Edit it, or add to it with `storeplan import` or `storeplan pull`."
         raise bad_input("manifest-exists", f"`{shown(folder / FILE_NAME)}` already exists.", remedy=remedy)
@@ -58,8 +60,8 @@ def start(
         values["apple"]["platforms"] = platforms
     if sources := _fewest(present, folder):
         values["listing"] = {"from": sources}
-    example = "" if sources else _EXAMPLE.replace("    # version: 1.1\n", "") if version else _EXAMPLE
-    return write_app(folder, name, values, example).manifest, sources, found
+    example = _EXAMPLE.replace("    # version: 1.1\n", "") if version else _EXAMPLE
+    return write_app(folder, name, values, "" if sources else example).manifest, sources, found
 
 
 def _fewest(present: list[SourceLayout], folder: Path) -> list[str]:

@@ -5,16 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from storeplan.api import Declared, Diagnostics, Manifest, Origin, Target, Want, bad_input, counted, shown, tidy
+from storeplan.api import Diagnostics, Manifest, Origin, Target, Want, bad_input, counted, shown, tidy
 from storeplan_cli.exports.manifest import exportable
 from storeplan_cli.naming import chosen_apps
 from storeplan_cli.saving import save
 from storeplan_cli.terminal import show
-from storeplan_cli.translating.texts import Book
+from storeplan_cli.translating.texts import AppTexts
 from storeplan_providers.formats.fastlane_export import Fastlane
 from storeplan_providers.model.media import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 from storeplan_providers.model.release_notes import newest_version
 from storeplan_providers.model.versions import rank
+from storeplan_providers.play.text_kinds import PLAY_TEXTS, notes_of_newest_release
 
 _MEDIA_SUFFIXES = {*IMAGE_SUFFIXES, *VIDEO_SUFFIXES}
 
@@ -71,7 +72,7 @@ def _wants(manifest: Manifest, targets: Sequence[Target], app: str) -> list[Want
     wants = [want for target in targets if target.app == app for want in target.wants]
     newest = newest_version(manifest.tree["apps"][app])
     by_file = {}
-    for text in Book(manifest, targets, app).texts():
+    for text in AppTexts(manifest, targets, app).texts():
         if text.store != "play" or text.subject.field != "release_notes" or not text.listed or not text.words:
             continue
         sort, _, name = text.subject.item.partition(" ")
@@ -79,25 +80,15 @@ def _wants(manifest: Manifest, targets: Sequence[Target], app: str) -> list[Want
             continue  # supply keeps no notes by track.
         if sort == "release" and newest and rank(name.partition(" ")[0]) > rank(newest):
             continue  # supply would publish the notes of a coming release with the next upload.
-        # Of those for one file the last wins, and a release's own notes come after the listing's.
+        # If several texts are meant for one file, the last wins. A release's own notes come after the listing's.
         locale, stem = text.want.key["locale"], name if sort == "changelog" and name.isdecimal() else "default"
         key = {**text.want.key, "changelog": stem}
         by_file[locale, stem] = replace(text.want, address=f"{app}/play/listing/{locale}", key=key)
-    for locale, notes in _notes_of_newest_release(wants).items():
+    for locale, notes in notes_of_newest_release(wants).items():
         key = {"locale": locale, "changelog": "default"}
         address = f"{app}/play/listing/{locale}"
-        by_file[locale, "default"] = Want("play.listing", address, notes.origin, {"release_notes": notes}, key)
+        by_file[locale, "default"] = Want(PLAY_TEXTS.notes.name, address, notes.origin, {"release_notes": notes}, key)
     return [*wants, *by_file.values()]
-
-
-def _notes_of_newest_release(wants: Sequence[Want]) -> dict[str, Declared]:
-    """By locale, what Google Play's newest release gets whatever its build. Of several tracks, production counts."""
-    releases = [want for want in wants if want.kind == "play.release"]
-    releases.sort(key=lambda want: (rank(want.key["version"]), want.key["track"] == "production"))
-    if not releases or "notes" not in releases[-1].fields:
-        return {}
-    offered = releases[-1].fields["notes"].value
-    return {entry: Declared(text, offered.at[entry]) for entry, text in offered.items() if text and "/" not in entry}
 
 
 def _holds(path: Path, text: str) -> bool:

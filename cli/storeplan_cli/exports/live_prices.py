@@ -14,6 +14,7 @@ from storeplan_cli.repricing.reading import read_all, source_of
 from storeplan_providers.formats.price_check import Check
 from storeplan_providers.model.money import Money
 from storeplan_providers.model.paying.calendar import Calendar, Stretch
+from storeplan_providers.model.paying.source import PriceSource
 from storeplan_providers.model.stores import STORES
 
 HEADER = (
@@ -21,7 +22,6 @@ HEADER = (
     *("scheduled price", "scheduled start", "existing subscribers"),
     *("sale price", "sale start", "sale end", "older prices", "check"),
 )
-_PRICE_KINDS = {"apple": ("apple.price", "apple.subscription_price"), "play": ("play.product_price",)}
 
 Row = tuple[str, ...]
 
@@ -35,15 +35,15 @@ def live_rows(options: Options, app: str | None) -> list[Row]:
 
 
 async def _read(view: View) -> list[Row]:
-    store = view.target.store
-    declared = [want for want in view.target.wants if want.kind in _PRICE_KINDS[store]]
-    surveys = await together(kinds(store)[name].survey(view) for name in _PRICE_KINDS[store])
+    price_kinds = {name: kind for name, kind in kinds(view.target.store).items() if isinstance(kind, PriceSource)}
+    declared = [want for want in view.target.wants if want.kind in price_kinds]
+    surveys = await together(kind.survey(view) for kind in price_kinds.values())
     wants = [*declared, *_undeclared([want for own in surveys for want in own], declared)]
     return [row for own in await together(_rows(view, want) for want in wants) for row in own]
 
 
 def _undeclared(surveyed: Sequence[Want], declared: Sequence[Want]) -> Iterator[Want]:
-    """Finance wants all that is sold. A product with one plan on Google Play need not name it."""
+    """What is sold and not declared. A manifest need not name the plan of a Play product that has only one."""
     plans = Counter(want.key.get("id") for want in surveyed)
     for want in surveyed:
         same_id = [each for each in declared if each.key.get("id") == want.key.get("id")]

@@ -6,7 +6,7 @@ from storeplan.api import BadInput, Manifest, Target
 from storeplan.manifest.load import load
 from storeplan.plugins import declare
 
-# A store would refuse these, but the value is whole, and taking it elsewhere may be the way to mend it.
+# With these faults the value can still be read, and exporting it may be the way to mend it.
 _ONLY_UNFIT = frozenset(
     {"too-long", "too-short", "forbidden-character", "has-alpha", "wrong-size", "wrong-length", "too-many-files"}
 )

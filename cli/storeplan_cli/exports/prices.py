@@ -37,4 +37,5 @@ def _row(place: tuple[str, ...], price: Price) -> tuple[str, ...]:
 
 def number(money: Money) -> str:
     """A fourth decimal keeps a dinar's `1.250` from being read as thousands."""
-    return money.number + "0" * (len(money.number.partition(".")[2]) == 3)
+    decimals = money.number.partition(".")[2]
+    return f"{money.number}0" if len(decimals) == 3 else money.number

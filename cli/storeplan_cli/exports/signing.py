@@ -16,7 +16,7 @@ from storeplan_cli.naming import chosen_apps
 from storeplan_cli.terminal import print_diagnostics
 from storeplan_cli.work.decision_prompt import run_decision
 from storeplan_providers.apple.declared import declare
-from storeplan_providers.apple.signing.export import INDEX, signing_files
+from storeplan_providers.apple.signing.export import INDEX, has_signing, signing_files
 from storeplan_providers.apple.view import AppleView
 
 PASSWORD = "STOREPLAN_P12_PASSWORD"
@@ -26,9 +26,7 @@ def export_signing(location: Path, out: Path | None, app: str | None, sandbox: b
     manifest = load(location)
     names, targets = chosen_apps(manifest, app), declare(manifest)
     manifest.found.raise_errors()
-    targets = [
-        each for each in targets if each.app in names and any(want.kind == "apple.certificate" for want in each.wants)
-    ]
+    targets = [each for each in targets if each.app in names and has_signing(each)]
     if not targets:
         remedy = "Declare `signing: {profiles: [app_store]}` under `apple`."
         raise bad_input("no-signing", "There is no certificate or profile to export.", remedy=remedy)

@@ -41,11 +41,8 @@ def import_app(folder: Path, named: Path, app: str | None, given: dict[str, str]
     present, with_products = _recognised(named)
     # The same rules as for a manifest, so that a link in someone else's tree cannot copy a secret into this one.
     project = project_of(named)
-    files, inspector, found = Files(project, repository_of(project)), Inspector("md5"), Diagnostics()
-    sources = [read(layout, APPLE_READERS | PLAY_READERS, files, inspector) for layout in present]
-    for source in sources:
-        keep_newest_changelogs(source)
-    selling = [read(layout, PRODUCT_READERS, files, inspector) for layout in with_products]
+    files, found = Files(project, repository_of(project)), Diagnostics()
+    sources, selling = _read_all(present, with_products, files)
     root = folder if folder.is_file() else folder / FILE_NAME
     apps = load(root).tree.child("apps") if root.exists() else Map(Origin(shown(root)))
     known = identifiers(files, named, present + with_products) | given
@@ -54,19 +51,19 @@ def import_app(folder: Path, named: Path, app: str | None, given: dict[str, str]
     known |= existing
     filled = _filled(sources, selling)
     values: dict[str, Any] = {"version": version} if version else {}
+    # A store with no identifier gets a placeholder only if no other store with files has one either.
+    taken_stores = (filled & known.keys()) or filled
     listing = {}
     for key, store in STORES.items():
-        own = [source for source in sources if source.store is store]
-        if key in filled and (key in known or not filled & known.keys()):
-            fields, listing[key] = _convert(own, found)
+        if key in taken_stores:
+            fields, listing[key] = _convert(_of_store(sources, store), found)
             values[key] = {store.id_key: known.get(key) or placeholder(store, name, found)} | fields
         elif key in filled:
-            _leave_out([each for each in sources + selling if each.store is store], store, found)
+            _leave_out(_of_store(sources + selling, store), store, found)
         else:
-            found.extend(
-                remark.diagnostic for each in sources + selling if each.store is store for remark in each.remarks
-            )
-            values |= {key: {store.id_key: given[key]}} if key in given else {}
+            _report_remarks(_of_store(sources + selling, store), found)
+            if key in given:
+                values[key] = {store.id_key: given[key]}
     if not filled:
         found.error("unknown-source", f"`{shown(named)}` holds nothing to import.", remedy=WHAT_IS_READ)
         found.raise_errors()
@@ -83,6 +80,24 @@ def import_app(folder: Path, named: Path, app: str | None, given: dict[str, str]
     return Imported(name, written, sources, ledger, found)
 
 
+def _read_all(
+    listings: list[SourceLayout], products: list[SourceLayout], files: Files
+) -> tuple[list[Source], list[Source]]:
+    inspector = Inspector("md5")
+    sources = [read(layout, APPLE_READERS | PLAY_READERS, files, inspector) for layout in listings]
+    for source in sources:
+        keep_newest_changelogs(source)
+    return sources, [read(layout, PRODUCT_READERS, files, inspector) for layout in products]
+
+
+def _of_store(sources: list[Source], store: Store) -> list[Source]:
+    return [source for source in sources if source.store is store]
+
+
+def _report_remarks(sources: list[Source], found: Diagnostics) -> None:
+    found.extend(remark.diagnostic for source in sources for remark in source.remarks)
+
+
 def _recognised(named: Path) -> tuple[list[SourceLayout], list[SourceLayout]]:
     """The layouts with listings, and those with products."""
     present, with_products = layouts(named), product_layouts(named)
@@ -95,7 +110,7 @@ def _recognised(named: Path) -> tuple[list[SourceLayout], list[SourceLayout]]:
 def _filled(sources: list[Source], selling: list[Source]) -> set[str]:
     """The stores for which there is something to import."""
     listed = {source.store.key for source in sources if source.app or source.defaults or any(source.locales.values())}
-    # A StoreKit file with no products is still a whole answer, unlike a folder of blank files.
+    # A StoreKit file counts even if it has no products. A folder of blank files does not.
     sold = {each.store.key for each in selling if any(entry.status != "skipped" for entry in each.ledger.values())}
     return listed | sold
 
@@ -106,7 +121,7 @@ def _settle_apple(block: dict[str, Any], sources: list[Source], version: str | N
     platforms = platforms_of(source for source in sources if source.store is APPLE)
     if platforms != ["ios"]:
         # An app that was there before has had the default platform until now.
-        block["platforms"] = list(dict.fromkeys(["ios"] * existed + platforms))
+        block["platforms"] = list(dict.fromkeys(["ios", *platforms])) if existed else platforms
 
 
 def _existing(app: Map, name: str, given: dict[str, str]) -> dict[str, str]:
@@ -127,7 +142,7 @@ def _leave_out(sources: list[Source], store: Store, found: Diagnostics) -> None:
 
 
 def _convert(sources: list[Source], found: Diagnostics) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The store's block and its listing. Each stays with its store, so that adding the other later changes nothing."""
+    """The store's block and its listing. None of it is shared, so importing the other store later changes nothing."""
     app: dict[str, Any] = {}
     defaults: dict[str, Any] = {}
     locales: dict[str, Any] = {}

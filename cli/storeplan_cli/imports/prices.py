@@ -6,10 +6,10 @@ from pathlib import Path
 
 from storeplan.api import BadInput, Diagnostics, Keys, Manifest, Map, Origin, bad_input, counted, did_you_mean, shown
 from storeplan.manifest.load import load
-from storeplan_cli.repricing.preview import Place, Repriced, repriced, with_values
+from storeplan_cli.repricing.preview import PriceSlot, Repriced, repriced, with_values
 from storeplan_cli.shelves import Shelves, shelves
 from storeplan_providers.formats.price_sheet import SheetPrice, read_prices
-from storeplan_providers.model.catalogue import Product
+from storeplan_providers.model.catalogue import Price, Product
 from storeplan_providers.model.money import Money, NotMoney, exact, payable
 from storeplan_providers.model.stores import STORES
 from storeplan_providers.model.territories import CURRENCIES, FORMER, territory
@@ -21,7 +21,7 @@ _STORE_NAMES = {
 }
 
 
-Wanted = dict[Place, dict[str, Money]]  # By store.
+Wanted = dict[PriceSlot, dict[str, Money]]  # By store.
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,10 +61,10 @@ def import_prices(
 def _wanted(prices: Iterable[SheetPrice], product: str | None, sold: Shelves, found: Diagnostics) -> Wanted:
     names = _names(sold)
     wanted: Wanted = {}
-    origins: dict[tuple[Place, str], Origin] = {}
+    origins: dict[tuple[PriceSlot, str], Origin] = {}
     for price in prices:
         try:
-            place = Place(*_product(price, product, names, sold), price.territory)
+            place = PriceSlot(*_product(price, product, names, sold), price.territory)
             for store, money in _amounts(price, sold[place[:2]], found).items():
                 _check_fresh(price, money, sold[place[:2]][store])
                 first = wanted.setdefault(place, {}).setdefault(store, money)
@@ -79,7 +79,7 @@ def _wanted(prices: Iterable[SheetPrice], product: str | None, sold: Shelves, fo
 
 def _check_fresh(price: SheetPrice, money: Money, product: Product) -> None:
     """Whoever edited the cell did not know of a change that the manifest has had since the export."""
-    now = product.pricing.prices.get(price.territory) if product.pricing else None
+    now = _price_in(product, price.territory)
     declared = now.money.text if now else None
     if price.check and declared != money.text and not price.check.was_declared(declared):
         since = f"It says {declared} now ({now.origin})." if now else "It has no price there now."
@@ -137,7 +137,7 @@ def _product(
 
 def _currency(store: str, product: Product, code: str) -> str | None:
     """The manifest may know of a territory or a currency that is newer than our tables."""
-    declared = product.pricing.prices.get(code) if product.pricing else None
+    declared = _price_in(product, code)
     if declared and declared.money.currency != FORMER[store].get(code):
         return declared.money.currency
     return CURRENCIES[store].get(code)
@@ -166,50 +166,69 @@ def _amounts(price: SheetPrice, stores: Mapping[str, Product], found: Diagnostic
             return amounts
     except NotMoney as fault:
         raise bad_input(fault.code, fault.message, origin, fault.remedy) from None
+    raise _wrong_currency(price, charged, is_ambiguous=bool(fitting))
+
+
+def _wrong_currency(price: SheetPrice, charged: Mapping[str, str], is_ambiguous: bool) -> BadInput:
     pays = " and ".join(f"{currency} on {STORES[store].title}" for store, currency in charged.items())
-    if fitting:
-        raise bad_input("wrong-currency", f"{code} pays in {pays}.", origin, "Say which currency this price is in.")
-    message = f"{code} pays in {pays}, and this price is in {' or '.join(sorted(price.currencies or ()))}."
-    raise bad_input(
-        "wrong-currency", message, origin, "Work out the price in that. storeplan never relabels an amount."
-    )
+    if is_ambiguous:
+        message, remedy = f"{price.territory} pays in {pays}.", "Say which currency this price is in."
+    else:
+        currencies = " or ".join(sorted(price.currencies or ()))
+        message = f"{price.territory} pays in {pays}, and this price is in {currencies}."
+        remedy = "Work out the price in that. storeplan never relabels an amount."
+    return bad_input("wrong-currency", message, price.origin, remedy)
 
 
 def _lines(code: str, amounts: Mapping[str, Money], stores: Mapping[str, Product], block: Map) -> dict[Keys, Money]:
-    """A price goes in the shared block only if every store that would hear it there is to have it."""
+    """The lines for one territory of a product, below the product's block.
+
+    A price goes in the shared block if every store that would take it from there is to have it. Otherwise it goes in
+    its own store's block.
+    """
     bases = {store for store, each in stores.items() if each.pricing and each.pricing.base_territory == code}
-    present = {store: each.pricing.prices.get(code) for store, each in stores.items() if each.pricing}
-    by_hand = {store for store, price in present.items() if price and price.source == "hand"}
-    moves: dict[Keys, Money] = {}
+    lines: dict[Keys, Money] = {}
     for store, money in amounts.items():
-        if (old := present.get(store)) and old.money == money:
+        if (old := _price_in(stores[store], code)) and old.money == money:
             continue
-        is_base = store in bases
-        hearing = [
-            each
-            for each in stores
-            if (is_base or _currency(each, stores[each], code)) and not _stands(block.child(each), code, is_base)
-        ]
-        shared = _stands(block, code, is_base)
-        if shared and not is_base:
-            # A shared line reaches only the stores that charge its currency: the present one, or the new one.
-            hearing = [
-                each for each in hearing if _currency(each, stores[each], code) == money.currency or each in by_hand
-            ]
-        agreed = all(amounts.get(each) == money and (each in bases) == is_base for each in hearing)
-        if store in hearing and agreed and not (shared in moves and moves[shared] != money):
+        is_base, shared = store in bases, _stands(block, code, store in bases)
+        users = _users_of_shared_line(code, money, is_base, stores, block)
+        all_agree = all(amounts.get(each) == money and (each in bases) == is_base for each in users)
+        if store in users and all_agree and lines.get(shared, money) == money:
             keys = shared or ("prices", code)
         else:
-            keys = (
-                store,
-                *(_stands(block.child(store), code, is_base) or (("price",) if is_base else ("prices", code))),
-            )
-        moves.setdefault(keys, money)
-        # A base price that `prices` repeats has to move with it.
-        for prefix, holder in (((), block), ((store,), block.child(store))):
-            if is_base and keys[:-1] == prefix and (twin := _stands(holder, code, False)):
-                moves[*prefix, *twin] = moves[keys]
-    return moves
+            new_line = ("price",) if is_base else ("prices", code)
+            keys = (store, *(_stands(block.child(store), code, is_base) or new_line))
+        lines.setdefault(keys, money)
+        if is_base:
+            lines |= dict.fromkeys(_repeats_of_base(code, keys, store, block), lines[keys])
+    return lines
+
+
+def _price_in(product: Product, code: str) -> Price | None:
+    return product.pricing.prices.get(code) if product.pricing else None
+
+
+def _users_of_shared_line(
+    code: str, money: Money, is_base: bool, stores: Mapping[str, Product], block: Map
+) -> list[str]:
+    """The stores that a line in the product's shared block would reach, having no line of their own."""
+    users = [each for each in stores if not _stands(block.child(each), code, is_base)]
+    if is_base:
+        return users
+    charged = {each: currency for each in users if (currency := _currency(each, stores[each], code))}
+    if not _stands(block, code, is_base):
+        return list(charged)
+    # A line that is there already reaches the stores that take it now, and those that charge the new currency.
+    taking_it = {each for each in charged if (price := _price_in(stores[each], code)) and price.source == "hand"}
+    return [each for each, currency in charged.items() if currency == money.currency or each in taking_it]
+
+
+def _repeats_of_base(code: str, base_keys: Keys, store: str, block: Map) -> Iterator[Keys]:
+    """An entry of `prices` that repeats the base price beside it has to move with it."""
+    for prefix, holder in (((), block), ((store,), block.child(store))):
+        if base_keys[:-1] == prefix and (repeat := _stands(holder, code, False)):
+            yield *prefix, *repeat
 
 
 def _stands(block: Map, code: str, is_base: bool) -> Keys:

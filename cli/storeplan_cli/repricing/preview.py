@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from storeplan.api import Keys, Manifest, Map, counted, shown
-from storeplan.editing.yaml_edit import edited_files, origin_of
+from storeplan.editing.commit import Contents
+from storeplan.editing.index import Patch
+from storeplan.editing.trial import verified
+from storeplan.editing.yaml_edit import origin_of
 from storeplan.manifest.load import load
 from storeplan_cli.shelves import shelves
 from storeplan_providers.model.catalogue import Price, Pricing
@@ -19,14 +21,14 @@ from storeplan_providers.model.stores import APPLE
 THE_APP = "(the app)"  # In place of a product's name, for the app's own price.
 
 
-class Place(NamedTuple):
+class PriceSlot(NamedTuple):
     app: str
     product: str
     territory: str
 
 
 class Moved(NamedTuple):
-    place: Place
+    place: PriceSlot
     stores: list[str]
     old: Money | None
     new: Price
@@ -37,7 +39,7 @@ class Repriced:
     """Nothing is written yet."""
 
     moves: list[Moved]
-    files: dict[Path, bytes]
+    files: Contents
 
     def lines(self, dry_run: bool) -> Iterator[str]:
         yield from map(_line, self.moves)
@@ -53,20 +55,20 @@ def repriced(manifest: Manifest, values: Mapping[Keys, Any]) -> Repriced:
     """Raises `BadInput` if the values cannot be written, or the manifest would be faulty with them."""
     if not values:
         return Repriced([], {})
-    files, after = edited_files(manifest, values), with_values(manifest, values)
+    after = with_values(manifest, values)
     old, new = _pricings(manifest), _pricings(after)
     known = {(each.code, each.message) for each in manifest.found.errors}
     after.found.excuse(each for each in after.found.errors if (each.code, each.message) in known)
     after.found.raise_errors()
-    moves: dict[tuple[Place, Money | None, Money], Moved] = {}
+    moves: dict[tuple[PriceSlot, Money | None, Money], Moved] = {}
     for (app, product), stores in new.items():
         for store, pricing in stores.items():
             before = old[app, product][store].prices if store in old[app, product] else {}
             for code, price in sorted(pricing.prices.items(), key=lambda each: (each[1].source, each[0])):
-                was, place = before[code].money if code in before else None, Place(app, product, code)
+                was, place = before[code].money if code in before else None, PriceSlot(app, product, code)
                 if was != price.money:
                     moves.setdefault((place, was, price.money), Moved(place, [], was, price)).stores.append(store)
-    return Repriced(list(moves.values()), files)
+    return Repriced(list(moves.values()), verified(manifest, Patch(dict(values))))
 
 
 def with_values(manifest: Manifest, values: Mapping[Keys, Any]) -> Manifest:

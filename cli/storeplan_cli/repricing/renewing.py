@@ -26,9 +26,10 @@ class Renewed:
 def renew_rates(options: Options, names: Sequence[str]) -> Renewed:
     manifest, targets = checked(options, Watcher())
     policies = manifest.tree.child("price_policies")
-    for name in (each for each in names if each not in policies):
-        remedy = did_you_mean(name, policies, "Give its name under `price_policies`.")
-        raise bad_input("unknown-policy", f"`{name}` is not a price policy.", remedy=remedy)
+    for name in names:
+        if name not in policies:
+            remedy = did_you_mean(name, policies, "Give its name under `price_policies`.")
+            raise bad_input("unknown-policy", f"`{name}` is not a price policy.", remedy=remedy)
     # A store's rates are the same for all of its apps, so one of them is asked.
     asked = {each.store: each for each in reversed(targets) if each.store in STORES and _price_want(each)}
     if not policies or not asked:
@@ -44,7 +45,7 @@ def renew_rates(options: Options, names: Sequence[str]) -> Renewed:
         changed = {currency: rate for currency, rate in new.items() if Decimal(rate) != used[currency]}
         lines += [f"  {name} {each}: {used[each]:f} -> {rate}" for each, rate in changed.items()]
         if changed and isinstance(policies[name].get("rates"), str):
-            # The published figures that it named have to be spelt out, for the currencies that no store tells.
+            # The policy names a published table. All of it is written out, since the stores give only some rates.
             kept = {currency: f"{rate:f}" for currency, rate in sorted(used.items()) if currency != "USD"}
             values["price_policies", name, "rates"] = kept | changed
         else:

@@ -23,7 +23,7 @@ from storeplan_cli.exports.manifest import exportable
 from storeplan_cli.naming import chosen_apps
 from storeplan_cli.translating.placing import Translation, place
 from storeplan_cli.translating.sheet import Line, check_of, read_lines
-from storeplan_cli.translating.texts import Book, Subject, Text
+from storeplan_cli.translating.texts import AppTexts, SheetText, Subject
 from storeplan_providers.model.stores import STORES
 from storeplan_providers.model.text import Texts
 
@@ -45,21 +45,21 @@ def import_sheet(folder: Path, file: Path, app: str | None, theirs: bool) -> She
         raise bad_input("bad-sheet", message, Origin(shown(file)), "Translations go in the column `text`.")
     names, locales = chosen_apps(manifest, app), list(dict.fromkeys(line.locale for line in lines))
     named = {line.app for line in lines}
-    books = {name: Book(manifest, targets, name, locales) for name in names if name in named or len(names) == 1}
-    judge = _Judge(manifest, books, theirs)
-    changed = [each for line in lines if (each := judge.translation(line, names))]
-    judge.found.raise_errors()
-    files = place(manifest, changed, list(books), locales, judge.found) if changed else {}
-    judge.found.raise_errors()
-    return SheetImport(len(lines), changed, files, judge.found)
+    books = {name: AppTexts(manifest, targets, name, locales) for name in names if name in named or len(names) == 1}
+    checker = _RowChecker(manifest, books, theirs)
+    changed = [each for line in lines if (each := checker.translation(line, names))]
+    checker.found.raise_errors()
+    files = place(manifest, changed, list(books), locales, checker.found) if changed else {}
+    checker.found.raise_errors()
+    return SheetImport(len(lines), changed, files, checker.found)
 
 
-class _Judge:
-    def __init__(self, manifest: Manifest, books: Mapping[str, Book], theirs: bool) -> None:
+class _RowChecker:
+    def __init__(self, manifest: Manifest, books: Mapping[str, AppTexts], theirs: bool) -> None:
         self.found = Diagnostics()
         self._manifest, self._books, self._theirs = manifest, books, theirs
         self._said: dict[str, Line] = {}
-        self._subjects: dict[Subject, list[Text]] = defaultdict(list)
+        self._subjects: dict[Subject, list[SheetText]] = defaultdict(list)
         for text in (text for book in books.values() for text in book.texts()):
             self._subjects[text.subject].append(text)
 
@@ -74,7 +74,7 @@ class _Judge:
             self._check(line, text)
         return Translation(line, texts, len(texts) == len(self._subjects[texts[0].subject])) if texts else None
 
-    def _meant(self, line: Line, app: str) -> list[Text]:
+    def _meant(self, line: Line, app: str) -> list[SheetText]:
         if app not in self._books:
             remedy = did_you_mean(app, self._manifest.tree["apps"], "Name one of its apps in the column `app`.")
             raise bad_input("which-app", f"The manifest has no app `{app}`.", remedy=remedy)
@@ -88,7 +88,7 @@ class _Judge:
             raise bad_input("unknown-text", message, remedy="Correct the row from a fresh export, or remove it.")
         return [text for text in texts if not places or text.place in places]
 
-    def _was_edited(self, line: Line, text: Text) -> bool:
+    def _was_edited(self, line: Line, text: SheetText) -> bool:
         if text.words in (line.text, line.words):
             return False
         if line.check in (check_of(line.text), check_of(line.words)):
@@ -99,8 +99,9 @@ class _Judge:
             raise bad_input(
                 "damaged-cell", damage, remedy="Type it again in a cell formatted as text, and save as xlsx."
             )
-        unguarded = line.check or (text.words and not text.inherited)
-        if unguarded and line.check != check_of(text.words) and not self._theirs:
+        # A row with no `check` may still fill a text that the locale does not have yet.
+        could_lose_an_edit = line.check or (text.words and not text.inherited)
+        if could_lose_an_edit and line.check != check_of(text.words) and not self._theirs:
             how = "has changed since the export too" if line.check else "may be newer, and the row has no `check`"
             message = f"The text at {text.declared.origin} {how}."
             raise bad_input("changed-in-both", message, remedy="Merge the two, then take the sheet's with `--theirs`.")
@@ -108,9 +109,9 @@ class _Judge:
             raise bad_input(
                 "set-twice", f"{first.cell} has another text for the same field.", remedy="Keep one of them."
             )
-        return first is line
+        return first is line  # A second row with the same text adds nothing.
 
-    def _check(self, line: Line, text: Text) -> None:
+    def _check(self, line: Line, text: SheetText) -> None:
         """By the rules that the manifest's own texts are held to."""
         block, apart = Map(line.origin), replace(self._manifest, found=Diagnostics())
         block.put(line.field, line.words, line.origin)

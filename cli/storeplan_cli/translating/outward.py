@@ -13,7 +13,7 @@ from storeplan_cli.exports.manifest import exportable
 from storeplan_cli.naming import chosen_apps
 from storeplan_cli.saving import save
 from storeplan_cli.translating.sheet import HEADER, check_of
-from storeplan_cli.translating.texts import NOWHERE, Book, Subject, Text
+from storeplan_cli.translating.texts import NOWHERE, AppTexts, SheetText, Subject
 from storeplan_providers.formats.workbook import as_csv, as_xlsx
 from storeplan_providers.model.stale import translations_checked_at
 from storeplan_providers.model.stores import STORES
@@ -27,9 +27,10 @@ _Row = tuple[str, ...]
 
 def export_sheet(folder: Path, form: str, out: Path, app: str | None, locales: Sequence[str], force: bool) -> None:
     manifest, targets = exportable(folder)
-    books = [Book(manifest, targets, name, locales) for name in chosen_apps(manifest, app)]
-    for written in (each for each in locales if not any(book.language_of(each) for book in books)):
-        raise bad_input("unknown-locale", f"`{written}` is no store's locale.", remedy="Write it like `pt-BR`.")
+    books = [AppTexts(manifest, targets, name, locales) for name in chosen_apps(manifest, app)]
+    for written in locales:
+        if not any(book.language_of(written) for book in books):
+            raise bad_input("unknown-locale", f"`{written}` is no store's locale.", remedy="Write it like `pt-BR`.")
     rows = [row for book in books for row in _rows(manifest, book, locales)]
     if not rows:
         raise bad_input("no-text", "There is no text to export.", remedy="Declare some under `listing.locales`.")
@@ -43,6 +44,10 @@ def export_sheet(folder: Path, form: str, out: Path, app: str | None, locales: S
         raise bad_input("in-the-way", message, remedy="Name another file with `--out`, or replace it with `--force`.")
     save(folder, {out: content})
     click.echo(f"Wrote {counted(len(rows), 'text')} to {shown(out)}.")
+    _report_gaps(rows)
+
+
+def _report_gaps(rows: Sequence[_Row]) -> None:
     if missing := [row[HEADER.index("locale")] for row in rows if not row[_TEXT]]:
         counts = ", ".join(f"{locale} ({missing.count(locale):,})" for locale in dict.fromkeys(missing))
         click.echo(fill(f"With no text of their own: {counts}.", 100, break_on_hyphens=False))
@@ -50,11 +55,11 @@ def export_sheet(folder: Path, form: str, out: Path, app: str | None, locales: S
         click.echo(f"Marked as stale: {counted(len(stale), 'text')}.")
 
 
-def _rows(manifest: Manifest, book: Book, locales: Sequence[str]) -> Iterator[_Row]:
+def _rows(manifest: Manifest, book: AppTexts, locales: Sequence[str]) -> Iterator[_Row]:
     """Only of the fields that some locale has a text for, and of no web address."""
     texts = [text for text in book.texts() if not text.subject.field.endswith(("_url", "video"))]
     used = {(text.subject[:3], text.place) for text in texts if text.words}
-    subjects: dict[Subject, list[Text]] = defaultdict(list)
+    subjects: dict[Subject, list[SheetText]] = defaultdict(list)
     for text in (each for each in texts if (each.subject[:3], each.place) in used):
         subjects[text.subject].append(text)
     default = book.default
@@ -75,7 +80,7 @@ def _rows(manifest: Manifest, book: Book, locales: Sequence[str]) -> Iterator[_R
                     yield _row(own, source, words, _STALE if is_stale else "")
 
 
-def _stale(manifest: Manifest, subjects: Mapping[Subject, Sequence[Text]], default: str) -> set[str]:
+def _stale(manifest: Manifest, subjects: Mapping[Subject, Sequence[SheetText]], default: str) -> set[str]:
     """The addresses of the texts whose source has changed since they did."""
     pairs = {}
     for subject, texts in subjects.items():
@@ -91,7 +96,8 @@ def _stale(manifest: Manifest, subjects: Mapping[Subject, Sequence[Text]], defau
     return {address for address, pair in pairs.items() if pair in stale}
 
 
-def _lack(text: Text, default: str) -> str:
+def _lack(text: SheetText, default: str) -> str:
+    """The note for a text that is still to be translated. Empty for any other."""
     if not text.listed and text.subject.language != default:
         return f"Missing locale: people see {default}."
     if text.inherited and text.subject.language != default:
@@ -99,7 +105,7 @@ def _lack(text: Text, default: str) -> str:
     return "Missing." if text.declared.origin == NOWHERE else ""
 
 
-def _row(texts: Sequence[Text], source: str, words: str, note: str) -> _Row:
+def _row(texts: Sequence[SheetText], source: str, words: str, note: str) -> _Row:
     limits = {text.store: text.rule.limit for text in texts if text.rule.limit}
     if (over := len(words) - min(limits.values(), default=len(words))) > 0:
         note = f"{note} Too long by {counted(over, 'character')}.".strip()

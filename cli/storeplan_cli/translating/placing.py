@@ -11,36 +11,31 @@ from storeplan.editing.index import ManifestIndex, Patch
 from storeplan.editing.placing import PatchSearch
 from storeplan.editing.trial import trial_of
 from storeplan.editing.values import NewValue
-from storeplan.plugins import declare
+from storeplan.plugins import declare, kind_of
 from storeplan_cli.translating.sheet import Line
-from storeplan_cli.translating.texts import KINDS, Book, Text
+from storeplan_cli.translating.texts import TEXT_KINDS, AppTexts, SheetText
+from storeplan_providers.model.layouts import InListing
 from storeplan_providers.model.locale_names import spelling
 from storeplan_providers.model.stores import STORES
-
-# What a new locale brings along from the defaults.
-_MEDIA = ("apple.screenshots", "apple.previews", "play.images")
 
 
 class Translation(NamedTuple):
     line: Line
-    texts: Sequence[Text]
-    everywhere: bool  # They are all the stores and platforms that have the field.
+    texts: Sequence[SheetText]
+    everywhere: bool  # Whether `texts` covers every store and platform that has the field.
 
 
 def place(
     manifest: Manifest, changed: Sequence[Translation], apps: Sequence[str], locales: Sequence[str], found: Diagnostics
 ) -> Contents:
     def read(manifest: Manifest) -> list[Target]:
-        """With a want for each text that is missing too, so that filling one in is a change like any other."""
+        """The wants, with one for each text that is missing too. So filling one in is a change like any other."""
         targets = declare(manifest)
-        texts = [text.want for app in apps for text in Book(manifest, targets, app, locales).texts()]
-        others = [
-            _without_notes(want) if target.app in apps else want
-            for target in targets
-            for want in target.wants
-            if target.app not in apps or want.kind not in (*KINDS, *_MEDIA)
-        ]
-        return [Target("", "", "", Origin(""), (*texts, *others))]
+        books = {app: AppTexts(manifest, targets, app, locales) for app in apps}
+        wants = [text.want for book in books.values() for text in book.texts()]
+        for target in targets:
+            wants += _other_wants(target, books[target.app]) if target.app in books else target.wants
+        return [Target("", "", "", Origin(""), tuple(wants))]
 
     index = ManifestIndex(manifest, read(manifest))
     with trial_of(manifest, read) as trial:
@@ -64,13 +59,19 @@ def _groups(index: ManifestIndex, translation: Translation) -> Sequence[Sequence
     return [[each] for each in values]
 
 
-def _without_notes(want: Want) -> Want:
-    kept = {name: each for name, each in want.fields.items() if (want.kind, name) != ("play.release", "notes")}
-    return replace(want, fields=kept)
+def _other_wants(target: Target, texts: AppTexts) -> Iterator[Want]:
+    """What no translation may change. The listing's media may, since a new locale gets them from the defaults."""
+    if target.store not in TEXT_KINDS:
+        yield from target.wants
+        return
+    with_text, repeats_notes = texts.kind_names(target.store), TEXT_KINDS[target.store].repeats_notes
+    for want in target.wants:
+        if want.kind not in with_text and not isinstance(kind_of(want).layout, InListing):
+            yield replace(want, fields={n: each for n, each in want.fields.items() if (want.kind, n) != repeats_notes})
 
 
 class _Translated(NewValue):
-    def __init__(self, index: ManifestIndex, translation: Translation, text: Text) -> None:
+    def __init__(self, index: ManifestIndex, translation: Translation, text: SheetText) -> None:
         field, words = text.subject.field, translation.line.words
         value = [each.strip() for each in words.split("\n") if each.strip()] if field == "benefits" else words
         super().__init__(index, Edit(text.want, field, value, text.declared.value), Field(field))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from storeplan.api import Declared, Diagnostics, Keys, Manifest, Origin, Target, Want
 from storeplan_cli.translating.notes import notes_tables
-from storeplan_providers.apple.offline_rules import INFO, LISTING
+from storeplan_providers.apple.text_kinds import APPLE_TEXTS
 from storeplan_providers.formats.apple_readers import APPLE_READERS
 from storeplan_providers.formats.play_readers import PLAY_READERS
 from storeplan_providers.formats.sources import Sources
@@ -15,14 +15,14 @@ from storeplan_providers.model.listing import Listing, unmanaged_in
 from storeplan_providers.model.media import Inspector
 from storeplan_providers.model.products import catalogue
 from storeplan_providers.model.release_notes import NotesReader, default_locale_among
-from storeplan_providers.model.selling.wording import GROUP_TEXT, PRODUCT_TEXT
 from storeplan_providers.model.stores import APPLE, PLAY, STORES
 from storeplan_providers.model.text import Rule, Texts
-from storeplan_providers.play import offline_rules as play
+from storeplan_providers.model.text_kinds import TextKind
+from storeplan_providers.play.text_kinds import PLAY_TEXTS
 
 # A text that is not there yet has this for its origin.
 NOWHERE = Origin("", 0, 1)
-KINDS = ("apple.info", "apple.listing", "apple.product_text", "apple.group_text", "play.listing", "play.product_locale")
+TEXT_KINDS = {APPLE.key: APPLE_TEXTS, PLAY.key: PLAY_TEXTS}
 
 
 class Subject(NamedTuple):
@@ -33,14 +33,14 @@ class Subject(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
-    """One field on one store and platform. Its want has that field alone, declared or not."""
+class SheetText:
+    """One field on one store and platform. Its want has only that field, even if the manifest does not declare it."""
 
     subject: Subject
     want: Want
     rule: Rule
     listed: bool  # The item has this locale.
-    inherited: bool = False  # The locale says nothing, and a default speaks for it.
+    inherited: bool = False  # The locale has no text of its own, and uses the one under `defaults`.
     keys: Keys = ()  # Where its line goes, if there is only one such place. From the top of the manifest.
 
     @property
@@ -62,11 +62,11 @@ class Text:
         return "\n".join(value) if isinstance(value, list) else value or ""
 
 
-class Book:
+class AppTexts:
     """One app's texts. `further` are languages that it may not have yet."""
 
     def __init__(self, manifest: Manifest, targets: Sequence[Target], app: str, further: Iterable[str] = ()) -> None:
-        # Reading again finds only the faults that declaring has found.
+        # Declaring has reported the manifest's faults already, so those found here go into a list that nobody reads.
         self._manifest, self._app, self._tree = replace(manifest, found=Diagnostics()), app, manifest.tree["apps"][app]
         self._wants = [want for target in targets if target.app == app for want in target.wants]
         self._listings = {
@@ -97,18 +97,28 @@ class Book:
         fitting = (name for name in self.languages if all(each.code_of(name) == code for each, code in codes))
         return next(fitting, None) if codes else None
 
-    def texts(self) -> list[Text]:
-        every: list[Text] = []
+    def texts(self) -> list[SheetText]:
+        every: list[SheetText] = []
         for store in self._listings:
             every += [*self._listing(store), *self._notes(store), *self._selling(store)]
-        return list({text.want.address: text for text in reversed(every)}.values())[::-1]
+        by_address: dict[str, SheetText] = {}
+        for text in every:
+            by_address.setdefault(text.want.address, text)
+        return list(by_address.values())
+
+    def kind_names(self, store: str) -> set[str]:
+        """The kinds whose texts these are."""
+        if store not in self._listings:
+            return set()
+        kinds = TEXT_KINDS[store]
+        return {each.name for each in (*kinds.listing(self._tree, self._wants), kinds.product, kinds.group) if each}
 
     def _find_languages(self, further: Iterable[str]) -> None:
         for store, listing in self._listings.items():
             keys: list[Mapping[str, str]] = [locale.key for locale in listing.locales.values()]
             reader = NotesReader(self._tree, listing, Texts(self._manifest, listing.store), self._manifest.found)
             keys += [{"locale": code} for table in notes_tables(reader) for code in table.lines]
-            keys += [want.key for want in self._wants if want.kind in KINDS and want.kind.startswith(f"{store}.")]
+            keys += [want.key for want in self._wants if want.kind in self.kind_names(store)]
             for key in keys:
                 if key["locale"] not in map(listing.code_of, self.languages):
                     self.languages.append(key.get("written_as", key["locale"]))
@@ -117,9 +127,9 @@ class Book:
             if code and not self.language_of(written):
                 self.languages.append(code)
 
-    def _listing(self, store: str) -> Iterator[Text]:
+    def _listing(self, store: str) -> Iterator[SheetText]:
         listing, texts = self._listings[store], Texts(self._manifest, STORES[store])
-        for kind, platform, rules in self._parts(store):
+        for kind, rules, platform in TEXT_KINDS[store].listing(self._tree, self._wants):
             defaults = texts.fields(listing.unlisted("").blocks(platform), rules)
             for language in self.languages:
                 if not (code := listing.code_of(language)) or listing.leaves_out(code):
@@ -127,17 +137,17 @@ class Book:
                 locale = listing.locales.get(code) or listing.unlisted(code)
                 fields = texts.fields(locale.blocks(platform), rules)
                 key = locale.key | ({"platform": platform} if platform else {})
-                for name in (
-                    each for each in rules if each not in listing.unmanaged | unmanaged_in(locale.layers.locale)
-                ):
+                unmanaged = listing.unmanaged | unmanaged_in(locale.layers.locale)
+                for name in (each for each in rules if each not in unmanaged):
                     subject = Subject(self._app, "listing", name, language)
                     inherited = name in fields and fields[name] == defaults.get(name)
                     want = _want(kind, subject, key, fields)
-                    yield Text(subject, want, rules[name], code in listing.locales, inherited)
+                    yield SheetText(subject, want, rules[name], code in listing.locales, inherited)
 
-    def _notes(self, store: str) -> Iterator[Text]:
+    def _notes(self, store: str) -> Iterator[SheetText]:
         listing, texts = self._listings[store], Texts(self._manifest, STORES[store])
-        rule = (play.RELEASE_NOTES if store == PLAY.key else LISTING)["release_notes"]
+        kind = TEXT_KINDS[store].notes
+        rule = kind.rules["release_notes"]
         for table in notes_tables(NotesReader(self._tree, listing, texts, self._manifest.found)):
             for language in self.languages:
                 code = listing.code_of(language)
@@ -146,38 +156,34 @@ class Book:
                 fields = texts.fields([table.lines[code]] if code in table.lines else [], {"release_notes": rule})
                 subject = Subject(self._app, table.item, "release_notes", language)
                 keys = ("apps", self._app, *(language if key == "{}" else key for key in table.keys))
-                yield Text(subject, _want(f"{store}.listing", subject, {"locale": code}, fields), rule, True, keys=keys)
+                yield SheetText(subject, _want(kind.name, subject, {"locale": code}, fields), rule, True, keys=keys)
 
-    def _parts(self, store: str) -> list[tuple[str, str | None, Mapping[str, Rule]]]:
-        if store == PLAY.key:
-            sent = any(want.kind == "play.release" and "notes" in want.fields for want in self._wants)
-            notes = {name: replace(rule, sent=sent) for name, rule in play.RELEASE_NOTES.items()}
-            return [("play.listing", None, play.LISTING | notes)]
-        platforms = [name for name, _ in self._tree[store].listed("platforms")] or ["ios"]
-        return [("apple.info", None, INFO), *(("apple.listing", each, LISTING) for each in platforms)]
-
-    def _selling(self, store: str) -> Iterator[Text]:
+    def _selling(self, store: str) -> Iterator[SheetText]:
         if not (sold := self._catalogues.get(store)):
             return
-        kind = "apple.product_text" if store == APPLE.key else "play.product_locale"
-        rules = PRODUCT_TEXT[store] | ({"benefits": Rule()} if store == PLAY.key else {})
-        # The plans of one Play product share their text.
-        for product in list({each.id: each for each in reversed(sold.products)}.values())[::-1]:
-            yield from self._worded(kind, "product", product.key, product.locales, rules)
-        for group in sold.groups:
-            yield from self._worded("apple.group_text", "group", group.name, group.locales, GROUP_TEXT)
+        kinds, seen = TEXT_KINDS[store], set()
+        for product in sold.products:
+            if product.id not in seen:  # The plans of one Play product share their text.
+                seen.add(product.id)
+                yield from self._worded(store, kinds.product, "product", product.key, product.locales)
+        if kinds.group:
+            for group in sold.groups:
+                yield from self._worded(store, kinds.group, "group", group.name, group.locales)
 
     def _worded(
-        self, kind: str, noun: str, name: str, locales: Mapping[str, Wording], rules: Mapping[str, Rule]
-    ) -> Iterator[Text]:
-        listing = self._listings[kind.partition(".")[0]]
+        self, store: str, kind: TextKind, noun: str, name: str, locales: Mapping[str, Wording]
+    ) -> Iterator[SheetText]:
+        listing = self._listings[store]
         for language in self.languages:
-            if (code := listing.code_of(language)) and ((wording := locales.get(code)) or not listing.leaves_out(code)):
-                key = {noun: name, "locale": code, **(wording.key if wording else {})}
-                for field, rule in rules.items():
-                    subject = Subject(self._app, f"{noun} {name}", field, language)
-                    want = _want(kind, subject, key, wording.fields if wording else {})
-                    yield Text(subject, want, rule, bool(wording))
+            code = listing.code_of(language)
+            if not code or (code not in locales and listing.leaves_out(code)):
+                continue
+            wording = locales.get(code)
+            key = {noun: name, "locale": code, **(wording.key if wording else {})}
+            for field, rule in kind.rules.items():
+                subject = Subject(self._app, f"{noun} {name}", field, language)
+                want = _want(kind.name, subject, key, wording.fields if wording else {})
+                yield SheetText(subject, want, rule, bool(wording))
 
 
 def _want(kind: str, subject: Subject, key: Mapping[str, str], fields: Mapping[str, Declared]) -> Want:

@@ -4,7 +4,7 @@ import base64
 import json
 from dataclasses import replace
 
-from storeplan.api import Block, Fault, Forbidden, Want
+from storeplan.api import Block, Fault, Forbidden, Target, Want
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.signing.certificates import choose
 from storeplan_providers.apple.signing.options import CertificateOptions, ProfileOptions
@@ -14,6 +14,10 @@ from storeplan_providers.apple.view import AppleView
 
 INDEX = "profiles.json"
 _APPLY = "Run `storeplan apply` first."
+
+
+def has_signing(target: Target) -> bool:
+    return any(want.kind == "apple.certificate" for want in target.wants)
 
 
 async def signing_files(view: AppleView, password: str) -> dict[str, bytes]:
