@@ -156,7 +156,7 @@ class _Declaring:
         for kind, (most, flaws) in rules.MEDIA.items():
             for slot, block in slots(locale.blocks(platform), kind).items():
                 if is_apples_name(slot):
-                    # Outside a platform's own block, such a type is for the app's main platform.
+                    # The platform of this type is unknown. Unless it stands in a platform's block, take the main one.
                     shared = slots(locale.blocks(), kind).get(slot) is block
                     wanted = (platform == main_platform or not shared) and takes_newer_type(
                         kind, block, slot, app.found

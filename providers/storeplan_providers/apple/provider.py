@@ -45,7 +45,7 @@ _LATER_KINDS = (
     "settings.kinds",
 )
 _SHIPPING = ("apple.build", "apple.attachment", "apple.submission", "apple.distribution", "apple.beta_review")
-# Those of a version, and of a submission that has none.
+# The states of a version, and of a submission without a version.
 _REVIEW_STATES = {
     "PREPARE_FOR_SUBMISSION": ReviewState.NOT_SUBMITTED,
     "READY_FOR_REVIEW": ReviewState.NOT_SUBMITTED,

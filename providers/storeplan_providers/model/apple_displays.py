@@ -83,11 +83,11 @@ def is_apples_name(slot: str) -> bool:
 
 
 def display_of(slot: str) -> Display:
-    """Nothing is known of a type that goes by Apple's name: neither its sizes nor its platform."""
+    """A slot that is not in the table is one of Apple's own names. Its sizes and platform are unknown."""
     return Display("", slot, (), slot) if is_apples_name(slot) else DISPLAYS[slot]
 
 
-# Under each key of a locale, the slot for each of Apple's types.
+# For `screenshots` and for `previews`: the slot for each of Apple's types.
 SLOT_OF_TYPE = {
     "screenshots": {display.screenshot_type: slot for slot, display in DISPLAYS.items()},
     "previews": {display.preview_type: slot for slot, display in DISPLAYS.items() if display.preview_type},

@@ -1,4 +1,4 @@
-"""What `doctor --deep` holds Google Play's answers against. Words that no other code names are added here."""
+"""The values that `doctor --deep` expects in Google Play's answers, including those that no other code uses."""
 
 from storeplan.api import Assumptions, Json, Vocabulary, Want
 from storeplan_providers.model.locales import PLAY_LOCALES

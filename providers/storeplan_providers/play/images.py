@@ -45,7 +45,7 @@ def _asset(image: Json) -> Asset:
 
 
 async def _images(view: PlayView, want: Want) -> list[Json]:
-    """A language that is new has none, and one with no listing cannot be asked."""
+    """A language that this edit added has no images. Play cannot be asked about one that has no listing."""
     language = want.key["locale"]
     if language in view.added_languages or not await listing_of(view, language):
         return []
