@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from storeplan.api import Assumptions, Json, Kind, Manifest, Provider, Reader, Service, Target, View, Vocabulary
-from storeplan_providers.ads.options import AdsOptions
 
 
 class AppleAds(Provider):
@@ -22,6 +21,7 @@ class AppleAds(Provider):
     def rehearsal(self, target: Target) -> list[tuple[str, Json]]:
         if not target.wants:
             return []
+        from storeplan_providers.ads.options import AdsOptions
         from storeplan_providers.ads.spending import number
 
         bids = [number(want.values["bid"]) for want in target.wants if want.kind == "ads.ad_group"]

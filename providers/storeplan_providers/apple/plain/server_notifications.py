@@ -16,7 +16,7 @@ from storeplan.api import (
     Want,
 )
 from storeplan_providers.apple.records import Coded, Place
-from storeplan_providers.apple.settings.destinations import Destination
+from storeplan_providers.apple.settings.destinations import SentToAddress
 from storeplan_providers.apple.view import AppleView
 
 _VERSIONS = {1: "V1", 2: "V2"}
@@ -30,7 +30,7 @@ class _Address(Field):
         return {Approval.PUBLISH if wanted else Approval.DELETE}
 
 
-class ServerNotifications(Destination):
+class ServerNotifications(SentToAddress):
     name, label, type = "apple.server_notifications", "server notifications", "apps"
     address_form = "server-notifications"
     layout = Layout("apple/server_notifications")

@@ -29,7 +29,7 @@ from storeplan.api import (
 from storeplan_providers.apple import offline_rules
 from storeplan_providers.apple.fields import Opening
 from storeplan_providers.apple.records import Home, Place, named_once, namesakes
-from storeplan_providers.apple.settings.destinations import Destination
+from storeplan_providers.apple.settings.destinations import SentToAddress
 from storeplan_providers.apple.view import AppleView
 
 _MOST_WEBHOOKS = 10
@@ -49,7 +49,7 @@ def _arrange(app: PulledApp, target: Target, pulled: Sequence[Pulled]) -> None:
     app.add(target, values)
 
 
-class Webhook(Destination):
+class Webhook(SentToAddress):
     name, label, type = "apple.webhook", "webhook", "webhooks"
     address_form = "webhook/WEBHOOK"
     layout = Layout("apple/webhooks/{webhook}", arrange=_arrange)

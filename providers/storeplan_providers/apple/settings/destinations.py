@@ -26,7 +26,7 @@ _HIDDEN = "…"
 _TOKEN = re.compile(r"(?<![A-Za-z0-9])(?![a-z]+\b)[A-Za-z0-9]{16,}|[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}")
 
 
-class Destination(Plain, Record):
+class SentToAddress(Plain, Record):
     """An address that was set in the console may hold a token, which no plan or pulled manifest must give away."""
 
     addresses: tuple[str, ...]  # The fields that hold one.

@@ -97,7 +97,7 @@ class Tester(Kind[AppleView]):
         return job.want.values
 
     async def _create(self, job: Job, group: Row, key: str, shown_in: Rows) -> Made[Row]:
-        attributes = {name: value for name, value in job.want.options.items() if value}
+        attributes = {name: value for name, value in job.want.options_as(TesterOptions).items() if value}
         request = jsonapi.post("betaTesters", attributes, {"betaGroups": jsonapi.links(group.type, [group.id])})
         find = partial(shown_in.first, _has_address(job.want.options_as(TesterOptions)["email"]), fresh=True)
         return await job.steps.create(Create(request, CREATE_REMOVABLE, key, jsonapi.row_of, find, looked=True))
