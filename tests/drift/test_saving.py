@@ -68,10 +68,10 @@ def test_a_sheet_and_a_price_change_keep_the_uncommitted_manifest(world):
     put(world, "texts.csv", read(world, "texts.csv").replace("Kurz", "Knapp"))
     put(world, "storeplan.yaml", mine := SELLING.replace("Kurz", "Meins"))
     world.run("import", "--from", "texts.csv", "--theirs", "--dry-run").expect(0)
-    world.run("prices", "adjust", "100%", "--dry-run").expect(0)
     assert (read(world), copies(world)) == (mine, {})
     world.run("import", "--from", "texts.csv", "--theirs").expect(0)
     assert "Knapp" in read(world) and copies(world) == {"storeplan.yaml": mine}
+    assert "is kept in" in world.run("prices", "adjust", "100%").expect(0).err
 
 
 @pytest.mark.parametrize("name", ["AuthKey.p8", "credentials.json"])
@@ -80,6 +80,13 @@ def test_a_private_key_is_neither_copied_nor_replaced(world, name):
     put(world, name, KEY)
     assert "is a credential" in world.run("export", "--to", "storekit", "--out", name).expect(2).err
     assert (read(world, name), copies(world)) == (KEY, {})
+
+
+def test_a_pipe_or_device_is_not_replaced_by_a_file(world):
+    put(world, "storeplan.yaml", SELLING)
+    os.mkfifo(world.folder / "pipe")
+    assert "not an ordinary file" in world.run("export", "--to", "storekit", "--out", "pipe").expect(2).err
+    assert (world.folder / "pipe").is_fifo()
 
 
 def test_a_pull_that_is_killed_between_two_renames_changes_nothing(world, tmp_path):

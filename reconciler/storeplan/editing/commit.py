@@ -70,6 +70,8 @@ def commit_private(folder: Path, files: Mapping[str, bytes]) -> None:
 def _change(path: Path, content: Content) -> ChangedFile | None:
     real = not_through_link(path).resolve()
     try:
+        if path.exists() and not path.is_file():  # A rename would put a file in the place of a device or a pipe.
+            raise bad_input("unwritable-file", f"`{shown(path)}` is not an ordinary file.", remedy="Name another.")
         before = real.read_bytes() if real.is_file() else None
         if digest(before) == digest(content):
             return None
