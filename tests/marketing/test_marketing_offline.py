@@ -59,7 +59,7 @@ def test_a_manifest_without_them_neither_asks_for_them_nor_imports_them(world):
     write(world, submit=["products"], copyright="2027 Example")
     world.extra_env["PYTHONVERBOSE"] = "1"
     _, imports = world.spawn("plan").communicate()
-    assert "apple.release.items" in imports and "apple.marketing" not in imports
+    assert "apple.release.contents" in imports and "apple.marketing" not in imports
     assert not [each for each in world.store.requests() if re.search("ProductPage|Experiment|appEvent", each["path"])]
 
 
