@@ -205,7 +205,8 @@ def test_a_package_that_is_empty_or_odd_warns(project: Project) -> None:
 def test_listings_alone_load_no_product_code(project: Project) -> None:
     project.locale("name: Tide")
     script = (
-        "import sys, pathlib; from storeplan.api import declare, load; declare(load(pathlib.Path()));"
+        "import sys, pathlib; from storeplan.manifest.load import load; from storeplan.plugins import declare;"
+        "declare(load(pathlib.Path()));"
         "print([name for name in sys.modules if '.selling' in name or name.endswith(('.catalogue', '.money'))])"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
