@@ -87,6 +87,7 @@ lint: .venv/.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python lint/plain_code.py
 
 # Each prints one table of docs/benchmarks.md. `peers` needs FASTLANE.
 BENCH ?= $(if $(FASTLANE),peers) floor quotas offline width listings fleet products uploads report rules audit
