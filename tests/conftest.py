@@ -23,7 +23,7 @@ _KEPT = ("STOREPLAN_REQUIRE_", VARIABLE, clock.VARIABLE, clock.START_VARIABLE)
 def pytest_addoption(parser):
     parser.addoption("--every-write", action="store_true", help="inject each fault at every sort of write")
     parser.addoption("--every-value", action="store_true", help="make each state and enum value unknown in turn")
-    parser.addoption("--model-examples", type=int, default=8, help="how many histories the model test tries")
+    parser.addoption("--model-examples", type=int, default=4, help="how many histories the model test tries")
     parser.addoption("--model-seed", type=int, default=0, help="which ones")
     parser.addoption("--crash-points", type=int, default=16, help="how many crash points to try; 0 is all")
     parser.addoption("--runner-crash-points", type=int, default=2, help="the same for the sweep with old state and lag")

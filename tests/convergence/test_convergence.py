@@ -19,7 +19,7 @@ FAULTS = {
     "lost-before": {"effect": "lose_before"},
     "lost-after": {"effect": "lose_after"},
     "conflict": {"effect": "conflict"},
-    "throttled": {"effect": "status", "status": 429},
+    "throttled": {"effect": "status", "status": 429, "retry_after": 0},  # Apple Ads would ask for a minute.
     "lagging": {"effect": "status_after", "status": 500},
     "killed-before": {"effect": "hang_before"},
     "killed-after": {"effect": "hang_after"},

@@ -119,7 +119,7 @@ def test_a_database_that_hangs_is_given_up(world, monkeypatch):
     relay = postgres.Relay(world.database)
     monkeypatch.setenv("STOREPLAN_STATE", relay.url)
     with closing(connect(world.folder)) as database:
-        monkeypatch.setattr("storeplan.state.postgres_link.ANSWER_SECONDS", 0.2)
+        monkeypatch.setattr(database._link, "_answer_seconds", 0.2)
         relay.frozen = True
         for _ in range(2):
             with pytest.raises(StateLost, match="no answer"):
