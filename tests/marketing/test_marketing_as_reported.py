@@ -1,7 +1,5 @@
 """Pages, tests and events under the rules that live clients and Apple's help report."""
 
-import json
-
 import pytest
 
 from support import media
@@ -72,27 +70,45 @@ def test_a_published_event_takes_only_dates_that_are_still_to_come(world, days, 
     world.assert_settled()
 
 
+def ends_by_territory(world):
+    schedules = truth(world)["events"][0]["territorySchedules"]
+    return {place: each["eventEnd"] for each in schedules for place in each["territories"]}
+
+
 @pytest.mark.newer_store("ETH")
-def test_rescheduling_an_event_everywhere_keeps_a_territory_that_our_tables_lack(world):
+def test_an_event_follows_the_store_into_a_territory_that_our_tables_lack(world):
+    def schedule(*schedules):
+        write(world, events={"Sail": event(world, schedules=list(schedules))})
+
+    short, long = {"start": at(3), "end": at(5)}, {"start": at(3), "end": at(6)}
+    schedule(short | {"territories": ["US", "ET"]})
+    assert "does not sell in ET" in world.apply().expect(2).text
+    schedule(short)
+    world.apply().expect(0)
+
+    set_apple_territory(world.store, "ETH", "ETB")
+    world.apply().expect(0)
+    assert len(ends_by_territory(world)) == 176
+    schedule(short | {"territories": {"except": ["ET"]}}, long | {"territories": ["ET"]})
+    world.apply().expect(0)
+    assert ends_by_territory(world)["ETH"] > ends_by_territory(world)["USA"]
+    world.assert_settled()
+    other = world.beside()
+    other.run("pull", "--bundle-id", APP, "--app", "tide").expect(0)
+    assert other.clone().plan()["changes"] == []
+
+    schedule(short | {"territories": {"except": ["ET"]}})
+    world.apply().expect(0)
+    assert "ETH" not in ends_by_territory(world)
+
+
+@pytest.mark.newer_store("ETH")
+def test_a_new_event_for_all_has_a_territory_that_our_tables_lack(world):
     set_apple_territory(world.store, "ETH", "ETB")
     write(world, events={"Sail": event(world)})
     world.apply().expect(0)
-    (stored,) = truth(world)["events"]
-    (schedule,) = stored["territorySchedules"]
-    widened = {"territorySchedules": [schedule | {"territories": [*schedule["territories"], "ETH"]}]}
-    body = world.folder / "body.json"
-    body.write_text(json.dumps({"data": {"type": "appEvents", "id": stored["id"], "attributes": widened}}))
-    world.run("api", "apple", "PATCH", f"/v1/appEvents/{stored['id']}", "--body", str(body), "--yes").expect(0)
-
-    write(world, events={"Sail": event(world, schedules=[{"start": at(3), "end": at(6)}])})
-    world.apply().expect(0)
-    (moved,) = truth(world)["events"][0]["territorySchedules"]
-    assert "ETH" in moved["territories"] and moved["eventEnd"] > schedule["eventEnd"]
+    assert "ETH" in ends_by_territory(world)
     world.assert_settled()
-
-    write(world, events={"Sail": event(world, schedules=[{"start": at(3), "end": at(6), "territories": ["US"]}])})
-    world.apply().expect(0)
-    assert truth(world)["events"][0]["territorySchedules"][0]["territories"] == ["USA"]
 
 
 def test_an_events_image_makes_way_for_its_video(world):

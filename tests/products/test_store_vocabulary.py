@@ -15,6 +15,7 @@ def test_a_new_question_territory_and_currency_are_declared_applied_and_pulled(w
     set_apple_territory(world.store, "SSD", "SSP")
     world.store.set_play_region("SS", "SSP")
     apple = {"bundle_id": APP, "age_rating": RECENT_ANSWERS | {"ai_companion": True}}
+    apple["license_agreement"] = {"text": "Sail at your own risk.", "territories": ["US", "SS"]}
     product = coins(territories=["US", "SS"], prices={"SS": "199 SSP"})
     world.write({"apple": apple, "play": {"package": APP}, "version": "2.0", "products": {"coins": product}})
     world.run("validate").expect(0)
@@ -33,6 +34,7 @@ def test_a_new_question_territory_and_currency_are_declared_applied_and_pulled(w
     other.run("pull", "--bundle-id", APP, "--package", APP, "--app", "tide").expect(0)
     app = yaml.load((other.folder / "storeplan.yaml").read_text(), yaml.BaseLoader)["apps"]["tide"]
     assert app["apple"]["age_rating"]["ai_companion"] == "true"
+    assert app["apple"]["license_agreement"]["territories"] == ["SS", "US"]
     pulled = app["products"]["coins"]
     for store in ("apple", "play"):
         assert (pulled | pulled[store])["prices"]["SS"] == "199 SSP"

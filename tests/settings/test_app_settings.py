@@ -5,6 +5,7 @@ import yaml
 
 from storeplan_providers.apple.products.shop import day
 from support.apple_release import SHIP, ipa, write_complete
+from support.sandbox_apple import set_apple_territory
 from support.sandbox_growth import apple_growth, stop_analytics
 from support.world import APP
 
@@ -47,6 +48,20 @@ def announce(world, **dates):
 
 def dates(world):
     return {code: each["releaseDate"] for code, each in truth(world, "preOrders").items()}
+
+
+@pytest.mark.newer_store("ETH")
+def test_a_territory_that_our_tables_lack_takes_a_pre_order_and_is_not_opened_without_one(world):
+    world.reset(new=True)
+    declare(world, territories="all", pre_orders={"ET": day(30)})
+    assert "does not sell in ET" in world.apply(*ALLOW).expect(2).text
+    set_apple_territory(world.store, "ETH", "ETB")
+    declare(world, territories="all", pre_orders={"all": day(30)})
+    assert f"ET: {day(30)}" in world.apply(*ALLOW).expect(3).text
+    assert world.store.writes() == []
+    declare(world, territories=["US", "ET"], pre_orders={"all": day(30), "ET": day(40)})
+    writes(world, *ALLOW)
+    assert dates(world) == {"USA": day(30), "ETH": day(40)}
 
 
 def test_pre_orders_need_publish_and_only_the_territory_that_differs_is_sent(world):

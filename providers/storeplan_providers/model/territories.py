@@ -79,6 +79,15 @@ def territory(written: str) -> str | None:
     return _SPELLINGS.get(written) or _SPELLINGS.get(written.strip().upper())
 
 
+def from_apple_code(code: str | None) -> str:
+    """From `DEU` to `DE`. A territory that is newer than our table keeps Apple's code."""
+    return ALPHA_2.get(code or "", code or "")
+
+
+def to_apple_code(code: str) -> str:
+    return ALPHA_3.get(code, code)
+
+
 def home_of(currency: str) -> str | None:
     """The territory that a currency names by itself: US for USD, and none for EUR."""
     return currency[:2] if any(table.get(currency[:2]) == currency for table in CURRENCIES.values()) else None

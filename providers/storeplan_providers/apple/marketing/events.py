@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
 from storeplan.api import (
@@ -47,11 +46,14 @@ from storeplan_providers.apple.marketing.parts import (
 from storeplan_providers.apple.marketing.pulled import marketing_layout
 from storeplan_providers.apple.marketing.review import marketing_sort, reviewed_addresses
 from storeplan_providers.apple.media import Previews, Screenshots, pull_files
+from storeplan_providers.apple.products.availability import all_territories, store_currencies
 from storeplan_providers.apple.records import Coded, Home, Place, Record
 from storeplan_providers.apple.review_items import ReviewItem, Submittable
 from storeplan_providers.apple.states import APPROVED, EVENT_DRAFT, EVENT_OVER, UNSENT
 from storeplan_providers.apple.uploads import EVENT_MEDIA, SingleFile
 from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.markets import confirm_territories
+from storeplan_providers.model.stores import APPLE
 
 _TEXTS = "localizations", including(*sorted({each.items for each in EVENT_MEDIA.values()}))
 _LOCALE_BLOCK = "events/{event}/locales/{locale}"
@@ -63,6 +65,9 @@ _ENDED = Skip("The event has ended, and is left as it is. To hold it again, decl
 class _Schedules(Coded):
     def canon(self, value: Json) -> Json:
         return value or None
+
+    def alike(self, live: Json, other: Json) -> bool:
+        return schedules.alike(live, other)
 
     def encoded(self, value: Json) -> Json:
         return schedules.to_wire(value)
@@ -166,7 +171,7 @@ class InAppEvent(Submittable, Finishable, Record):
         if row and state not in _STILL_EDITABLE:
             gates = dict.fromkeys(_STILL_EDITABLE[APPROVED], review_gate(f"event {want.key['event']}", state, True))
         wanted = want.values.get("schedules") if place.home else None
-        if wanted and (block := _unschedulable(state, live.get("schedules"), wanted, await view.now())):
+        if wanted and (block := await _unschedulable(view, row, wanted)):
             gates["schedules"] = block
         primary = (await view.app())["primaryLocale"]
         usual = {"priority": "normal", "purpose": "all_users", "primary_locale": primary}
@@ -176,16 +181,30 @@ class InAppEvent(Submittable, Finishable, Record):
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         seen = await super().observe(view, want)
-        return seen.with_per_field(
-            needs={"schedules": [Approval.PUBLISH]} if seen.per_field.gates.get("schedules") is Landing.LIVE else {}
-        )
+        if seen.per_field.gates.get("schedules") is Landing.LIVE:
+            seen = seen.with_per_field(needs={"schedules": [Approval.PUBLISH]})
+        wanted = want.values.get("schedules")
+        if isinstance(seen.gate, Skip) or not (wanted or seen.values.get("schedules")):
+            return seen
+        row = (await event(view, want)).row
+        everywhere = await _everywhere(view, row, wanted)
+        if row:
+            live = schedules.from_wire(row["territorySchedules"], everywhere)
+            seen = replace(seen, values={**seen.values, "schedules": live})
+        if wanted:
+            await _confirm_territories(view, want, everywhere)
+            seen = seen.with_per_field(resolved={"schedules": schedules.resolved(wanted, everywhere)})
+        return seen
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
-        row = (await event(view, job.want)).row
-        if row and "schedules" in job.values:
-            kept = schedules.keeping_newer_territories(job.values["schedules"], row["territorySchedules"])
-            job = replace(job, values={**job.values, "schedules": kept})
-        return await super().apply(view, job)
+        if "schedules" not in job.values:
+            return await super().apply(view, job)
+        everywhere = await _everywhere(view, (await event(view, job.want)).row, job.values["schedules"])
+        spelt_out = schedules.spelt_out(job.values["schedules"], everywhere)
+        values = await super().apply(view, replace(job, values={**job.values, "schedules": spelt_out}))
+        row = await (await _events(view)).first(lambda each: each["referenceName"] == job.want.key["event"])
+        assert row
+        return {**values, "schedules": schedules.from_wire(row["territorySchedules"], everywhere)}
 
     async def survey(self, view: AppleView) -> list[Want]:
         events = await (await _events(view)).all()
@@ -193,10 +212,28 @@ class InAppEvent(Submittable, Finishable, Record):
         return [view.want(self.name, f"event/{name}", event=name) for name in names]
 
 
-def _unschedulable(state: str, live: Json, wanted: Json, now: datetime) -> Block | None:
+async def _everywhere(view: AppleView, row: Row | None, wanted: Json) -> set[str]:
+    """What `all` covers for this event. Once it is published, it cannot join a storefront that has opened since."""
+    sold = set(await all_territories(view))
+    if row and row["eventState"] == "PUBLISHED":
+        sold &= schedules.KNOWN | schedules.named_in(wanted)
+    return sold | schedules.stored_in(row["territorySchedules"] if row else None)
+
+
+async def _confirm_territories(view: AppleView, want: Want, everywhere: set[str]) -> None:
+    declared = want.fields["schedules"]
+    listed, named = schedules.listed_in(declared.value), schedules.named_in(declared.value)
+    for codes, excepted in ((listed, False), (named - listed, True)):
+        await confirm_territories(codes, excepted, declared.origin, APPLE, everywhere, lambda: store_currencies(view))
+
+
+async def _unschedulable(view: AppleView, row: Row | None, wanted: Json) -> Block | None:
+    everywhere, now = await _everywhere(view, row, wanted), await view.now()
+    live = schedules.from_wire(row["territorySchedules"], everywhere) if row else None
     if past := schedules.newly_past(live, wanted, now):
         return Block(f"The {past} has passed, so it cannot be set.", "Move it into the future.")
-    if state == "PUBLISHED" and (reason := schedules.fixed_by_publishing(live, wanted, now)):
+    is_published = row and row["eventState"] == "PUBLISHED"
+    if is_published and (reason := schedules.fixed_by_publishing(live, wanted, everywhere, now)):
         return Block(reason, "Bring the manifest in line with it, or declare a new event.")
     return None
 

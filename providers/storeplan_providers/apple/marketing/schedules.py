@@ -1,12 +1,15 @@
 """An event's schedules: as a manifest writes them, as they are compared, and on the wire.
 
 A value is a list of `{"territories", "publish", "start", "end"}` with times in UTC, no two with the same times.
+Its `territories` are a list, `all` or `{"except": [...]}`. What the last two cover depends on the store, which may
+have more storefronts than our tables. So the functions here take that as `everywhere`.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
+from typing import NamedTuple
 
-from storeplan.api import Declared, Diagnostics, Json, Map, Origin, Seq, counted
+from storeplan.api import Declared, Diagnostics, Json, Map, Seq, counted
 from storeplan_providers.apple.marketing.vocabulary import (
     EARLIEST_PUBLISHING,
     LONGEST_EVENT,
@@ -14,21 +17,31 @@ from storeplan_providers.apple.marketing.vocabulary import (
     STARTS_WITHIN,
 )
 from storeplan_providers.model.moments import HOW_TO_WRITE, in_utc, moment
-from storeplan_providers.model.selling.places import known
-from storeplan_providers.model.territories import ALPHA_2, ALPHA_3, CURRENCIES
+from storeplan_providers.model.selling.places import sold_by
+from storeplan_providers.model.stores import APPLE
+from storeplan_providers.model.territories import CURRENCIES, from_apple_code, to_apple_code
 
 TIMES = {"publish": "publishStart", "start": "eventStart", "end": "eventEnd"}
-_EVERYWHERE = frozenset(CURRENCIES["apple"])
+KNOWN = frozenset(CURRENCIES["apple"])
 
-Times = tuple[str, ...]
+
+class Times(NamedTuple):
+    publish: str
+    start: str
+    end: str
 
 
 def declared_schedules(block: Map, found: Diagnostics) -> dict[str, Declared]:
+    schedules = [
+        (schedule, origin, _territories(schedule, found))
+        for schedule, origin in block.listed("schedules")
+        if isinstance(schedule, Map)
+    ]
+    everywhere = KNOWN.union(*(_named(territories) for _, _, territories in schedules))
     by_territory: dict[str, Times] = {}
-    for schedule, origin in block.listed("schedules"):
-        if not isinstance(schedule, Map):
-            continue
-        times, places = _times(schedule, found), _territories(schedule, found)
+    elsewhere: Times | None = None  # The times for a storefront that neither our tables nor the manifest name.
+    for schedule, origin, territories in schedules:
+        times, places = _times(schedule, found), _places(territories, everywhere)
         if twice := sorted(places & by_territory.keys()):
             more = " and more" if len(twice) > 5 else ""
             message = f"{', '.join(twice[:5])}{more} would have two schedules."
@@ -36,41 +49,66 @@ def declared_schedules(block: Map, found: Diagnostics) -> dict[str, Declared]:
             found.error("bad-value", message, schedule.at.get("territories", origin), remedy)
         if times:
             by_territory |= dict.fromkeys(places, times)
+            if not isinstance(territories, list):
+                elsewhere = times
     starts = sorted(datetime.fromisoformat(start) for _, start, _ in by_territory.values())
     if starts and starts[-1] - starts[0] > STARTS_WITHIN:
         message = f"The event's starts are {_length(starts[-1], starts[0])} apart, and Apple may allow only 48 hours."
         found.warn("bad-value", message, block.at["schedules"], "Move them closer, or declare two events.")
-    return {"schedules": Declared(_grouped(by_territory), block.at["schedules"])} if by_territory else {}
+    value = [
+        times._asdict() | {"territories": _all_but(everywhere - places) if times == elsewhere else sorted(places)}
+        for times, places in _grouped(by_territory)
+    ]
+    return {"schedules": Declared(value, block.at["schedules"])} if value else {}
 
 
-def from_wire(schedules: Json) -> Json:
+def stored_in(stored: Json) -> set[str]:
+    """The territories of the schedules that Apple has."""
+    return {from_apple_code(place) for each in stored or () for place in each.get("territories") or ()}
+
+
+def listed_in(value: Json) -> set[str]:
+    return {place for each in value or () if isinstance(each["territories"], list) for place in each["territories"]}
+
+
+def named_in(value: Json) -> set[str]:
+    """The territories that are listed, and those under `except`."""
+    return {place for each in value or () for place in _named(each["territories"])}
+
+
+def from_wire(stored: Json, everywhere: Collection[str] = KNOWN) -> Json:
     by_territory = {
-        ALPHA_2[place]: tuple(in_utc(datetime.fromisoformat(each[wire])) for wire in TIMES.values())
-        for each in schedules or ()
+        from_apple_code(place): Times(*(in_utc(datetime.fromisoformat(each[wire])) for wire in TIMES.values()))
+        for each in stored or ()
         if all(map(each.get, TIMES.values()))
         for place in each.get("territories") or ()
-        if ALPHA_2.get(place) in _EVERYWHERE
     }
-    return _grouped(by_territory) or None
+    return _shortest(by_territory, everywhere) or None
+
+
+def resolved(value: Json, everywhere: Collection[str]) -> Json:
+    """The declared value as it will read once the store has it."""
+    return _shortest(_by_territory(value, everywhere), everywhere)
+
+
+def spelt_out(value: Json, everywhere: Collection[str]) -> Json:
+    """The value with a list of territories in each schedule."""
+    return [each | {"territories": sorted(_places(each["territories"], everywhere))} for each in value]
 
 
 def to_wire(value: Json) -> Json:
+    """`value` has been spelt out."""
     return [
-        {"territories": sorted([*(ALPHA_3[place] for place in _places(each["territories"])), *each.get("newer", ())])}
+        {"territories": sorted(map(to_apple_code, each["territories"]))}
         | {wire: each[name] for name, wire in TIMES.items()}
         for each in value
     ]
 
 
-def keeping_newer_territories(value: Json, stored: Json) -> Json:
-    """Adds to a schedule for `all`, or for all with exceptions, the event's territories that our tables lack.
-
-    `stored` is what Apple has now. A write replaces all schedules, so it would otherwise take the event out of a
-    storefront that opened after this release.
-    """
-    places = [place for each in stored or () for place in each.get("territories") or ()]
-    newer = [place for place in places if ALPHA_2.get(place) not in _EVERYWHERE]
-    return [each if isinstance(each["territories"], list) else each | {"newer": newer} for each in value]
+def alike(one: Json, other: Json) -> bool:
+    """Whether they differ only by a new storefront. When one opens, `all` begins to read as all except that one."""
+    everywhere = KNOWN | listed_in(one) | listed_in(other)
+    return _by_territory(one, everywhere) == _by_territory(other, everywhere)
 
 
 def all_over(value: Json, now: datetime) -> bool:
@@ -84,64 +122,70 @@ def newly_past(live: Json, wanted: Json, now: datetime) -> str | None:
     return next((f"`{name}` time {time}" for name, time in new if time < in_utc(now)), None)
 
 
-def fixed_by_publishing(live: Json, wanted: Json, now: datetime) -> str | None:
+def fixed_by_publishing(live: Json, wanted: Json, everywhere: Collection[str], now: datetime) -> str | None:
     """Why a published event cannot take this change, or None if it can."""
-    old, new = _by_territory(live), _by_territory(wanted)
+    old, new = _by_territory(live, everywhere), _by_territory(wanted, everywhere)
     if old.keys() != new.keys():
         return "The event is published, so its territories are fixed."
     for place, before in old.items():
-        if before["start"] <= in_utc(now) and any(new[place][name] != before[name] for name in ("publish", "start")):
+        if before.start <= in_utc(now) and (new[place].publish, new[place].start) != (before.publish, before.start):
             return "The event has started, so only its `end` can change."
     return None
 
 
-def _by_territory(value: Json) -> dict[str, Json]:
-    return {place: schedule for schedule in value or () for place in _places(schedule["territories"])}
+def _by_territory(value: Json, everywhere: Collection[str]) -> dict[str, Times]:
+    return {
+        place: Times(each["publish"], each["start"], each["end"])
+        for each in value or ()
+        for place in _places(each["territories"], everywhere)
+    }
 
 
-def _grouped(by_territory: Mapping[str, Times]) -> list[Json]:
+def _grouped(by_territory: Mapping[str, Times]) -> list[tuple[Times, set[str]]]:
     places: dict[Times, set[str]] = {}
     for place, times in by_territory.items():
         places.setdefault(times, set()).add(place)
-    return [
-        {**dict(zip(TIMES, times, strict=True)), "territories": _shortest(places[times])} for times in sorted(places)
-    ]
+    return sorted(places.items())
 
 
-def _shortest(places: set[str]) -> Json:
-    """The shortest way in which a manifest can name these territories."""
-    missing = sorted(_EVERYWHERE - places)
-    if not missing:
-        return "all"
-    return {"except": missing} if len(missing) < len(places) else sorted(places)
+def _shortest(by_territory: Mapping[str, Times], everywhere: Collection[str]) -> list[Json]:
+    """The shortest way in which a manifest can write these schedules."""
+    value = []
+    for times, places in _grouped(by_territory):
+        missing = {*everywhere, *by_territory} - places
+        territories = _all_but(missing) if len(missing) < len(places) else sorted(places)
+        value.append(times._asdict() | {"territories": territories})
+    return value
 
 
-def _places(territories: Json) -> set[str]:
+def _all_but(missing: Collection[str]) -> Json:
+    return {"except": sorted(missing)} if missing else "all"
+
+
+def _named(territories: Json) -> list[str]:
+    if territories == "all":
+        return []
+    return list(territories if isinstance(territories, list) else territories["except"])
+
+
+def _places(territories: Json, everywhere: Collection[str]) -> set[str]:
     if isinstance(territories, list):
         return set(territories)
-    return set(_EVERYWHERE.difference(() if territories == "all" else territories["except"]))
+    return set(everywhere).difference(_named(territories))
 
 
-def _territories(schedule: Map, found: Diagnostics) -> set[str]:
+def _territories(schedule: Map, found: Diagnostics) -> Json:
     said = schedule.get("territories")
+    if "territories" in schedule.faulty:
+        return []
     if not isinstance(said, Seq):
         left_out = said.listed("except") if isinstance(said, Map) else []
-        return set() if "territories" in schedule.faulty else _places({"except": _codes(left_out, found)})
+        return _all_but([code for each in left_out if (code := sold_by(APPLE, *each, found, excepted=True))])
     if not said:
         found.error(
             "bad-value", "A schedule needs a territory.", schedule.at["territories"], "Name one, or write `all`."
         )
-    return set(_codes(schedule.listed("territories"), found))
-
-
-def _codes(written: Iterable[tuple[str, Origin]], found: Diagnostics) -> list[str]:
-    codes = []
-    for name, origin in written:
-        if (code := known(name, origin, found)) in _EVERYWHERE:
-            codes.append(str(code))
-        elif code:
-            found.error("unknown-territory", f"`{name}` is not a territory of the App Store.", origin, "Remove it.")
-    return codes
+    return [code for each in schedule.listed("territories") if (code := sold_by(APPLE, *each, found))]
 
 
 def _times(schedule: Map, found: Diagnostics) -> Times | None:
@@ -163,7 +207,7 @@ def _times(schedule: Map, found: Diagnostics) -> Times | None:
         found.error(
             "bad-value", message, schedule.at["publish"], "Move `publish`, or remove it to publish at the start."
         )
-    return tuple(map(in_utc, (publish, start, end)))
+    return Times(in_utc(publish), in_utc(start), in_utc(end))
 
 
 def _length(later: datetime, earlier: datetime) -> str:

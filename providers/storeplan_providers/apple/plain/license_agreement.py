@@ -27,9 +27,13 @@ from storeplan.api import (
 )
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
+from storeplan_providers.apple.products.availability import all_territories, store_currencies
 from storeplan_providers.apple.records import Home
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.model.territories import ALPHA_2, ALPHA_3, CURRENCIES, territory
+from storeplan_providers.model.markets import confirm_territories
+from storeplan_providers.model.selling.places import sold_by
+from storeplan_providers.model.stores import APPLE
+from storeplan_providers.model.territories import from_apple_code, to_apple_code
 
 
 def _in_order(territories: Json) -> Json:
@@ -56,12 +60,13 @@ class LicenseAgreement(Plain, Kind[AppleView]):
         if block[key] == []:
             raise bad_input("bad-value", "`territories` is empty.", block.at[key], "Name one or more, or write `all`.")
         if isinstance(block[key], list):
-            return Declared(_codes(block, key), block.at[key])
-        return Declared({"except": _codes(block.child(key), "except")}, block.at[key])
+            return Declared(_codes(manifest, block, key), block.at[key])
+        return Declared({"except": _codes(manifest, block.child(key), "except")}, block.at[key])
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
         row, resolved = await (await _home(view)).find(), {}
         if "territories" in want.fields:
+            await _confirm(view, want.fields["territories"])
             resolved["territories"] = await _meant(view, want.values["territories"])
         values = await _values(view, row) if row else {}
         return Seen(values, Landing.LIVE, exists=row is not None, per_field=PerField(resolved=resolved))
@@ -71,7 +76,7 @@ class LicenseAgreement(Plain, Kind[AppleView]):
         attributes = {"agreementText": job.values["text"]} if "text" in job.values else {}
         links = {}
         if "territories" in job.values:
-            ids = [ALPHA_3.get(code, code) for code in job.values["territories"]]
+            ids = [to_apple_code(code) for code in job.values["territories"]]
             links["territories"] = jsonapi.links("territories", ids)
 
         row, was_there = await home.find(), True
@@ -93,15 +98,15 @@ class LicenseAgreement(Plain, Kind[AppleView]):
         return values
 
 
-def _codes(block: Map, key: str) -> list[str]:
-    codes = set()
-    for written, origin in block.listed(key):
-        code = territory(str(written))
-        if code is None or code not in CURRENCIES["apple"]:
-            message = f"`{written}` is not a territory in which the App Store sells."
-            raise bad_input("unknown-territory", message, origin, "Write an ISO 3166 code, such as DE or DEU.")
-        codes.add(code)
-    return sorted(codes)
+def _codes(manifest: Manifest, block: Map, key: str) -> list[str]:
+    codes = {sold_by(APPLE, str(name), origin, manifest.found, key == "except") for name, origin in block.listed(key)}
+    return sorted(filter(None, codes))
+
+
+async def _confirm(view: AppleView, declared: Declared) -> None:
+    excepted = not isinstance(declared.value, list)
+    named = declared.value["except"] if excepted else declared.value
+    await confirm_territories(named, excepted, declared.origin, APPLE, (), lambda: store_currencies(view))
 
 
 async def _home(view: AppleView) -> Home:
@@ -116,12 +121,11 @@ async def _values(view: AppleView, row: Row) -> dict[str, Json]:
 async def _meant(view: AppleView, declared: Json) -> list[str]:
     if isinstance(declared, list):
         return declared
-    everywhere = _short(await view.filtered("/v1/territories", {}).all())
-    return [code for code in everywhere if code not in declared["except"]]
+    return [code for code in await all_territories(view) if code not in declared["except"]]
 
 
 def _short(territories: list[Row]) -> list[str]:
-    return sorted(ALPHA_2.get(row.id, row.id) for row in territories)
+    return sorted(from_apple_code(row.id) for row in territories)
 
 
 KINDS = (LicenseAgreement(),)

@@ -1,5 +1,6 @@
 """Where an app, a purchase or a subscription is on sale. Apple has a different resource for each of the three."""
 
+import statistics
 from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -40,11 +41,12 @@ from storeplan_providers.apple.products.placeholders import unless_placeholder
 from storeplan_providers.apple.products.readiness import report_state
 from storeplan_providers.apple.products.shop import Owner
 from storeplan_providers.apple.records import Home
+from storeplan_providers.apple.settings.options import PreOrderOptions
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.catalogue import Territories, product_of
 from storeplan_providers.model.markets import confirm_territories
 from storeplan_providers.model.stores import APPLE
-from storeplan_providers.model.territories import ALPHA_2, ALPHA_3
+from storeplan_providers.model.territories import from_apple_code, to_apple_code
 
 _NEW = "availableInNewTerritories"
 _LAST = Block(
@@ -65,15 +67,6 @@ class TerritorySet(Field):
     def between(self, before: Json, live: Json, after: Json) -> bool:
         old, now, new = (set(each or ()) for each in (before, live, after))
         return old & new <= now <= old | new
-
-
-def from_apple_code(code: str | None) -> str:
-    """From `DEU` to `DE`. A territory that is newer than our table keeps Apple's code."""
-    return ALPHA_2.get(code or "", code or "")
-
-
-def to_apple_code(code: str) -> str:
-    return ALPHA_3.get(code, code)
 
 
 def territory_link(code: str) -> Json:
@@ -166,6 +159,11 @@ def on_pre_order(entry: Row) -> bool:
     return bool(entry["preOrderEnabled"] and entry["available"] and "AVAILABLE" not in (entry["contentStatuses"] or ()))
 
 
+async def _with_pre_orders(view: AppleView, seen: Seen, live: Collection[str], wanted: Collection[str]) -> Seen:
+    seen = await _beyond_pre_orders(view, seen, live, wanted)
+    return await _around_pre_orders(view, seen, {*live} ^ {*wanted})
+
+
 async def _around_pre_orders(view: AppleView, seen: Seen, moving: Collection[str]) -> Seen:
     """Makes a territory wait for its pre-order, which opens and closes that territory itself.
 
@@ -177,6 +175,24 @@ async def _around_pre_orders(view: AppleView, seen: Seen, moving: Collection[str
         way_out = f"Keep it in `territories`, or cancel it with `pre_orders: {{{held[0]}: null}}`."
         seen = replace(seen, gate=Block(f"The app is on pre-order in {', '.join(held)}.", way_out))
     return seen.with_order(after=tuple(address for address in own.values() if address in view.wants))
+
+
+async def _beyond_pre_orders(view: AppleView, seen: Seen, live: Collection[str], wanted: Collection[str]) -> Seen:
+    """`pre_orders: {all: DAY}` goes by our tables. A newer storefront must not get the app before that day."""
+    pre_orders = [want for want in view.wants.values() if want.kind == "apple.pre_order"]
+    days = [
+        day
+        for want in pre_orders
+        if want.options_as(PreOrderOptions).get("everywhere") and (day := want.values.get("release_date"))
+    ]
+    beyond = sorted(set(wanted).difference(want.key["territory"] for want in pre_orders))
+    if not days or not beyond or (day := statistics.mode(days)) <= str((await view.now()).date()):
+        return seen
+    reason = f"The App Store now sells in {', '.join(beyond)}, which `all` under `pre_orders` does not know of."
+    way_out = f"Add `{beyond[0]}: {day}` under `pre_orders`, or leave it out of `territories`."
+    if set(beyond) <= set(live):
+        return replace(seen, notes=(f"{reason} {way_out}",))
+    return replace(seen, gate=Block(reason, way_out))
 
 
 async def sold_in(view: AppleView, row: Row, fresh: bool = False) -> list[str]:
@@ -291,7 +307,7 @@ class Availability(Kind[AppleView]):
         )
         if "on_sale" in want.fields:
             return _retiring(seen, owner, want) if retired else _selling(seen, owner)
-        return await _around_pre_orders(view, seen, {*(live or ())} ^ {*wanted}) if owner.is_app else seen
+        return await _with_pre_orders(view, seen, live or [], wanted) if owner.is_app else seen
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         owner = await shop.owner_of(view, job.want)

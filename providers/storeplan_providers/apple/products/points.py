@@ -15,14 +15,13 @@ from typing import NamedTuple
 from storeplan.api import Json, Once, Request, Want, bad_input, together
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import PAGE, Row
-from storeplan_providers.apple.products.availability import from_apple_code, to_apple_code
 from storeplan_providers.apple.products.shop import Owner
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.catalogue import Pricing
 from storeplan_providers.model.markets import currencies_of
 from storeplan_providers.model.money import Money
 from storeplan_providers.model.price_table import Amounts
-from storeplan_providers.model.territories import CURRENCIES
+from storeplan_providers.model.territories import CURRENCIES, from_apple_code, to_apple_code
 
 _LONG_PAGE = 8000
 _LADDERS_TO_A_PAGE = 9  # Each territory has about 800 points.

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from storeplan.api import Contract, Effect, Idempotency, Json, Once, Refused, Retry, Unclear
 from storeplan_providers.apple import jsonapi
 from storeplan_providers.apple.jsonapi import Row
-from storeplan_providers.apple.products.availability import from_apple_code, to_apple_code
 from storeplan_providers.apple.products.subscription_writes import PriceWrite
 from storeplan_providers.apple.products.timelines import TIERS
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.paying.repricing import territories
+from storeplan_providers.model.territories import from_apple_code, to_apple_code
 
 # Subscribers cannot be kept on their price through these, whatever is asked for.
 NOT_PRESERVABLE = ("DECREASE_NOT_PRESERVABLE", "MIXED_NOT_PRESERVABLE")

@@ -9,7 +9,6 @@ from datetime import date
 
 from storeplan.api import Later, Want
 from storeplan_providers.apple.jsonapi import Row, Rows
-from storeplan_providers.apple.products.availability import from_apple_code
 from storeplan_providers.apple.products.options import price_options
 from storeplan_providers.apple.products.placeholders import unless_placeholder
 from storeplan_providers.apple.products.points import amounts
@@ -19,6 +18,7 @@ from storeplan_providers.apple.products.timelines import PriceRow, Timelines, am
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.paying.calendar import Calendar, Stretch
 from storeplan_providers.model.paying.moves import is_cut
+from storeplan_providers.model.territories import from_apple_code
 
 # A running price with an end is either a sale, or the old price before a scheduled rise. Only its length tells which.
 _LONGEST_SALE_DAYS = 92

@@ -8,7 +8,8 @@ from storeplan_providers.apple.settings.vocabulary import DEVICES, FEATURES
 from storeplan_providers.model.apps import App
 from storeplan_providers.model.catalogue import Territories
 from storeplan_providers.model.selling.layers import is_day
-from storeplan_providers.model.selling.places import known
+from storeplan_providers.model.selling.places import sold_by
+from storeplan_providers.model.stores import APPLE
 from storeplan_providers.model.territories import CURRENCIES
 
 
@@ -21,31 +22,28 @@ def wants(app: App, platforms: list[str], territories: Territories | None) -> It
 
 
 def _pre_orders(app: App, block: Map, territories: Territories | None) -> Iterator[Want]:
-    found, sold = app.found, territories.among(CURRENCIES["apple"]) if territories else None
-    said = app.values([block], block)
+    found, said = app.found, app.values([block], block)
     said = {key: day for key, day in said.items() if day.value is None or is_day(day.value, day.origin, found)}
     days: dict[str, Declared] = {}
     for written, day in said.items():
-        if written == "all" or not (code := known(written, day.origin, found)):
+        if written == "all" or not (code := sold_by(APPLE, written, day.origin, found)):
             continue
-        if code not in CURRENCIES["apple"]:
-            message = f"`{written}` is not a territory in which the App Store sells."
-            found.error("unknown-territory", message, day.origin, "Remove it.")
-        elif code in days:
+        if code in days:
             found.error("bad-value", f"{code} has a pre-order at {days[code].origin} too.", day.origin, "Remove one.")
-        elif day.value and sold is not None and code not in sold:
+        elif day.value and territories and not territories.among([code]):
             message = f"A pre-order puts the app on sale in {code}, which its `territories` leave out."
             found.error("bad-value", message, day.origin, "Add it there, or remove this line.")
         else:
             days[code] = day
-    if "all" in said and sold is None:
+    sold = territories.among({*CURRENCIES["apple"], *territories.listed, *days}) if territories else []
+    if "all" in said and territories is None:
         remedy = "Add `territories: all`, or a list, under `apple`."
         found.error("missing-key", "`all` means the app's `territories`, and it has none.", said["all"].origin, remedy)
     elif "all" in said:
-        days = dict.fromkeys(sold or (), said["all"]) | days
+        days = dict.fromkeys(sold, said["all"]) | days
     for code, day in days.items():
         want = app.want("pre_order", f"pre-order/{code}", {"release_date": day}, {"territory": code})
-        yield want.with_options(PreOrderOptions(stays=code in (sold or ()), everywhere="all" in said))
+        yield want.with_options(PreOrderOptions(stays=code in sold, everywhere="all" in said))
 
 
 def _accessibility(app: App, block: Map, platforms: list[str]) -> Iterator[Want]:

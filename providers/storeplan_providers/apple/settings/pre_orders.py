@@ -20,12 +20,14 @@ from storeplan.api import (
     Want,
 )
 from storeplan_providers.apple.jsonapi import Row
-from storeplan_providers.apple.products.availability import app_territories, on_pre_order
+from storeplan_providers.apple.products.availability import app_territories, on_pre_order, store_currencies
 from storeplan_providers.apple.records import Place, Record
 from storeplan_providers.apple.settings.options import PreOrderOptions
 from storeplan_providers.apple.states import RELEASED
 from storeplan_providers.apple.versions import versions
 from storeplan_providers.apple.view import AppleView
+from storeplan_providers.model.markets import confirm_territories
+from storeplan_providers.model.stores import APPLE
 
 _OUT = Skip("The app has been released there, so the pre-order is left out. Its line can go.")
 _PASSED = Skip("The release date has passed, so the pre-order is left out.")
@@ -96,6 +98,9 @@ class PreOrder(Record):
         return Place(row, gate, along={"release_date": switches})
 
     async def observe(self, view: AppleView, want: Want) -> Seen:
+        named, live = [want.key["territory"]], await app_territories(view)
+        origin = want.fields["release_date"].origin if want.fields else want.origin
+        await confirm_territories(named, False, origin, APPLE, live, lambda: store_currencies(view))
         seen = replace(await super().observe(view, want), exists=True)
         if want.values.get("release_date"):
             return seen

@@ -27,14 +27,33 @@ def sold_in(layers: Layers, written: str, origin: Origin, others: tuple[Store, .
         return code
     if any(code in CURRENCIES[other.key] for other in others):
         return None
-    message = f"`{written}` is not a territory in which {layers.store.title} sells, as far as storeplan knows."
-    layers.found.warn("unknown-territory", message, origin, ASKED_LATER)
+    _warn_unsold(layers.store, written, origin, layers.found)
     return code
+
+
+def sold_by(store: Store, written: str, origin: Origin, found: Diagnostics, excepted: bool = False) -> str | None:
+    """The territory's code, for a line that only this store reads. A plan has to confirm one that our tables lack.
+
+    `excepted` says that it is named under `except`, where it need not be sold in.
+    """
+    code = written if _is_own_code(store, written) else known(written, origin, found)
+    if code and not excepted and code not in CURRENCIES[store.key]:
+        _warn_unsold(store, written, origin, found)
+    return code
+
+
+def _warn_unsold(store: Store, written: str, origin: Origin, found: Diagnostics) -> None:
+    message = f"`{written}` is not a territory in which {store.title} sells, as far as storeplan knows."
+    found.warn("unknown-territory", message, origin, ASKED_LATER)
+
+
+def _is_own_code(store: Store, written: str) -> bool:
+    return not territory(written) and _OWN_CODES[store.key].fullmatch(written) is not None
 
 
 def _code(layers: Layers, written: str, origin: Origin, others: tuple[Store, ...]) -> str | None:
     """A code that ISO lacks may be the store's own, in a line that no other store reads."""
-    if not others and not territory(written) and _OWN_CODES[layers.store.key].fullmatch(written):
+    if not others and _is_own_code(layers.store, written):
         return written
     return known(written, origin, layers.found)
 

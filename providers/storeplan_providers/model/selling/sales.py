@@ -58,7 +58,8 @@ def _sale(layers: Layers, name: str, product: Product) -> Sale | None:
 
 
 def _check_overlaps(layers: Layers, sales: Sequence[Sale]) -> None:
-    everywhere = CURRENCIES[layers.store.key]
+    named = (code for sale in sales if sale.territories for code in sale.territories.listed)
+    everywhere = {*CURRENCIES[layers.store.key], *named}
     for first, second in combinations([sale for sale in sales if sale.active], 2):
         if second.start < first.end and set(first.among(everywhere)) & set(second.among(everywhere)):
             message = (
