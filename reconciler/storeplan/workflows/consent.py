@@ -75,7 +75,8 @@ class Gatekeeper:
                 if new and new.identifier != old.identifier:
                     self._stale(old.address, f"It was made for {old.identifier}, and the app is now {new.identifier}.")
             elif not new or (new.identifier, new.digest) != (old.identifier, old.digest):
-                self._stale(old.address, "The manifest, or a file that it names, has changed since the plan was made.")
+                changed = "The manifest, or a file that it names, has changed since the plan was made"
+                self._stale(old.address, f"{changed}, or another version of storeplan made it.")
 
     def within_bounds(self, app: str, readings: Sequence[StoreReading]) -> list[Change]:
         changes = [change for each in readings for change in each.found.changes]
