@@ -146,6 +146,17 @@ def test_an_upgrade_keeps_the_users_own_steps(world):
         assert steps[-1]["uses"] == SOURCE
 
 
+@pytest.mark.parametrize("forge", ["github", "gitlab"])
+def test_running_it_again_with_no_source_keeps_the_one_that_works(world, forge):
+    def workflows():
+        return {path: path.read_text() for path in world.folder.rglob("storeplan*.yml")}
+
+    init(world, forge, "--source", SOURCE)
+    before = workflows()
+    assert SOURCE in init(world, forge).err
+    assert before and workflows() == before
+
+
 def test_an_upgrade_takes_the_build_step_out_of_the_first_releases_workflow(world):
     shutil.copytree(FIRST_RELEASE, world.folder / ".github/workflows")
     apply, place = world.folder / ".github/workflows/storeplan-apply.yml", "the manifest names.\n"

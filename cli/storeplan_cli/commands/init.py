@@ -30,10 +30,10 @@ def command(folder: Path, forge: str | None, source: str | None, force: bool, **
     from storeplan_cli.pipelines.source import source_of
     from storeplan_cli.terminal import print_diagnostics
 
-    origin = source_of(source, forge, found := Diagnostics())
+    origin, found = source_of(source, forge), Diagnostics()
     if any(naming.values()) or not (folder / FILE_NAME).exists():
         _start(folder, **naming)
-    written = write_pipeline(folder.resolve(), forge, origin, force)
+    written = write_pipeline(folder.resolve(), forge, origin, force, found)
     click.echo("\n".join([*(f"Wrote {shown(path)}." for path in written.files), *written.steps]))
     print_diagnostics(list(found))
 

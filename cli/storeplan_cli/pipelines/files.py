@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import jinja2
 
-from storeplan.api import Manifest, bad_input
+from storeplan.api import Diagnostics, Manifest, bad_input
 from storeplan.manifest.load import load
 from storeplan.manifest.places import places_read
 from storeplan.plugins import declare
 from storeplan.state.git import Checkout
 from storeplan_cli.pipelines import gitlab_project
 from storeplan_cli.pipelines.secrets import Secrets, bundled_if_many, secrets_of, steps_to_add
-from storeplan_cli.pipelines.source import InstallSource
+from storeplan_cli.pipelines.source import InstallSource, source_to_keep
 from storeplan_cli.pipelines.stamped import NO_OWN_STEPS, workflow_files
 from storeplan_cli.saving import save
 
@@ -29,12 +29,17 @@ class WrittenPipeline(NamedTuple):
     steps: list[str]  # What is left to do by hand.
 
 
-def write_pipeline(folder: Path, forge: str, source: InstallSource, force: bool) -> WrittenPipeline:
+def write_pipeline(
+    folder: Path, forge: str, source: InstallSource | None, force: bool, found: Diagnostics
+) -> WrittenPipeline:
     manifest = load(folder)
     targets = declare(manifest)
     manifest.found.raise_errors()
     place = _plain(folder.relative_to(manifest.files.root).as_posix())
     name = "-".join(["storeplan", *re.findall(r"[a-z0-9]+", place.lower())])
+    if source is None:
+        workflow = f".github/workflows/{name}-apply.yml" if forge == "github" else f".gitlab/{name}.yml"
+        source = source_to_keep(manifest.files.root / workflow, forge, found)
     for_forge = _for_github if forge == "github" else _for_gitlab
     pipeline = for_forge(manifest, name, secrets_of(manifest, targets), force, {"manifest": place, "source": source})
     save(folder, pipeline.files)
