@@ -168,3 +168,19 @@ def test_a_plan_says_that_the_app_store_may_refuse_tomorrow(world):
     selling(world, {})
     shop.write(world, {"price": "32.99 USD", "price_start": day("apple", 1), "existing_subscribers": "keep"})
     assert f"then begin on {day('apple', 2)}" in world.run("plan", "--only", "tide/apple").expect(0).out
+
+
+def subscription_sale(start, end):
+    return {"start": day("apple", start), "end": day("apple", end), "discount": "30%", "duration": "P1Y"}
+
+
+@pytest.mark.parametrize("sales", [{"one": (18, 26)}, {"one": (20, 28)}])
+def test_a_subscriptions_sale_that_is_widened_settles(world, sales):
+    before = {"one": subscription_sale(20, 24), "two": subscription_sale(24, 28)}
+    selling(world, WEEK_FREE | {"sales": before})
+    after = {name: subscription_sale(*days) for name, days in sales.items()}
+    applied(world, WEEK_FREE | {"sales": after}, allow="price,delete")
+    world.assert_settled()
+    start, end = sales["one"]
+    is_trial = [offers(world, "apple", ahead=ahead) == [TRIAL] for ahead in (start - 1, start, end - 1, end)]
+    assert is_trial == [True, False, False, True]

@@ -92,6 +92,9 @@ def _keep(span: OfferSpan, left: dict[str, OfferSpan], edits: OfferEdits) -> Off
     kept = [
         id for id, row in left.items() if row.offering == span.offering and _first(span) <= _first(row) < _end(span)
     ]
+    if span.offering.amount and span.end:
+        # This may be a sale. That is recognised by its days, so it has to be one row with exactly those.
+        kept = [id for id in kept if left[id].start == span.start]
     if not kept:
         return span
     starts = [left[id].start for id in kept]
