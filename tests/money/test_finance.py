@@ -79,3 +79,12 @@ def test_no_price_is_set_from_a_stale_rate_and_one_command_renews_them(world):
 
     shop.shift_rates(world, 1.5)
     world.assert_settled()  # What is live stays, whatever the rates become.
+
+
+def test_the_live_sheet_has_a_subscriptions_sale_on_both_stores(world):
+    sale = {"start": day("apple", 50), "end": day("apple", 54), "price": "19.99 USD", "duration": "P1Y"}
+    selling(world, {"sales": {"spring": sale}})
+    sheet = live_sheet(world)
+    for store in STORES:
+        cells = [sheet["pro", store, "US"][each] for each in ("price", "sale price", "sale start", "sale end")]
+        assert cells == ["29.99", "19.99", sale["start"], sale["end"]]

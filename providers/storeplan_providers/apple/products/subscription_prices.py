@@ -1,5 +1,6 @@
 """A subscription's prices, with the day on which each change starts and the people whom it reaches."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +24,7 @@ from storeplan.api import (
 )
 from storeplan_providers.apple.products import laggards, previews, shop
 from storeplan_providers.apple.products.availability import all_territories, availability_to_await, coming_territories
+from storeplan_providers.apple.products.intro_timeline import read_introductory
 from storeplan_providers.apple.products.layouts import (
     IN_PRODUCT,
     UNDO_SCHEDULE,
@@ -39,7 +41,7 @@ from storeplan_providers.apple.products.price_kind import (
     scheduled_by_us,
 )
 from storeplan_providers.apple.products.readiness import report_state
-from storeplan_providers.apple.products.shop import Owner, day
+from storeplan_providers.apple.products.shop import Owner, day, if_future
 from storeplan_providers.apple.products.subscription_plan import Repricing, repricing
 from storeplan_providers.apple.products.subscription_timeline import calendars_of, listed_prices
 from storeplan_providers.apple.products.subscription_writes import (
@@ -48,9 +50,9 @@ from storeplan_providers.apple.products.subscription_writes import (
     send_whole_table,
     writes_for,
 )
-from storeplan_providers.apple.products.timelines import last, pulled_prices, timelines
+from storeplan_providers.apple.products.timelines import amount_of, last, pulled_prices, timelines
 from storeplan_providers.apple.view import AppleView
-from storeplan_providers.model.paying.calendar import Calendars, prices_on
+from storeplan_providers.model.paying.calendar import Calendars, Stretch, prices_on
 from storeplan_providers.model.paying.moves import Move, approvals, described, detail, is_cut, is_rise
 from storeplan_providers.model.paying.repricing import cautions, subscribers_move, territories
 from storeplan_providers.model.price_table import NO_CHOICE
@@ -148,8 +150,16 @@ class SubscriptionPrice(PriceKind):
         return 1 + sum(2 if row.get("replaces") else 1 for each in change.fields for row in each.detail)
 
     async def calendars(self, view: AppleView, want: Want) -> Calendars:
-        product = (await shop.owner_of(view, want)).row
-        return calendars_of(timelines(await listed_prices(view, product).get()), day()) if product else {}
+        owner = await shop.owner_of(view, want)
+        if owner.row is None:
+            return {}
+        regular = calendars_of(timelines(await listed_prices(view, owner.row).get()), day())
+        # Sales are introductory offers, and are recognised by what the manifest declares for those.
+        offer = view.wants.get(f"{owner.address}/offer/introductory", want)
+        sales = defaultdict(list)
+        for row in (await read_introductory(view, owner, offer)).windows:
+            sales[row.territory].append(Stretch(amount_of(row), if_future(row.start), row.end))
+        return {territory: replace(own, sales=tuple(sales[territory])) for territory, own in regular.items()}
 
     async def survey(self, view: AppleView) -> list[Want]:
         products = await shop.survey_products(view, self.name, "/price")
