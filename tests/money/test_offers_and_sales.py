@@ -184,3 +184,14 @@ def test_a_subscriptions_sale_that_is_widened_settles(world, sales):
     start, end = sales["one"]
     is_trial = [offers(world, "apple", ahead=ahead) == [TRIAL] for ahead in (start - 1, start, end - 1, end)]
     assert is_trial == [True, False, False, True]
+
+
+def test_a_purchases_sale_that_is_called_off_is_shown_in_every_territory(world):
+    sale = {"start": day("apple", 20), "end": day("apple", 24), "discount": "30%"}
+    selling(world, life={"sales": {"spring": sale}})
+    shop.write(world, life={"sales": {"spring": sale | {"active": False}}})
+    plan, book = world.plan(), books(world.store)["apple", "life"]
+    for place in PLACES:
+        (row,) = shop.rows(plan, "apple/product/life/price", place)
+        assert (Decimal(row["old"].split()[0]), row["new"]) == (book.charged(place, sale["start"]), None)
+    assert f"{sale['end']}, is taken back:" in world.run("plan").out

@@ -105,7 +105,8 @@ def _places(rows: Sequence[Json]) -> str:
 def _heading(row: Json) -> Line:
     if not row.get("sale"):
         return ()
-    return TextSpan("Sale "), TextSpan(row["sale"], "name"), TextSpan(", "), TextSpan(days(row), "prose"), TextSpan(":")
+    when = days(row) if row["new"] else f"{days(row)}, is taken back"
+    return TextSpan("Sale "), TextSpan(row["sale"], "name"), TextSpan(", "), TextSpan(when, "prose"), TextSpan(":")
 
 
 def _grouped(rows: list[Json], full: bool) -> tuple[list[list[Json]], list[list[Json]]]:
@@ -152,7 +153,7 @@ def _move(row: Json) -> Line:
         parts = [TextSpan("stays at "), TextSpan(new, "value")]
     else:
         parts = [TextSpan(old, "old"), TextSpan(" → ")] if old else []
-        parts.append(TextSpan(new or "none", "new"))
+        parts.append(TextSpan(new or ("no sale" if row.get("sale") else "none"), "new"))
     if (moved := percent(row)) is not None:
         parts.append(TextSpan(f" ({moved:+.1f}%)"))
     has_days = row.get("start") or row.get("end") or (old and (not stays or row.get("existing") == "migrate"))

@@ -79,15 +79,24 @@ async def plan_sales(view: AppleView, owner: Owner, plan: SchedulePlan, sales: S
         if window.amount != found.wanted.get(window.key) and not (known and known.is_ours):
             found.is_ours = False
         if window.key not in found.wanted:
-            days = window.days
-            name = known.name if known else "made in App Store Connect"
-            found.moves.append(
-                Move(window.territory, window.amount, None, if_future(days.start), end=days.end, sale=name)
-            )
+            found.moves += await _withdrawn(view, owner, now, window, known.name if known else None)
     found.notes += foreign_note(foreign)
     found.overdue = overdue_sale(sales, now.windows)
     found.block = _undercut(plan, foreign)
     return found
+
+
+async def _withdrawn(
+    view: AppleView, owner: Owner, now: PriceSchedule, window: SaleWindow, name: str | None
+) -> list[Move]:
+    """The plan's rows for a sale that is taken back. The base's row takes along the territories that follow it."""
+    prices, days = {window.territory: window.amount}, window.days
+    if window.territory == now.base:
+        with_own_row = {*now.lines, *(each.territory for each in now.windows if days.holds(each))}
+        derived = await converted(view, owner.made, window.territory, window.amount)
+        prices |= {each: amount for each, amount in derived.items() if each not in with_own_row}
+    sale = name or "made in App Store Connect"
+    return [Move(each, amount, None, if_future(days.start), end=days.end, sale=sale) for each, amount in prices.items()]
 
 
 def _undercut(plan: SchedulePlan, foreign: Sequence[PriceRow]) -> Block | None:
