@@ -258,11 +258,11 @@ def test_a_running_sale_that_was_never_sent_is_overdue(world):
     assert said(world.run("status")).count(f"is on until {day(5)}") == 2
 
 
-def test_undo_says_how_a_sale_is_taken_back(world):
+def test_undo_calls_a_new_sale_off(world):
     applied(world, coins=LIFE)
     applied(world, coins=LIFE | sale())
     run = world.run("runs", "--format", "json").json["runs"][0]["id"]
-    assert "give it `active: false`" in said(world.run("undo", run, "--dry-run"))
+    assert "active: false" in said(world.run("undo", run, "--dry-run"))
 
 
 def test_a_territory_that_follows_a_new_base_until_its_own_price_starts_has_a_row(world):

@@ -126,6 +126,10 @@ class Described:
         """Why `undo` cannot take back the creation of this resource. Empty if there is no special reason."""
         return self.undo.created or self.undo.never
 
+    def calling_off(self, want: Want) -> Mapping[str, Json]:
+        """For `undo`: the values that take back the creation of this resource, if a manifest can say that."""
+        return {}
+
     def why_change_lasts(self, want: Want, field: str) -> str:
         """Why `undo` cannot take back a change to this field. Empty if it can."""
         return self.undo.never or self.undo.fields.get(field, "")

@@ -82,6 +82,10 @@ class Field:
         """The undeclared entries that would be replaced, and do not look as if they followed from the declared ones."""
         return {}
 
+    def declared_in(self, want: Want) -> Json:
+        """What the manifest says of this field. An implied field gives the options from which it is worked out."""
+        return want.fields[self.name].value
+
     def parts_of(self, edit: Edit, app: Json) -> list[EditPart] | None:
         """For `pull` and `undo`: the values to write, unless the field is one value. `app` is all of `apps.APP`."""
         return None

@@ -16,7 +16,7 @@ from storeplan.editing.commit import Contents
 from storeplan.editing.index import Patch
 from storeplan.manifest.files import shown
 from storeplan.manifest.load import Manifest, load
-from storeplan.plugins import declare
+from storeplan.plugins import declare, kind_of
 from storeplan.state.database import FOLDER
 
 Declaring = Callable[[Manifest], list[Target]]
@@ -84,7 +84,11 @@ class Trial:
             wants = [want for target in self._declare(manifest) for want in target.wants]
         except BadInput as fault:
             return TrialResult({}, list(fault.diagnostics))
-        values = {(want.address, name): value for want in wants for name, value in {"": True, **want.values}.items()}
+        values: dict[Slot, Json] = {}
+        for want in wants:
+            specs = kind_of(want).field
+            values[want.address, ""] = True
+            values |= {(want.address, name): specs[name].declared_in(want) for name in want.fields}
         return TrialResult(values, list(manifest.found.errors))
 
     def _in_real_files(self, error: Diagnostic) -> Diagnostic:

@@ -97,13 +97,16 @@ def _undone(outcome: Json, wants: Mapping[str, Want], later: Mapping[Slot, str])
     if not (want := wants.get(address)):
         yield SkippedEdit(address, "", "The manifest no longer declares it.")
         return
-    kind = kind_of(want)
+    kind, fields = kind_of(want), outcome["fields"]
     if outcome["action"] == "create":
-        yield SkippedEdit(address, "", kind.why_creation_lasts(want) or _CREATED)
-        return
+        off = kind.calling_off(want)
+        fields = [each | {"before": off[each["name"]]} for each in fields if each["name"] in off]
+        if not fields:
+            yield SkippedEdit(address, "", kind.why_creation_lasts(want) or _CREATED)
+            return
     if side_effect := kind.lasting_side_effect(want):
         yield SkippedEdit(address, "", side_effect)
-    for field in outcome["fields"]:
+    for field in fields:
         name = field["name"]
         if kind.field[name].derived:
             continue

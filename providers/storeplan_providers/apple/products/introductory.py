@@ -21,7 +21,6 @@ from storeplan.api import (
     Seen,
     Skip,
     Standing,
-    Undo,
     Want,
 )
 from storeplan_providers.apple.products import shop, terms
@@ -40,11 +39,7 @@ from storeplan_providers.apple.products.intro_plan import (
 )
 from storeplan_providers.apple.products.intro_timeline import IntroOffers, read_introductory, span_of
 from storeplan_providers.apple.products.intro_writes import IntroWriter
-from storeplan_providers.apple.products.layouts import (
-    IN_PRODUCT,
-    UNDO_SALE,
-    selling_layout,
-)
+from storeplan_providers.apple.products.layouts import IN_PRODUCT, selling_layout
 from storeplan_providers.apple.products.price_kind import SALES, refuse
 from storeplan_providers.apple.products.sale_days import SaleDays, days_of, has_running_sale, standings
 from storeplan_providers.apple.products.shop import Owner, if_future
@@ -64,7 +59,6 @@ class IntroductoryOffer(Kind[AppleView]):
     address_form = "product/KEY/offer/introductory"
     layout = selling_layout(IN_PRODUCT + "/introductory")
     reviewed = Reviewed.NO
-    undo = Undo(fields={"sales": UNDO_SALE})
     contracts = (CREATE_UNIQUE, SET)
     asks = (Approval.PUBLISH,)
     fields = (*TERMS, OfferStart("start", title="offer's start"), OfferField("end", title="offer's end"), SALES)
@@ -127,6 +121,9 @@ class IntroductoryOffer(Kind[AppleView]):
             else:
                 _report(job, str(block))
         return values
+
+    def calling_off(self, want: Want) -> Mapping[str, Json]:
+        return {} if "terms" in want.fields else {"sales": {}}
 
     def requests(self, change: Change) -> int:
         if change.action == "create":

@@ -1,4 +1,4 @@
-"""Where this package's kinds stand in a manifest, and what `undo` says of their dated prices."""
+"""Where this package's kinds stand in a manifest."""
 
 from storeplan.api import Layout
 from storeplan_providers.apple.products.pulling import arrange_products
@@ -7,9 +7,6 @@ from storeplan_providers.model.layouts import ByLocale
 IN_PRODUCT = "products/{product}/{store}"
 IN_APP = "{store}"
 IN_CAMPAIGN = "products/{product}/offer_codes/{offer}"
-
-UNDO_SALE = "To call a sale off, give it `active: false`. To change it back, edit its line under `sales`."
-UNDO_SCHEDULE = "Put the old `price_start` or `existing_subscribers` back by hand, before the price starts."
 
 
 def selling_layout(*blocks: str, keys: dict[str, str] | None = None, one_file: bool = False) -> Layout:

@@ -4,10 +4,11 @@ from abc import abstractmethod
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from storeplan.api import Approval, Diagnostic, Fault, FieldShape, Json, Kind, Remember, Table, Want
+from storeplan.api import Approval, Diagnostic, Edit, EditPart, Fault, FieldShape, Json, Kind, Remember, Table, Want
 from storeplan_providers.apple.products import points, shop
 from storeplan_providers.apple.products.availability import store_currencies
-from storeplan_providers.apple.products.options import PriceOptions, price_options
+from storeplan_providers.apple.products.dated_edits import declared_schedule, sale_parts, schedule_parts
+from storeplan_providers.apple.products.options import PriceOptions, price_options, sale_options
 from storeplan_providers.apple.products.shop import Owner, day
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.catalogue import Pricing
@@ -46,10 +47,26 @@ class DatedPrices(Table):
         return not self.contested(live, wanted)
 
 
+class ScheduledPrices(DatedPrices):
+    def declared_in(self, want: Want) -> Json:
+        return declared_schedule(want)
+
+    def parts_of(self, edit: Edit, app: Json) -> list[EditPart]:
+        return schedule_parts(edit, app)
+
+
+class SalePrices(DatedPrices):
+    def declared_in(self, want: Want) -> Json:
+        return dict(sale_options(want))
+
+    def parts_of(self, edit: Edit, app: Json) -> list[EditPart]:
+        return sale_parts(edit)
+
+
 PRICES = RegularPrices("prices", title="price")
 # It has only the territories whose scheduled amount is right, but whose day or effect on subscribers is wrong.
-SCHEDULE = DatedPrices("schedule", title="scheduled price")
-SALES = DatedPrices("sales", title="sale")
+SCHEDULE = ScheduledPrices("schedule", title="scheduled price")
+SALES = SalePrices("sales", title="sale")
 
 
 async def in_store_currencies(

@@ -25,7 +25,6 @@ from storeplan.api import (
     Seen,
     Standing,
     Step,
-    Undo,
     Want,
 )
 from storeplan_providers.apple import jsonapi
@@ -33,13 +32,7 @@ from storeplan_providers.apple.jsonapi import Row
 from storeplan_providers.apple.products import shop
 from storeplan_providers.apple.products.availability import territory_link
 from storeplan_providers.apple.products.declared_terms import sales_of
-from storeplan_providers.apple.products.layouts import (
-    IN_APP,
-    IN_PRODUCT,
-    UNDO_SALE,
-    UNDO_SCHEDULE,
-    selling_layout,
-)
+from storeplan_providers.apple.products.layouts import IN_APP, IN_PRODUCT, selling_layout
 from storeplan_providers.apple.products.points import point_link, points_of, recalled
 from storeplan_providers.apple.products.price_kind import (
     SALES,
@@ -85,7 +78,6 @@ class OneTimePrice(PriceKind):
     address_form = "price or product/KEY/price"
     layout = selling_layout(IN_PRODUCT, IN_APP)
     reviewed = Reviewed.WITH_ITEM
-    undo = Undo(fields={"sales": UNDO_SALE, "schedule": UNDO_SCHEDULE})
     remembers = Remember.CREATES_AND_UPDATES
     fields = (
         _ManualPrices("prices", title="price"),

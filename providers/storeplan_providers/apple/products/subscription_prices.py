@@ -19,17 +19,12 @@ from storeplan.api import (
     PerField,
     Reviewed,
     Seen,
-    Undo,
     Want,
 )
 from storeplan_providers.apple.products import laggards, previews, shop
 from storeplan_providers.apple.products.availability import all_territories, availability_to_await, coming_territories
 from storeplan_providers.apple.products.intro_timeline import read_introductory
-from storeplan_providers.apple.products.layouts import (
-    IN_PRODUCT,
-    UNDO_SCHEDULE,
-    selling_layout,
-)
+from storeplan_providers.apple.products.layouts import IN_PRODUCT, selling_layout
 from storeplan_providers.apple.products.options import price_options
 from storeplan_providers.apple.products.points import amounts, recalled
 from storeplan_providers.apple.products.price_kind import (
@@ -73,7 +68,6 @@ class SubscriptionPrice(PriceKind):
     address_form = "product/KEY/price"
     layout = selling_layout(IN_PRODUCT)
     reviewed = Reviewed.WITH_ITEM
-    undo = Undo(fields={"schedule": UNDO_SCHEDULE})
     contracts = (CREATE_UNIQUE, SET)
     asks = (Approval.MIGRATE,)
     again = "A price that is already scheduled is not scheduled again."

@@ -133,6 +133,9 @@ class PlayOffer(Kind[PlayView]):
             return ""
         return f"An offer stays in the store. To end it, write `{'active' if want.source.sale else 'on_sale'}: false`."
 
+    def calling_off(self, want: Want) -> Mapping[str, Json]:
+        return {"on_sale": False} if isinstance(want.source, Offered) and want.source.sale else {}
+
     async def survey(self, view: PlayView) -> list[Want]:
         wants = []
         for want in await plan_wants(view, self.name):
