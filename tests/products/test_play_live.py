@@ -67,6 +67,12 @@ def test_a_currency_that_changes_after_the_release_stops_nothing(world):
     assert prices(option_of(world))["AM"] == "199.00 AMD"
 
 
+def test_drift_offers_no_price_in_a_currency_that_the_store_has_dropped(world):
+    selling(world, coins=coins())
+    world.store.set_play_region("AM", "AMD")
+    assert "AMD → converted from the base" in world.run("drift").expect(3).out
+
+
 def test_a_policy_follows_the_stores_currency(world):
     world.store.set_play_region("AM", "AMD")
     world.store.set_play_region("CZ", "EUR")

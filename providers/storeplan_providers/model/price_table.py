@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from storeplan.api import Approval, Block, Edit, EditPart, FieldShape, Json, Map, Table, Want, WantOptions
+from storeplan_providers.model.markets import currencies_of
 from storeplan_providers.model.paying.moves import Move, detail, is_jump
 from storeplan_providers.model.paying.repricing import out_of_step
 
@@ -63,7 +64,10 @@ class Prices(Table):
         return {each: live[each] for each in out_of_step(live, converted, base, wanted.get(base))}
 
     def rows(self, live: Json, wanted: Json) -> Json:
-        return detail(Move(each, amount, wanted.get(each, "converted from the base")) for each, amount in live.items())
+        # Once the store has changed a territory's currency, our old amount there cannot come back.
+        now, then = currencies_of(live), currencies_of(wanted)
+        ours = {each: amount for each, amount in wanted.items() if then[each] == now.get(each)}
+        return detail(Move(each, amount, ours.get(each, "converted from the base")) for each, amount in live.items())
 
     def parts_of(self, edit: Edit, app: Json) -> list[EditPart]:
         """One for each territory that the manifest fixes, or is to pin. The others follow from the base."""
