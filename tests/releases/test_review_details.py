@@ -43,6 +43,17 @@ def test_a_change_carries_the_rest_of_the_contact_along(world, address):
     world.assert_settled()
 
 
+def test_a_password_that_is_sent_again_after_a_lost_answer_carries_the_contact_along(world):
+    world.store.configure(review_contact="each_request", copy_review_detail=False)
+    world.extra_env["DEMO_PASSWORD"] = "spring tide"
+    declare(world, "ios/review", CONTACT | {"demo_user": "demo", "demo_password": {"env": "DEMO_PASSWORD"}})
+    world.store.fault("lose_after", method="POST", path="/appStoreReviewDetails")
+    world.apply().expect(0)
+    assert world.store.faults_fired() == 1
+    assert stored(world, "ios/review")["demoAccountPassword"] == "spring tide"
+    world.assert_settled()
+
+
 @pytest.mark.parametrize("copied", [True, False])
 def test_a_new_versions_notes_go_with_the_last_versions_contact(world, copied):
     world.store.configure(copy_review_detail=copied)

@@ -131,6 +131,7 @@ class Record(Kind[AppleView]):
     type: str  # Apple's name for the resource, such as `appInfoLocalizations`.
     contracts: tuple[Contract, ...] = (CREATE_UNIQUE, SET)
     updated_only: tuple[str, ...] = ()  # Fields that a create does not take.
+    in_every_update: tuple[str, ...] = ()  # Fields that an update needs even if they stay as they are.
 
     @abstractmethod
     async def locate(self, view: AppleView, want: Want) -> Place: ...
@@ -173,6 +174,8 @@ class Record(Kind[AppleView]):
         return row, self._differing(row, unsent)
 
     async def _update(self, view: AppleView, job: Job, place: Place, row: Row, values: Mapping[str, Json]) -> None:
+        stored = self.values(row)
+        values = {**{name: stored[name] for name in self.in_every_update if stored[name]}, **values}
         attributes = {wire: each for name in values for wire, each in place.along.get(name, {}).items()}
         attributes |= self._wire(values, lambda spec, value: not isinstance(spec, Link))
         links = self._wire(values, lambda spec, value: isinstance(spec, Link))

@@ -19,6 +19,7 @@ def lacking_for_review(values: Mapping[str, Json]) -> list[str]:
 
 class ReviewDetails(Record):
     block: str  # Where they stand in a manifest.
+    in_every_update = CONTACT
     fields = (
         Field("first_name", "contactFirstName", "review contact's first name"),
         Field("last_name", "contactLastName", "review contact's last name"),
