@@ -253,8 +253,12 @@ class _PageSets(LocaleSets):
     async def observe(self, view: AppleView, want: Want) -> Seen:
         seen = replace(await super().observe(view, want), cautions=(await versions_of(view, want)).cautions)
         if any(file.get("leftover") for file in seen.values["files"]) and await _approved_locale(view, want):
-            # An upload into a new version was cut off. That set may have started empty, so an empty set is ours too.
-            return seen.with_per_field(recalled={"files": [[]]})
+            # An upload into a new version was cut off. That set may have started empty, so it is ours as long as it
+            # holds only declared files.
+            field = self.field["files"]
+            if field.between([], field.canon(seen.values["files"]), field.canon(want.values.get("files"))):
+                return seen.with_per_field(ours={"files"})
+            return seen
         if seen.exists or not (rows := await self.held(view, await _approved_locale(view, want), want.key["slot"])):
             return seen
         # Apple did not copy the set into the new version, so it has to be uploaded even if nothing in it changes.
