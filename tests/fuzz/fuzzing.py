@@ -34,9 +34,16 @@ class Hang(BaseException):
     """Not an `Exception`, so that no reader takes it for damage."""
 
 
-def fuzz(cases, make, check, refusals=(BadInput,)):
-    """`check(make(dice))` must return or refuse in words, within the caps. Each distinct fault is shown once."""
+def fuzz(cases, make, check, refusals=(BadInput,), intact=None):
+    """`check(make(dice))` must return or refuse in words, within the caps. Each distinct fault is shown once.
+
+    Something must also pass, or a reader that refuses everything would do. Where damage is nearly always refused, give
+    an undamaged case as `intact`, so that this does not depend on the seed.
+    """
     faults, passed = {}, 0
+    if intact is not None:
+        check(intact)
+        passed += 1
     with _memory_cap():
         for number in range(cases * SCALE):
             case = make(random.Random(f"{SEED}:{number}"))

@@ -202,5 +202,5 @@ def test_saved_plans(world):
         path.write_text(json.dumps(body | {"digest": planfile.digest(body)}))
         planfile.read(path)
 
-    fuzz(60, lambda dice: dice.choice((damaged_json(dice, saved),) * 9 + (json.dumps(saved),)), unsigned, BadInput)
-    fuzz(60, lambda dice: damaged_tree(dice, saved), signed)
+    fuzz(60, lambda dice: damaged_json(dice, saved), unsigned, intact=json.dumps(saved))
+    fuzz(60, lambda dice: damaged_tree(dice, saved), signed, intact=dict(saved))

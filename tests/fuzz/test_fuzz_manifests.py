@@ -63,7 +63,8 @@ def test_every_offline_check(project, change):
         project.write({"storeplan.yaml": text})
         check(Options(project.folder), Watcher())
 
-    fuzz(40, lambda dice: dumped(change(dice, dice.choice(examples()))), validate)
+    intact = dumped({"format": 1, "apps": {"tide": parsed(BOTH)}})
+    fuzz(40, lambda dice: dumped(change(dice, dice.choice(examples()))), validate, intact=intact)
 
 
 def test_what_we_dump_reads_back():
