@@ -248,7 +248,8 @@ CASES = {
     ),
     "RevenueCat": Case(
         apply("revenuecat", skip=["*/current"]),
-        "POST /v2/projects/*/apps, POST /v2/projects/*/products, POST /v2/projects/*/entitlements,"
+        # The product's exact type is refused, so it is then made as `one_time`.
+        "POST /v2/projects/*/apps, 2 POST /v2/projects/*/products, POST /v2/projects/*/entitlements,"
         "POST /v2/projects/*/entitlements/*/actions/attach_products, POST /v2/projects/*/offerings,"
         "POST /v2/projects/*/offerings/*/packages, POST /v2/projects/*/packages/*/actions/attach_products",
         after(

@@ -72,7 +72,7 @@ def test_a_price_that_is_restored_after_a_killed_revert_is_scheduled_everywhere(
     runner = world if knowing == "state" else world.git_clone()
     said = runner.apply(*ALLOW, *(("--base", base) if knowing == "git" else ())).expect(0).out
     if knowing == "nothing":
-        assert "has no change scheduled" in said and world.store.writes() == []
+        assert "has not followed the base price" in said and world.store.writes() == []
         runner.apply("--allow", "price,overwrite", "--reconvert").expect(0)
     assert coming(world) == whole
     world.assert_settled()

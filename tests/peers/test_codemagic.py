@@ -106,7 +106,9 @@ def test_its_submission_is_the_one_that_we_would_make(world, asc, app):
     apple_release.write_complete(world, {"2.0": release}, text={"release_notes": "From elsewhere"})
     world.run("plan", "--check").expect(0)
     apple_review(world.store, APP, "approve")
-    (version,) = asc("apps", "app-store-versions", app, "--state", "READY_FOR_SALE")
+    # The version before it still reads as released too.
+    released = asc("apps", "app-store-versions", app, "--state", "READY_FOR_SALE")
+    (version,) = [each for each in released if each["attributes"]["versionString"] == "2.0"]
     phased = asc("app-store-versions", "phased-release", version["id"])
     asc("app-store-version-phased-releases", "set-state", phased["id"], "--state", "PAUSED")
     assert apple_release.version(world)["phasedRelease"]["phasedReleaseState"] == "PAUSED"
