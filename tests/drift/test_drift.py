@@ -99,6 +99,17 @@ def test_waiting_for_a_review_and_a_phased_release_are_no_drift(world):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("number", ["2.0", "2.1"])
+def test_a_change_that_takes_more_than_an_approval_is_drift_only_after_the_review(world, number):
+    submitted(world, release="manual")
+    write_complete(world, {}, text={"description": "A typo mended"}, version=number)
+    said = world.run("drift").expect(0).out
+    assert "Waiting for a store" in said and "`storeplan withdraw`" in said
+    apple_review(world.store, APP, "approve")
+    assert sides(world)["description"] == "git"
+
+
+@pytest.mark.slow
 def test_a_product_under_a_name_of_its_own_is_not_taken_for_an_undeclared_one(world):
     text = {"en-US": {"name": "Coins", "description": "A pile"}}
     coins = {"type": "consumable", "price": "1.99 USD", "locales": text, "apple": {"id": "a.1"}, "play": {"id": "p.1"}}

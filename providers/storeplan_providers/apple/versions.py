@@ -6,7 +6,7 @@ from functools import partial
 
 from storeplan.api import Block, Landing, Request, Want
 from storeplan_providers.apple.jsonapi import INCLUDED, PAGE, Row, Rows, read_all, rows_of
-from storeplan_providers.apple.states import CURRENT_VERSION_STATES, EDITABLE, RELEASED
+from storeplan_providers.apple.states import CURRENT_VERSION_STATES, EDITABLE, RELEASED, WITH_REVIEW
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.apple_vocabulary import PLATFORMS, numbers
 
@@ -133,7 +133,8 @@ def state_block(row: Row) -> Block:
         return Block(reason, f"{next_one}.")
     if state == "READY_FOR_REVIEW":
         return Block(reason, "Take it out with `storeplan withdraw`, and apply again.")
-    return Block(reason, f"{next_one}. To change this one instead, take it back with `storeplan withdraw`.")
+    way_out = f"{next_one}. To change this one instead, take it back with `storeplan withdraw`."
+    return Block(reason, way_out, in_review=state in WITH_REVIEW)
 
 
 def in_the_way(row: Row, what: str) -> Block:
@@ -144,9 +145,11 @@ def in_the_way(row: Row, what: str) -> Block:
     if state == "PROCESSING_FOR_DISTRIBUTION":
         return Block(reason, "Apply again once it is out.", waiting_helps=True)
     take_back = "or take it back with `storeplan withdraw`."
+    in_review = state in WITH_REVIEW
     if row["releaseType"] == "MANUAL":
-        return Block(reason, f"Release it with `storeplan release` once it is approved, {take_back}")
-    return Block(reason, f"Apply again once it is out, {take_back}", waiting_helps=True)
+        way_out = f"Release it with `storeplan release` once it is approved, {take_back}"
+        return Block(reason, way_out, in_review=in_review)
+    return Block(reason, f"Apply again once it is out, {take_back}", waiting_helps=True, in_review=in_review)
 
 
 def _state_in_words(row: Row) -> str:

@@ -59,6 +59,7 @@ class Block:
     waiting_helps: bool = False
     soon: bool = False  # The store is only processing, which `apply --wait` sits through.
     lacks_file: bool = False  # Only a binary is missing, which the run that applies may have.
+    in_review: bool = False  # A review has to end first, even if more is needed after it. Until then, it is no drift.
 
     @property
     def passes(self) -> bool:

@@ -36,7 +36,7 @@ def classify(change: Change, observed: Observed, evidence: Evidence) -> Iterator
             continue
         agreement = _agreement(spec, observed, evidence) if spec and spec.readable else None
         block = each.blocked or change.blocked
-        waits = bool(block and block.waiting_helps)
+        waits = bool(block and (block.waiting_helps or block.in_review))
         side = _side(each, agreement, waits or evidence.has_base or evidence.knows_app)
         yield Drifted(change, each, side, agreement.value if agreement else None, waits and side == "git")
 
