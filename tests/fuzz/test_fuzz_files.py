@@ -10,7 +10,7 @@ import pytest
 from fuzz import samples
 from fuzz.fuzzing import SIGNS, WORDS, damaged_bytes, damaged_member, damaged_text, damaged_tree, fuzz
 from offline.project import snapshot
-from storeplan.api import BadInput, Diagnostics, Files, Map, Origin, bad_input, checksums, tidy
+from storeplan.api import Diagnostics, Files, Map, Origin, bad_input, checksums, tidy
 from storeplan.planning import planfile
 from storeplan_providers.apple.testflight.people import people
 from storeplan_providers.formats import data_safety
