@@ -132,6 +132,32 @@ def test_someone_who_has_left_is_not_invited_again(world):
     assert "overwrite" in refused(world, 3, *PUBLISH)
 
 
+def prune_ben(world):
+    """Returns the commit that still listed him."""
+    write(world, {"Beta": {"testers": [ANN, BEN], "prune": True}})
+    listed = world.commit()
+    world.apply(*PUBLISH).expect(0)
+    write(world, {"Beta": {"testers": [ANN], "prune": True}})
+    world.commit()
+    world.apply(*BOTH).expect(0)
+    return listed
+
+
+def test_someone_whom_we_pruned_is_invited_again_with_publish_alone(world):
+    prune_ben(world)
+    write(world, {"Beta": {"testers": [ANN, BEN], "prune": True}})
+    world.apply(*PUBLISH).expect(0)
+    assert truth(world, "groups")[0]["testers"] == [ANN, BEN]
+    ben = next(each for each in truth(world, "testers") if each["email"] == BEN)
+    world.store.apple_api("DELETE", f"/v1/betaTesters/{ben['id']}")
+    assert "overwrite" in refused(world, 3, *PUBLISH)
+
+
+def test_an_old_commit_does_not_bring_back_someone_who_was_pruned_since(world):
+    world.git("checkout", prune_ben(world))
+    assert "overwrite" in refused(world, 3, *PUBLISH)
+
+
 def test_a_groups_link_can_change_and_its_sort_cannot(world):
     write(world, {"Beta": {"public_link": True, "public_link_limit": 5}})
     world.apply(*PUBLISH).expect(0)

@@ -49,6 +49,31 @@ async def _needed_group(view: AppleView, want: Want) -> Row:
     raise Fault(f"TestFlight no longer shows the group “{want.key['group']}”. Run this again.")
 
 
+def _pruned(view: AppleView, want: Want) -> dict[str, str]:
+    """The group's testers whom we had listed and then pruned: by their address, the mask under which they went."""
+    key = _pruned_key(want)
+    return view.kept(key, lambda: view.memory.recall(key) or {})
+
+
+def _pruned_key(want: Want) -> str:
+    return f"pruned testers {want.key['group']}"
+
+
+def _forget_pruning(view: AppleView, want: Want) -> None:
+    """The tester is back in the group. If they go missing again, that was not our doing."""
+    pruned = _pruned(view, want)
+    if pruned.pop(want.address, None):
+        view.memory.remember(_pruned_key(want), pruned)
+
+
+def _was_pruned_by_us(view: AppleView, want: Want) -> bool:
+    """Pruning by a later commit does not count, so that an old job which is run again invites nobody back."""
+    if not (mask := _pruned(view, want).get(want.address)):
+        return False
+    removals = [each for each in view.tried(f"{group_address(view, want)}/others") if mask in each.before["testers"]]
+    return bool(removals) and removals[-1].counts
+
+
 class Tester(Kind[AppleView]):
     name, label = "apple.tester", "tester"
     address_form = "testflight/group/NAME/tester/MASK"
@@ -71,7 +96,11 @@ class Tester(Kind[AppleView]):
         there = (
             want.options_as(TesterOptions)["email"].lower() in await view.once(("testers", group.id), addresses).get()
         )
-        return Seen(want.values if there else {}, Landing.LIVE, there)
+        if there:
+            _forget_pruning(view, want)
+            return Seen(want.values, Landing.LIVE)
+        ours = ["tester"] if _was_pruned_by_us(view, want) else []
+        return Seen({}, Landing.LIVE, exists=False).with_per_field(ours=ours)
 
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         group, email = await _needed_group(view, job.want), job.want.options_as(TesterOptions)["email"]
@@ -94,6 +123,7 @@ class Tester(Kind[AppleView]):
                 # An internal group is reported to refuse a link to a known tester, and to take a create.
                 tester, _ = await self._create(job, group, f"betaTesters/{group.id}/{mask}", members)
             members.put(tester)
+        _forget_pruning(view, job.want)
         return job.want.values
 
     async def _create(self, job: Job, group: Row, key: str, shown_in: Rows) -> Made[Row]:
@@ -134,7 +164,15 @@ class OtherTesters(Kind[AppleView]):
     async def apply(self, view: AppleView, job: Job) -> Mapping[str, Json]:
         group = await _needed_group(view, job.want)
         others = await self._others(view, job.want, group)
-        links = jsonapi.links("betaTesters", (row.id for mask, row in others.items() if mask in job.before["testers"]))
+        leaving = {mask: row for mask, row in others.items() if mask in job.before["testers"]}
+        # Only for those who were listed once. The state has no hash of anyone else's address, and is to get none.
+        once_listed, pruned = view.agreed("tester"), _pruned(view, job.want)
+        for mask, row in leaving.items():
+            address = f"{group_address(view, job.want)}/tester/{masked(row['email'])}"
+            if address in once_listed:
+                pruned[address] = mask
+        view.memory.remember(_pruned_key(job.want), pruned)
+        links = jsonapi.links("betaTesters", (row.id for row in leaving.values()))
         await job.steps.send(Step(Request("DELETE", f"{group.path}/relationships/betaTesters", json=links), SET))
         return {"testers": []}
 
