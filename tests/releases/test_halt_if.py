@@ -42,6 +42,16 @@ def test_over_a_limit_it_halts_without_waiting_for_the_rung_and_says_why_once(wo
     assert said in message and "5,000 users" in message
 
 
+def test_doctor_tries_the_reporting_api_for_an_app_with_limits(world):
+    world.store.configure(play_reporting_enabled=False)
+    ladder(world)
+    assert "Reporting API" not in world.run("doctor").expect(0).out
+    ladder(world, halt_if=LIMITS)
+    assert "is enabled apart" in world.run("doctor").expect(1).out
+    world.store.configure(play_reporting_enabled=True)
+    assert "ok     tide/play, Reporting API" in world.run("doctor").expect(0).out
+
+
 def test_the_event_has_the_figures(world):
     said = append("{{ event.attrs.version }} {{ event.attrs.crash_rate }} {{ event.attrs.users }}")
     started(world, {"rules": [rule(said, on="release.halted")]}, halt_if=LIMITS)

@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -95,6 +95,20 @@ class PlayView(View):
     async def identify(self) -> str:
         language = (await self.read("details")).get("defaultLanguage")
         return f"opens an edit of {self.target.identifier}, whose default language is {language}."
+
+    def further_access(self) -> Mapping[str, Callable[[], Awaitable[str]]]:
+        from storeplan_providers.play.release.policy import policy_of
+        from storeplan_providers.play.reporting import MetricSet
+
+        policies = [policy_of(want) for want in self.target.wants if want.kind == "play.release"]
+        rates = {name for each in policies if each and each.limits for name in each.limits.rates}
+
+        async def read_rates() -> str:
+            for name in sorted(rates):
+                await MetricSet.of(self.reader.companion("reporting"), self.target.identifier, name).freshness()
+            return "answers for the rates that `halt_if` needs."
+
+        return {"Reporting API": read_rates} if rates else {}
 
     async def review_states(self, track: str) -> list[Json] | None:
         """The track's releases, each with a review `state`. It needs no edit. None once its small quota is spent."""

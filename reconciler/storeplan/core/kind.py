@@ -167,6 +167,10 @@ class View(ABC):
     async def identify(self) -> str:
         """Prove that the credentials reach the app, and describe it in a few words."""
 
+    def further_access(self) -> Mapping[str, Callable[[], Awaitable[str]]]:
+        """By name, the other APIs that this app's manifest needs. `doctor` calls each as it does `identify`."""
+        return {}
+
     def want(self, kind: str, path: str, **key: str) -> Want:
         """A want with no fields, at a path below this app and store."""
         return Want(kind, self.address(path), self.target.origin, {}, key)

@@ -1,5 +1,6 @@
 """Whether the credentials reach each app. It publishes nothing."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from storeplan.applying.session import Run, Session
@@ -37,30 +38,46 @@ def doctor(options: Options, watcher: Watcher) -> list[Finding]:
 
 
 async def _examine(project: Project, run: Run, target: Target) -> list[Finding]:
-    """One finding, or two where plans and applies use different accounts."""
-    first = await _try(project, run, target, writing=True)
+    """The findings for the account that applies, and then for the one that plans if that is another."""
+    findings = await _try(project, run, target, writing=True)
     try:
         if not project.service(target, writing=False).reads_apart:
-            return [first]
+            return findings
     except BadInput:
-        if first.bad_input:
-            return [first]
-    return [first, replace(await _try(project, run, target, writing=False), check="account for plans")]
+        if findings[0].bad_input:
+            return findings
+    access, *further = await _try(project, run, target, writing=False)
+    findings.append(replace(access, check="account for plans"))
+    return findings + [replace(each, check=f"{each.check} for plans") for each in further]
 
 
-async def _try(project: Project, run: Run, target: Target, writing: bool) -> Finding:
+async def _try(project: Project, run: Run, target: Target, writing: bool) -> list[Finding]:
+    """One finding for the credentials. If they work, one more for each other API that the app needs."""
     finding = Finding(target.address, "credentials", "failed", "")
     try:
         service = project.service(target, writing)
     except BadInput as fault:
-        return replace(finding, message=reason_of(fault), bad_input=True)
+        return [replace(finding, message=reason_of(fault), bad_input=True)]
     finding = replace(finding, endpoint=project.endpoint(service))
     session = Session(run, target, service, project.options.selection)
-    try:
+
+    async def identify() -> str:
         if service.reads_disturb:
             session.lock.acquire("doctor", project.options.force_unlock)
-        return replace(finding, status="done", message=await session.view.identify())
-    except Exception as error:
-        return replace(finding, status="later" if isinstance(error, Later) else "failed", message=explain(error))
+        return await session.view.identify()
+
+    try:
+        findings = [await _judged(finding, identify)]
+        if findings[0].status == "done":
+            for name, reach in session.view.further_access().items():
+                findings.append(await _judged(replace(finding, check=name), reach))
+        return findings
     finally:
         await session.close()
+
+
+async def _judged(finding: Finding, reach: Callable[[], Awaitable[str]]) -> Finding:
+    try:
+        return replace(finding, status="done", message=await reach())
+    except Exception as error:
+        return replace(finding, status="later" if isinstance(error, Later) else "failed", message=explain(error))
