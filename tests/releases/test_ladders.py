@@ -75,6 +75,18 @@ def test_the_time_starts_when_users_have_the_release(world, managed):
     assert after(world, 60) == "inProgress 0.2"
 
 
+@pytest.mark.parametrize(("verdict", "first_seen_after"), [("approve", 3600), ("approve", DAY), ("publish", DAY)])
+def test_a_rungs_own_review_is_no_soak_although_play_shows_it_late(world, verdict, first_seen_after):
+    started(world)
+    holds = {"play_review_holds": verdict == "approve", "play_managed_publishing": verdict == "publish"}
+    world.store.configure(play_reviews_widening=True, play_review_lag_seconds=600, **holds)
+    assert after(world, DAY) == after(world, first_seen_after) == "inProgress 0.2"
+    world.store.advance(DAY)
+    play_review(world.store, APP, verdict)
+    assert after(world, 0) == after(world, DAY - 60) == "inProgress 0.2"
+    assert after(world, 60) == "inProgress 0.5"
+
+
 def test_the_time_does_not_start_while_the_review_state_cannot_be_read(world):
     world.store.fault("status", path="/releases$", status=403, times=None)
     started(world)

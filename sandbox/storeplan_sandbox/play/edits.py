@@ -73,7 +73,9 @@ class EditHandlers:
     def _send_for_review(self, before: Content, not_sent: bool) -> None:
         app, settings = self.app, self.store.conditions.settings
         tracks = app.content.tracks
-        app.publishing.commit(before.tracks, tracks, "NOT_SENT_FOR_REVIEW" if not_sent else "IN_REVIEW")
+        state = "NOT_SENT_FOR_REVIEW" if not_sent else "IN_REVIEW"
+        app.publishing.commit(before.tracks, tracks, state, settings.play_reviews_widening)
+        app.publishing.shown_from = self.store.conditions.now() + settings.play_review_lag_seconds
         if not_sent:
             return
         if not settings.play_review_holds:

@@ -14,26 +14,35 @@ def approved(settings: Settings) -> str:
     return "APPROVED_NOT_PUBLISHED" if settings.play_managed_publishing else "PUBLISHED"
 
 
+def _is_wider(release: Json, served: Json) -> bool:
+    return release["status"] != "halted" and float(release.get("userFraction", 1)) > float(
+        served.get("userFraction", 1)
+    )
+
+
 @dataclass(slots=True)
 class Publishing:
     # The lifecycle state of each committed release that is not a draft, by track and then version codes.
     states: dict[str, dict[str, str]] = field(default_factory=dict)
     served: Tracks = field(default_factory=dict)
+    shown_from: float = 0  # Until then, a release that users have is still listed as published.
 
-    def commit(self, before: Tracks, after: Tracks, state: str) -> None:
+    def commit(self, before: Tracks, after: Tracks, state: str, reviews_widening: bool = False) -> None:
         """Puts new and edited releases in `state`.
 
         A change to a release that users already have, such as a halt, is published at once. So is an internal release.
+        With `reviews_widening`, a wider share is not.
         """
         for track, releases in after.items():
             old = self.states.get(track, {})
             self.states[track] = {}
-            reached = {key(release) for release in self.served.get(track, ())}
+            reached = {key(release): release for release in self.served.get(track, ())}
             for release in releases:
                 if release["status"] == "draft":
                     continue
                 name = key(release)
-                if name in reached or (is_internal(track) and state not in UNSENT):
+                needs_review = name not in reached or (reviews_widening and _is_wider(release, reached[name]))
+                if not needs_review or (is_internal(track) and state not in UNSENT):
                     self.states[track][name] = "PUBLISHED"
                 else:
                     self.states[track][name] = old[name] if release in before.get(track, ()) else state
@@ -56,3 +65,8 @@ class Publishing:
         states = self.states.get(track, {})
         current = [(release, states.get(key(release), "DRAFT")) for release in tracks.get(track, ())]
         return current + [(each, "PUBLISHED") for each in self.served.get(track, ()) if key(each) not in states]
+
+    def listed(self, tracks: Tracks, track: str, now: float) -> list[tuple[Json, str]]:
+        """The lifecycle as the list of releases shows it, which may trail a commit."""
+        late = {key(each) for each in self.served.get(track, ())} if now < self.shown_from else set()
+        return [(each, "PUBLISHED" if key(each) in late else state) for each, state in self.lifecycle(tracks, track)]

@@ -181,7 +181,7 @@ class ReleaseHandlers(ReviewHandlers):
         tracks = self.app.content.tracks
         track = self._track(tracks)
         summaries = []
-        for release, state in self.app.publishing.lifecycle(tracks, track):
+        for release, state in self.app.publishing.listed(tracks, track, self.store.conditions.now()):
             summary = {
                 "releaseName": release.get("name"),
                 "track": track,

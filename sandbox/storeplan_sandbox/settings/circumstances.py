@@ -68,6 +68,8 @@ class AccountSetup:
     # Google Play
     play_review_holds: bool = False
     play_managed_publishing: bool = False
+    play_reviews_widening: bool = False
+    play_review_lag_seconds: float = 0
     play_reporting_enabled: bool = True
     play_email_list_track: str = ""
     play_reader_converts_prices: bool = True

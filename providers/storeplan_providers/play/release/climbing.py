@@ -3,7 +3,7 @@
 With `rollout: [5%, 20%, 100%]` and `soak: 1d`, a release at 5% goes to 20% when all of this holds:
 
 - Play shows it as published, and a day has passed since a run first saw that.
-- Its builds, share and countries have not changed in that day, and no run has seen it halted.
+- Its builds, share and countries have not changed in that day, and no run has seen it halted or in review.
 - Its crash and ANR rates are within `halt_if`, and no rule that could halt it has failed to run.
 - The ladder was approved for this very build. Otherwise the step needs `publish` like any other.
 """
@@ -71,25 +71,39 @@ async def progress_of(view: PlayView, want: Want, policy: RolloutPolicy, release
         return LadderProgress(f"{stands}, the top of its ladder.")
     soak = Soak(view.memory, track)
     subject = [codes_of(release), live, release.get("countryTargeting"), list(halts_of(view, track, release).record)]
-    # Play allows very few reads of review states, so they are read only until the soak has begun.
+    # Play allows very few reads of review states, so they are read here only to begin the soak and to end it.
     if soak.since(subject) is None:
         if (states := await view.review_states(track)) is None:
             return LadderProgress(
                 f"{stands}. {rung} waits, since Play's quota for review states is spent for now.", rung
             )
         if (state := review_state(states, release)) != "PUBLISHED":
-            held = tracks.WAITING.get(state or "", "not shown as published")
-            return LadderProgress(
-                f"{version(release)} is {held}. Its {policy.soak} at {live} starts when users have it.", rung
-            )
+            return _not_published(release, state, policy, rung)
     served_at = soak.saw(subject) + duration(policy.soak)
     if served_at > view.memory.now():
         return LadderProgress(f"{stands}. It can go to {rung} from {moment_in_words(served_at)}.", rung, served_at)
     if block := await _guard_block(view, policy, release, want):
         return LadderProgress(f"{stands}, and has served its time. {block}", rung, served_at)
+    # Just after a commit, Play may still have listed the share before this one as published.
+    if (state := review_state(await view.review_states(track) or [], release)) in tracks.WAITING:
+        soak.interrupt()
+        return _not_published(release, state, policy, rung)
     return LadderProgress(
         f"{stands}, and has served its {policy.soak}. The next rung is {rung}.", rung, served_at, due=True
     )
+
+
+def _not_published(release: Json, state: str | None, policy: RolloutPolicy, rung: str) -> LadderProgress:
+    held = tracks.WAITING.get(state or "", "not shown as published")
+    return LadderProgress(
+        f"{version(release)} is {held}. Its {policy.soak} at {rollout_of(release)} starts when users have it.", rung
+    )
+
+
+def end_soak_if_waiting(view: PlayView, track: str, releases: list[Json], states: list[Json]) -> None:
+    """Time in review is no soak. So the time starts again if these review states show the rollout as waiting."""
+    if any(review_state(states, each) in tracks.WAITING for each in tracks.with_status(releases, "inProgress")):
+        Soak(view.memory, track).interrupt()
 
 
 def review_state(states: list[Json], release: Json) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from storeplan.api import Json, Milestone, Standing, together
 from storeplan_providers.play.release import tracks
+from storeplan_providers.play.release.climbing import end_soak_if_waiting
 from storeplan_providers.play.release.names import rollout_of
 from storeplan_providers.play.release.tracks import WAITING, codes_of, highest_code, version
 from storeplan_providers.play.view import PlayView
@@ -55,6 +56,7 @@ async def _review_states(view: PlayView, track: str, releases: list[Json]) -> li
             return list(remembered)
     states = await view.review_states(track)
     if states is not None:
+        end_soak_if_waiting(view, track, releases, states)
         is_waiting = any(each["state"] in WAITING for each in states)
         published = [] if is_waiting else [each for each in states if each["state"] == "PUBLISHED"]
         if published != remembered:
