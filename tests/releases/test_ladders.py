@@ -87,6 +87,12 @@ def test_a_rungs_own_review_is_no_soak_although_play_shows_it_late(world, verdic
     assert after(world, 60) == "inProgress 0.5"
 
 
+def test_a_rung_that_was_not_committed_is_not_called_the_last(world):
+    ladder(world)
+    world.store.fault("status", status=400, path=":commit")
+    assert "no rung left" not in world.apply(*PUBLISH).expect(1).text
+
+
 def test_the_time_does_not_start_while_the_review_state_cannot_be_read(world):
     world.store.fault("status", path="/releases$", status=403, times=None)
     started(world)

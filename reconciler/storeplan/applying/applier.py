@@ -98,9 +98,10 @@ class Applier:
 async def _result(address: str, describe: Callable[[], Awaitable[str]]) -> Note | None:
     """A note that a kind asked for with `Steps.report`. If the store no longer answers, only the note is lost."""
     try:
-        return Note(address, "result", await describe())
+        text = await describe()
     except Fault:
         return None
+    return Note(address, "result", text) if text else None
 
 
 def _split_off(outcome: Outcome, unfinished: Mapping[str, Block]) -> Iterator[Outcome]:

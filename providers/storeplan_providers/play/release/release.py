@@ -141,7 +141,9 @@ class Release(Kind[PlayView]):
 async def _look_again(view: PlayView, want: Want) -> str:
     """Runs after the commit, so that the soak starts now and not with the next run."""
     found = await find(view, want)
-    return (await widening(view, want, found)).note or f"{want.key['version']} has no rung left to wait for."
+    if found.release and found.release["status"] == "completed":
+        return f"{want.key['version']} has no rung left to wait for."
+    return (await widening(view, want, found)).note  # Empty if the commit of the first rung failed.
 
 
 def _has_ladder(want: Want) -> bool:
