@@ -48,6 +48,12 @@ def offered(world, territory, *days):
     return [row and (float(row["customerPrice"]) if row["customerPrice"] else "trial") for row in found]
 
 
+def test_the_plan_of_a_new_purchase_says_where_its_sale_is_limited_to(world):
+    write(world, coins=LIFE | sale(territories=["US", "DE"]))
+    assert "from 55.99 USD, only in DE, US" in world.apply(*ALLOW).expect(0).out
+    assert charged(world, "DEU", 29, 30) == [87.99, 61.99] and charged(world, "FRA", 29, 30) == [87.99, 87.99]
+
+
 def test_a_purchases_sale_starts_and_ends_with_nobody_running_anything(world):
     write(world, coins=LIFE | sale())
     world.run("plan", "--out", saved := world.folder / "plan.json").expect(0)

@@ -162,7 +162,10 @@ async def _priced(
         if live:  # A new sale changes nothing there.
             moves.append(Move(territory, live.get(territory), amount, deal.start, end=deal.end, sale=deal.sale))
     if any(move.territory == plan.base for move in moves):
-        moves += await _derived_moves(view, owner, plan, deal, table, live)
+        if owner.row is None:
+            moves += _others_of_new_product(sale, deal, table[str(plan.base)])
+        else:
+            moves += await _derived_moves(view, owner, plan, deal, table, live)
     found.moves += moves
     found.faults += priced.faults if moves else []
     found.notes += priced.notes
@@ -178,18 +181,25 @@ def _outlasts_its_price(plan: SchedulePlan, sale: Sale) -> bool:
     return bool(change and sale.phase.discount is not None and sale.start <= day() and sale.start < change <= sale.end)
 
 
+def _others_of_new_product(sale: Sale, deal: Deal, base_price: str) -> list[Move]:
+    """Apple converts nothing before the product is made, so one row stands for the territories that follow the base."""
+    rule = converted_from(base_price)
+    if sale.territories and sale.territories.listed:
+        named = ", ".join(sorted(sale.territories.listed))
+        rule += f", except in {named}" if sale.territories.everywhere else f", only in {named}"
+    return [replace(all_others(rule), start=deal.start, end=deal.end, sale=deal.sale)]
+
+
 async def _derived_moves(
     view: AppleView, owner: Owner, plan: SchedulePlan, deal: Deal, table: dict[str, str], live: dict[str, str]
 ) -> list[Move]:
     """What Apple makes of the base's sale in the territories that follow the base."""
     base = str(plan.base)
-    if owner.row is None:
-        return [replace(all_others(converted_from(table[base])), start=deal.start, end=deal.end, sale=deal.sale)]
     regular = await regular_prices(view, owner, plan, everywhere=True)
     usual = prices_on(regular.calendars, deal.start or day())
     by_hand = prices_on({each: Calendar(tuple(line)) for each, line in plan.regular().items()}, deal.start or day())
-    new = await converted(view, owner.row, base, table[base])
-    old = await converted(view, owner.row, base, live[base]) if base in live else {}
+    new = await converted(view, owner.made, base, table[base])
+    old = await converted(view, owner.made, base, live[base]) if base in live else {}
     return [
         Move(each, old.get(each), amount, deal.start, end=deal.end, usual=usual.get(each), sale=deal.sale)
         for each, amount in new.items()
