@@ -39,6 +39,14 @@ def take(project: Project, content: str | bytes, *options: str, name: str = "she
     return project.run("prices", "import", name, *options)
 
 
+def test_a_territory_that_only_a_store_has_comes_back_from_an_export(shop):
+    shop.write({"products.yaml": PRODUCTS.replace("0.99 USD}", "0.99 USD, apple: {prices: {XQZ: 1.99 USD}}}")})
+    sheet = shop.run("prices", "export").stdout
+    assert take(shop, sheet.replace("XQZ,USD,1.99", "XQZ,USD,2.99")).exit_code == 0
+    assert "apple: {prices: {XQZ: 2.99 USD}}" in (shop.folder / "products.yaml").read_text()
+    assert take(shop, sheet.replace("XQZ", "XQY")).exit_code == 2
+
+
 def workbook(**sheets: list[list[object]]) -> bytes:
     book = Workbook()
     for title, rows in sheets.items():

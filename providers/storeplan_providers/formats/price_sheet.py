@@ -25,6 +25,7 @@ _HEADINGS = {
     "check": ("check",),
 }
 _PRICE_HEADINGS = ("new price", "price", "customer price", "local price", "amount")
+_STORES_OWN_CODE = re.compile("[A-Z]{2,3}")
 _AMOUNT = re.compile(r"(?P<before>[^0-9.,(−-]*)(?P<number>[.,]?[0-9](?:[0-9.,\s'’]*[0-9])?)(?P<after>[^0-9%-]*)")
 _REMARK = re.compile(r"[(\[]([^()\[\]]*)[)\]]\Z")
 _NOTHING = ("", "-", "–", "—", "n/a")
@@ -186,7 +187,11 @@ def _cell(row: SheetRow, index: int | None) -> str:
 def _price(row: SheetRow, place: _Column, facts: dict[str, int], convention: Convention) -> SheetPrice:
     origin, text = row.at(place.at), _cell(row, place.at)
     app, product, store, where, currency, check = (_cell(row, facts.get(name)) for name in _HEADINGS)
-    if not (code := named_territory(where := place.territory or where)):
+    where = place.territory or where
+    code = named_territory(where)
+    if not code and check and _STORES_OWN_CODE.fullmatch(where):
+        code = where  # We exported this row, so a store has the territory although ISO 3166 does not.
+    if not code:
         remedy = did_you_mean(where, NAMES.values(), "Write its English name, or a code such as DE or DEU.")
         raise bad_input("unknown-territory", f"`{where}` is not a territory.", row.at(facts["territory"]), remedy)
     if not (match := _AMOUNT.fullmatch(text)):
