@@ -26,6 +26,13 @@ def test_nothing_is_released_without_publish_but_a_draft_is_saved(world):
     assert on_track(world) == {"1": "completed", "412": "inProgress 0.2"}
 
 
+def test_a_rollout_can_be_limited_to_a_region_that_play_has_added(world):
+    world.store.set_play_region("SS", "SSP")
+    release(world, "5%", countries=["SS"])
+    ship(world)
+    assert newest(world)["countryTargeting"] == {"countries": ["SS"]}
+
+
 def test_a_release_and_a_listing_share_one_commit(world):
     app = notes(en="Faster", de="Schneller")
     app["listing"]["locales"]["en"]["short_description"] = "Tides"

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from storeplan_sandbox.files import hashes
 from storeplan_sandbox.play import errors, manifests, rollouts, table
-from storeplan_sandbox.play.products.regions import REGIONS
 from storeplan_sandbox.play.reviews import ReviewHandlers
 from storeplan_sandbox.wire import Json
 
@@ -119,6 +118,9 @@ class ReleaseHandlers(ReviewHandlers):
         before = content.tracks.get(track, [])
         wanted = [self._completed(release) for release in self.body.get("releases", ())]
         after = rollouts.written(track, before, wanted, content.earlier.get(track), self.store.conditions.settings)
+        countries = {code for release in wanted for code in release.get("countryTargeting", {}).get("countries", ())}
+        if unknown := countries.difference(self.store.regions.now):
+            raise errors.invalid(f"Invalid country code: {min(unknown)}.")
         replaced = rollouts.with_status(before, "completed")
         if replaced and rollouts.key(replaced) not in map(rollouts.key, after):
             content.earlier[track] = replaced
@@ -174,7 +176,10 @@ class ReleaseHandlers(ReviewHandlers):
 
     def edits_countryavailability_get(self) -> Json:
         synced = self._track(self._content.tracks) != "production"
-        everywhere = {"countries": [{"countryCode": code} for code in sorted(REGIONS)], "restOfWorld": True}
+        everywhere = {
+            "countries": [{"countryCode": code} for code in sorted(self.store.regions.now)],
+            "restOfWorld": True,
+        }
         return everywhere | ({"syncWithProduction": True} if synced else {})
 
     def applications_tracks_releases_list(self) -> Json:

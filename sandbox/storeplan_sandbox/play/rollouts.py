@@ -1,7 +1,6 @@
 """What writing a track does to its releases, and which releases a commit refuses."""
 
 from storeplan_sandbox.play import errors, table
-from storeplan_sandbox.play.products.regions import REGIONS
 from storeplan_sandbox.settings import Settings
 from storeplan_sandbox.wire import Json
 
@@ -95,8 +94,6 @@ def _check_fields(track: str, release: Json) -> None:
         countries = release["countryTargeting"].get("countries", ())
         if not countries:
             raise errors.refusal(403, "Release in track targeting no countries.")
-        if unknown := set(countries) - REGIONS.keys():
-            raise errors.invalid(f"Invalid country code: {min(unknown)}.")
     languages = [note.get("language") for note in release.get("releaseNotes", ())]
     if len(set(languages)) < len(languages):
         raise errors.invalid("Release notes are given twice for one language.")
