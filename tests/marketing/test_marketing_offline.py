@@ -23,7 +23,7 @@ FAULTS = [
     (schedule(NEXT_DAY, NINE), 5, "ends before it starts"),
     (schedule(NINE, NEXT_DAY, "publish: 2040-02-15T09:00Z"), 6, "published 15 days before"),
     (schedule(NINE, NEXT_DAY, "publish: 2040-03-01T10:00Z"), 6, "published after it starts"),
-    (schedule(NINE, NEXT_DAY, "territories: [US, IR]"), 6, "does not sell in IR"),
+    (schedule(NINE, NEXT_DAY, "territories: [US, Narnia]"), 6, "`Narnia` is not a territory"),
     (
         schedule(NINE, NEXT_DAY, f"\n      - {{start: {NINE}, end: {NEXT_DAY}, territories: [DE]}}"),
         7,
