@@ -111,6 +111,23 @@ def test_a_new_event_for_all_has_a_territory_that_our_tables_lack(world):
     world.assert_settled()
 
 
+@pytest.mark.newer_store("ETH")
+def test_a_published_event_for_all_is_not_held_up_by_a_storefront_that_opens(world):
+    def declare(end):
+        write(world, events={"Sail": event(world, schedules=[{"start": at(3), "end": at(end)}])}, submit=["events"])
+
+    declare(8)
+    world.apply(*PUBLISH).expect(0)
+    apple_review(world.store, APP, "approve")
+    world.store.advance(4 * DAY)
+    set_apple_territory(world.store, "ETH", "ETB")
+    world.assert_settled()
+    declare(9)
+    world.apply(*PUBLISH).expect(0)
+    assert len(ends_by_territory(world)) == 175
+    world.assert_settled()
+
+
 def test_an_events_image_makes_way_for_its_video(world):
     world.store.configure(event_slot_takes_both=False, latency_ms=5)
     media.video(world.folder / "card.mp4", (1920, 1080))
