@@ -195,3 +195,9 @@ def test_a_purchases_sale_that_is_called_off_is_shown_in_every_territory(world):
         (row,) = shop.rows(plan, "apple/product/life/price", place)
         assert (Decimal(row["old"].split()[0]), row["new"]) == (book.charged(place, sale["start"]), None)
     assert f"{sale['end']}, is taken back:" in world.run("plan").out
+
+
+def test_a_short_offer_is_measured_against_the_same_time_at_the_regular_price(world):
+    selling(world, {})
+    shop.write(world, {"introductory": {"discount": "40%", "duration": "P6M"}})
+    assert world.run("plan").out.count("40% off 14.99 USD") == len(STORES)

@@ -27,6 +27,7 @@ from storeplan_providers.model.paying.calendar import Calendars, prices_on
 from storeplan_providers.model.paying.moves import Move, is_cut
 from storeplan_providers.model.paying.offers import (
     floor_faults,
+    for_the_same_time,
     is_near,
     live_note,
     not_cheaper,
@@ -206,7 +207,8 @@ class _SharePlanner:
 
     def _move(self, territory: str, amount: str | None) -> Move:
         deal = self.deal
-        usual, declared = self.usual.get(territory), territory == self.lead or territory in self.regular.by_hand
+        usual = for_the_same_time(self.usual.get(territory), self.deal.phase, self.deal.period)
+        declared = territory == self.lead or territory in self.regular.by_hand
         old = self.live.get(territory)
         move = Move(territory, old, amount, deal.start, declared=declared, end=deal.end, usual=usual, sale=deal.sale)
         return as_asked(move, self.pricing)

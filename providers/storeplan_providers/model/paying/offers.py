@@ -27,9 +27,19 @@ def scaled(amount: str, factor: Decimal) -> str:
 
 
 def usual_prices(regular: Amounts, phase: Phase, period: str | None) -> dict[str, str]:
-    """What the time that one payment of the offer covers would cost at the regular price. The offer must be cheaper."""
-    payments = _covered(phase, period).to_integral_value(ROUND_CEILING)
-    return {territory: scaled(amount, payments) for territory, amount in regular.items()}
+    """What the whole periods that one payment of the offer covers would cost. The offer must be cheaper."""
+    return {territory: scaled(amount, _payments(phase, period)) for territory, amount in regular.items()}
+
+
+def for_the_same_time(usual: str | None, phase: Phase, period: str | None) -> str | None:
+    """One of `usual_prices`, cut down to the offer's length. Six months are half of a yearly price."""
+    if usual is None:
+        return None
+    return scaled(usual, _covered(phase, period) / _payments(phase, period))
+
+
+def _payments(phase: Phase, period: str | None) -> Decimal:
+    return _covered(phase, period).to_integral_value(ROUND_CEILING)
 
 
 def _covered(phase: Phase, period: str | None) -> Decimal:

@@ -226,7 +226,7 @@ def rows(costs: PhaseCosts, offered: Offered, window: OfferWindow, regions: Iter
             start,
             declared=region in fixed and fixed[region].source != "policy",
             end=end,
-            usual=costs.usual.get(region),
+            usual=offers.for_the_same_time(costs.usual.get(region), costs.phase, offered.period),
             sale=offered.sale.name if offered.sale else None,
         )
         for region in regions
