@@ -81,3 +81,11 @@ def test_a_later_sale_that_is_off_on_google_play_stays_on_the_app_store(world):
     console.apply("--allow", shop.ALL, "--only", "tide/play/product/life").expect(0)
     world.run("pull").expect(0)
     assert world.plan()["changes"] == []
+
+
+def test_undo_of_a_rise_says_that_a_discount_follows_by_itself(world):
+    sales = {"sales": {"spring": {"start": day("apple", 20), "end": day("apple", 24), "discount": "30%"}}}
+    selling(world, life=sales)
+    applied(world, life=sales | {"play": False, "price": "89.99 USD"})
+    assert "follows the regular price by itself" in undo_last_run(world).out
+    assert "price: 79.99 USD" in shop.manifest(world)

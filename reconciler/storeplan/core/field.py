@@ -26,6 +26,7 @@ class Field:
     shape: ClassVar[FieldShape] = FieldShape.VALUE
     readable: ClassVar[bool] = True
     only_people_add: ClassVar[bool] = False  # The store adds no entry to this table, so a new one is someone's edit.
+    by_hand: ClassVar[str] = ""  # What `pull` and `undo` advise if no line can be written for it.
     asks: ClassVar[tuple[Approval, ...]] = ()  # Every class that a subclass's `approvals` can return.
 
     @property

@@ -38,7 +38,8 @@ def place(manifest: Manifest, found: Sequence[Edit | SkippedEdit]) -> Placed:
     for edit in edits:
         own = _values_of(index, edit)
         if not own:
-            skipped.append(SkippedEdit(edit.want.address, edit.field, _NO_PLACE))
+            advice = kind_of(edit.want).field[edit.field].by_hand or _NO_PLACE
+            skipped.append(SkippedEdit(edit.want.address, edit.field, advice))
         elif isinstance(own[0], NewMediaSet) and own[0].lacks_files:
             skipped.append(SkippedEdit(edit.want.address, edit.field, _NO_FILES))
         else:

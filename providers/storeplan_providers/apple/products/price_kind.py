@@ -56,6 +56,8 @@ class ScheduledPrices(DatedPrices):
 
 
 class SalePrices(DatedPrices):
+    by_hand = "A `discount` follows the regular price by itself. If the sale itself differs, edit it under `sales`."
+
     def declared_in(self, want: Want) -> Json:
         return dict(sale_options(want))
 
