@@ -201,3 +201,14 @@ def test_a_short_offer_is_measured_against_the_same_time_at_the_regular_price(wo
     selling(world, {})
     shop.write(world, {"introductory": {"discount": "40%", "duration": "P6M"}})
     assert world.run("plan").out.count("40% off 14.99 USD") == len(STORES)
+
+
+def test_a_console_sale_that_began_at_once_outlives_a_rise(world):
+    selling(world, life={})
+    sale = {"start": day("apple"), "end": day("apple", 4), "price": "49.99 USD", "play": False}
+    applied(world.clone(), life={"sales": {"theirs": sale}}, allow="price,overwrite")
+    assert "a sale that the manifest does not declare" in world.run("plan").out
+    applied(world, life={"price": "89.99 USD"})
+    book = books(world.store)["apple", "life"]
+    assert [str(book.charged("US", day("apple", n))) for n in (0, 3, 4)] == ["49.99", "49.99", "89.99"]
+    assert world.plan()["changes"] == []

@@ -13,7 +13,7 @@ from storeplan_providers.apple.products.options import price_options
 from storeplan_providers.apple.products.placeholders import unless_placeholder
 from storeplan_providers.apple.products.points import amounts
 from storeplan_providers.apple.products.sale_days import KnownSale, known_sales, sale_of
-from storeplan_providers.apple.products.shop import if_future
+from storeplan_providers.apple.products.shop import day, if_future
 from storeplan_providers.apple.products.timelines import PriceRow, Timelines, amount_of, entries, last, timelines
 from storeplan_providers.apple.view import AppleView
 from storeplan_providers.model.paying.calendar import Calendar, Stretch
@@ -69,7 +69,13 @@ async def read_schedule(view: AppleView, owner: Row | None, want: Want, fresh: b
         if has_dates
         else set()
     )
-    windows = [entry for line in lines.values() for entry in line if _is_window(entry, line, known, rises)]
+    settled = _set_by_us(view, want) if has_dates and not any(map(if_future, rises)) else {}
+    windows = [
+        entry
+        for line in lines.values()
+        for entry in line
+        if _is_window(entry, line, known, rises) or _undercuts(entry, line, settled)
+    ]
     base = from_apple_code(row.linked_id("baseTerritory")) or next(iter(lines), None)
     return PriceSchedule(row, base, _without(lines, windows, price_start), windows, known, price_start)
 
@@ -95,6 +101,27 @@ def _is_window(
         # It ends on the day of a new regular price. A sale is cheaper than that.
         return is_cut(amount_of(line[-1]), amount_of(entry))
     return _is_dip(entry, entry.end, line, rises)
+
+
+def _set_by_us(view: AppleView, want: Want) -> dict[str, str]:
+    """By territory, the price to which a run of ours has last changed it."""
+    found: dict[str, str] = {}
+    for run in view.tried(want.address):
+        if run.counts and run.done:
+            before, after = run.before.get("prices") or {}, run.after.get("prices") or {}
+            found |= {territory: amount for territory, amount in after.items() if before.get(territory) != amount}
+    return found
+
+
+def _undercuts(entry: PriceRow, line: list[PriceRow], settled: Mapping[str, str]) -> bool:
+    """Whether it is a sale that someone has started at once, which leaves it with no start day.
+
+    In the store, that looks like a price before a rise. It is a sale if the price after it was ours, and had begun.
+    """
+    if entry.start or not entry.end or entry.end > day(_LONGEST_SALE_DAYS):
+        return False
+    after = next((amount_of(each) for each in line if each.start == entry.end), None)
+    return after is not None and after == settled.get(entry.territory) and is_cut(after, amount_of(entry))
 
 
 def _is_dip(entry: PriceRow, end: str, line: list[PriceRow], rises: Collection[str | None]) -> bool:
