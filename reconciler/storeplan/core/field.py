@@ -84,7 +84,7 @@ class Field:
         return {}
 
     def declared_in(self, want: Want) -> Json:
-        """What the manifest says of this field. An implied field gives the options from which it is worked out."""
+        """For an implied field: what the manifest says of it, such as the options from which it is worked out."""
         return want.fields[self.name].value
 
     def parts_of(self, edit: Edit, app: Json) -> list[EditPart] | None:

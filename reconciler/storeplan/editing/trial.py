@@ -86,9 +86,8 @@ class Trial:
             return TrialResult({}, list(fault.diagnostics))
         values: dict[Slot, Json] = {}
         for want in wants:
-            specs = kind_of(want).field
-            values[want.address, ""] = True
-            values |= {(want.address, name): specs[name].declared_in(want) for name in want.fields}
+            implied = {name: kind_of(want).field[name].declared_in(want) for name in want.implied}
+            values |= {(want.address, name): value for name, value in {"": True, **want.values, **implied}.items()}
         return TrialResult(values, list(manifest.found.errors))
 
     def _in_real_files(self, error: Diagnostic) -> Diagnostic:
