@@ -105,6 +105,7 @@ def test_layouts_give_the_same_prices(shop: Project, sheet) -> None:
         ("pro,US,5.99\npro,DE,4,99", "bad-sheet", 3),
         ('pro,US,"5.99\npro,DE,4.99\npro,FR,4.99\npro,IT,4.99', "bad-sheet", 5),
         ("pro,US,5.99\npro,DE,4.999", "too-many-decimals", 3),
+        ("pro,US,5.99\nTotal,,5.99", "unknown-territory", 3),
         ("pro,US,5.99\npro,Atlantis,4.99", "unknown-territory", 3),
         ("pro,US,5.99\nprp,DE,4.99", "unknown-product", 3),
         ("pro,DE,$4.99", "wrong-currency", 2),

@@ -191,6 +191,9 @@ def _price(row: SheetRow, place: _Column, facts: dict[str, int], convention: Con
     code = named_territory(where)
     if not code and check and _STORES_OWN_CODE.fullmatch(where):
         code = where  # We exported this row, so a store has the territory although ISO 3166 does not.
+    if not where:
+        remedy = "Add its territory. Remove the row if it holds no price, as with a row of totals."
+        raise bad_input("unknown-territory", "This row names no territory.", row.at(facts["territory"]), remedy)
     if not code:
         remedy = did_you_mean(where, NAMES.values(), "Write its English name, or a code such as DE or DEU.")
         raise bad_input("unknown-territory", f"`{where}` is not a territory.", row.at(facts["territory"]), remedy)
