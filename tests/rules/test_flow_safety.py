@@ -55,6 +55,7 @@ def test_another_build_does_not_inherit_the_progress(world, version, code):
     declare(world, version, code)
     said = advance(world, "--yes").expect(4).out
     assert "begun for 2.10 (build 412" in said and f"now means {version} (build {code}" in said
+    assert "start again without `--resume`" in said and "Go on with" not in said
     assert on_track(world) == {"1": "completed", "412": "inProgress 0.1"}
     start(world, "--yes").expect(5)
     assert on_track(world) == {"1": "completed", str(code): "inProgress 0.1"}

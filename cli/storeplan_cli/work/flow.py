@@ -33,6 +33,8 @@ def run_named_flow(name: str, orders: Orders, yes: bool, sandbox: bool, output: 
     show([*flow_lines(result, ink), *note_lines(result.halts, ink), *problem_lines(result.failed_halts, ink)])
     if not orders.apply:
         show(["Nothing was run. Run it with `--apply`."])
+    elif result.run and any(each.status == "stale" for each in result.steps):
+        show([f"Run {result.run}."])  # `--resume` would only stop there again, and the step names the way out.
     elif result.run and any(each.status != "done" for each in result.steps):
         option = " --sandbox" if sandbox else ""
         show([f"Run {result.run}. Go on with `storeplan flow run {name} --apply --resume{option}`."])
