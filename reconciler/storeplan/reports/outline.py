@@ -237,7 +237,7 @@ def unverified_line(plan: Plan) -> str:
 def _summary(plan: Plan) -> list[str]:
     if not plan.changes:
         if plan.problems:
-            return ["The plan is incomplete, because a store could not be read."]
+            return ["The plan is incomplete, because a store could not be read or planned."]
         if doubt := unverified_line(plan):
             return [f"Nothing to send. {doubt}"]
         if any(note.code == "cannot-verify" for note in plan.notes):
