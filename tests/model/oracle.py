@@ -46,6 +46,14 @@ class Apply:
             if "overwrite" in each["needs"] and (with_doubts or not each["doubt"])
         }
 
+    def only_filling(self):
+        """The addresses at which `overwrite` is asked for no field that has a value in the store."""
+        return {
+            below_app(change)
+            for change in self.plan["changes"]
+            if not any(each["before"] for each in change["fields"] if "overwrite" in each["needs"])
+        }
+
     def _nobody_is_invited_twice(self):
         joined = sum(key.field == "member" and bool(self.after.get(key)) for key in self._changed())
         invitations = self.after.releases["counts"]["invitations"] - self.before.releases["counts"]["invitations"]

@@ -67,6 +67,7 @@ class Stores(RuleBasedStateMachine):
         self.manifest = Manifest()
         self.theirs, self.touched = {}, set()  # What people set in the consoles, and where.
         self.settled = {}  # By fact: the newest commit whose apply left it as declared, and that value.
+        self.applied_in_full = set()  # The numbers of those commits.
         self.turn = 0
         self.state_is_whole = True
         self.commits_are_lost = False
@@ -254,11 +255,11 @@ class Stores(RuleBasedStateMachine):
         code = report and report["exit"]
         apply = Apply(before, Truth(self.store), declared, plan or report, allowed, theirs, writes, code, newer)
         apply.judge()
-        self._judge_ending(apply, report, fired, is_newest=commit == self.repository.back(0))
+        self._judge_ending(apply, report, fired, is_newest=commit == self.repository.back(0), base=base)
         self._remember(apply, commit)
         return report
 
-    def _judge_ending(self, apply, report, fired, is_newest):
+    def _judge_ending(self, apply, report, fired, is_newest, base):
         if apply.code == 0:
             assert unmet(apply.after, apply.declared) == {}, "it exited with 0"
         if apply.code == 4 and not fired:
@@ -268,6 +269,9 @@ class Stores(RuleBasedStateMachine):
         if self.state_is_whole:
             may_doubt = self.commits_are_lost or not is_newest
             blamed = apply.overwriting(with_doubts=not may_doubt)
+            if base and self.repository.back(base).number not in self.applied_in_full:
+                # `--base` claims that the store had all of that commit, so what it never got looks removed by someone.
+                blamed -= apply.only_filling()
             assert blamed <= self.touched, "it asks to overwrite what only we have written"
 
     def _remember(self, apply, commit):
@@ -279,6 +283,8 @@ class Stores(RuleBasedStateMachine):
         removed = (key for key in apply.before.facts if key.field == "member" and not apply.after.get(key))
         self.touched |= {key.address for key in removed}
         self.settled = {key: each for key, each in self.settled.items() if apply.after.get(key) == each[1]}
+        if apply.code == 0:
+            self.applied_in_full.add(commit.number)
         if apply.code in (0, 3):
             for key, value in apply.declared.items():
                 if apply.after.get(key) == value and self.settled.get(key, (0,))[0] < commit.number:
