@@ -144,6 +144,13 @@ def test_a_halt_starts_the_time_again(world, where):
     assert after(world, 60) == "inProgress 0.2"
 
 
+def test_drift_names_resume_and_not_overwrite_for_a_halt(world):
+    started(world)
+    in_console(world, 0.05, "halted")
+    said = world.run("drift").expect(3).out
+    assert "`storeplan resume`" in said and "--allow overwrite" not in said
+
+
 def test_a_share_raised_in_the_console_stays_and_serves_its_own_time(world):
     started(world)
     world.store.advance(DAY)

@@ -207,11 +207,21 @@ def advice(drift: Drift) -> list[str]:
         lines.append("To take the store's value over git's, run `storeplan pull --theirs --only ADDRESS`.")
     if any(each.undeclared for each in drift.fields):
         lines.append("To convert a console's price from the base again, run `storeplan apply --reconvert`.")
-    if {section_of(each) for each in drift.fields if not each.undeclared} & {"store", "both", "unknown"}:
-        lines.append("To put git's values back, run `storeplan apply --allow overwrite`.")
-        lines.append("To leave a field to the console, add `unmanaged: [FIELD]` to its listing, locale or product.")
+    lines += _advice_on_edits(drift.fields)
     if "git" in sides:
         lines.append("To send what changed in git, run `storeplan apply`.")
     if "due" in sides:
         lines.append("To renew what is due, run `storeplan apply`.")
+    return lines
+
+
+def _advice_on_edits(fields: Sequence[Drifted]) -> list[str]:
+    """`overwrite` does nothing for an edit that the store blocks, such as a halt. That block has its own way out."""
+    edits = [each for each in fields if not each.undeclared and section_of(each) in ("store", "both", "unknown")]
+    blocks = [each.field.blocked or each.change.blocked for each in edits]
+    lines = list(dict.fromkeys(plain(str(block)) for block in blocks if block))
+    if not all(blocks):
+        lines.append("To put git's values back, run `storeplan apply --allow overwrite`.")
+    if edits:
+        lines.append("To leave a field to the console, add `unmanaged: [FIELD]` to its listing, locale or product.")
     return lines
