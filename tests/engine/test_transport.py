@@ -57,7 +57,8 @@ def test_an_apply_within_the_list_lag_of_the_last_doubles_nothing(world, elsewhe
     world.store.configure(list_lag=0.6)
     block = shots(world, "ab")
     on_apple(world, locales={"de-DE": {"name": "Gezeiten"}}, screenshots=block)
-    world.store.fault("status", status=400, method="GET", path="/appScreenshotSets$", skip=2)
+    # The fourth read is the one after the writes.
+    world.store.fault("status", status=400, method="GET", path="/appScreenshotSets$", skip=3)
     world.apply().expect(1)
     world.check_traffic()
     (world.clone() if elsewhere else world).apply().expect(0)

@@ -20,6 +20,8 @@ ACTIONS = {
 def stock_release(apple, desk, picture, tmp_path):
     version = desk.ready_version(picture(1242, 2688))
     apple.upload(apple.create("appPreviewSets", apple.text_of(version), previewType="IPHONE_67"), b"video")
+    details = desk.data(version, "/appStoreReviewDetail")
+    desk.create("appStoreReviewAttachments", appStoreReviewDetail=details, fileName="steps.pdf", fileSize=5)
     desk.create("appStoreVersionPhasedReleases", appStoreVersion=version)
     desk.patch(desk.submission(version), submitted=True).raise_for_status()
     desk.upload(binaries.ipa(tmp_path / "a.ipa", APP, "1.1", 8).read_bytes(), build="8")
@@ -66,6 +68,7 @@ def stock_growth(desk, picture):
     desk.create("webhookPings", webhook=apple_growth.webhook(desk).json()["data"])
     desk.create("accessibilityDeclarations", app=desk.app, deviceFamily="IPHONE")
     desk.create("analyticsReportRequests", app=desk.app, accessType="ONGOING")
+    desk.create("endUserLicenseAgreements", app=desk.app, agreementText="Terms", territories=[place("USA")])
     add_review(desk.sandbox, "apple", APP, body="Good", reply="Thanks")
 
 

@@ -56,6 +56,7 @@ FILES = {
     "from": lambda path: app(**IDS, listing={"from": [path]}),
     "app/replies": lambda path: app(**IDS, replies=path),
     "play/data_safety": lambda path: app(play={"data_safety": path}),
+    "reviewAttachment": lambda path: app(apple={"review_attachment": path}),
     "appleBinary": lambda path: apple_release(ipa=path),
     "releaseNotes/file": lambda path: play_release(release_notes={"file": path}),
     "playReleaseKeys/bundle": lambda path: play_release(bundle=path),
