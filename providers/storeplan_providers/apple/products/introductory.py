@@ -7,6 +7,7 @@ from pathlib import Path
 
 from storeplan.api import (
     CREATE_UNIQUE,
+    REVERSIBLE,
     SET,
     Approval,
     Change,
@@ -59,6 +60,7 @@ class IntroductoryOffer(Kind[AppleView]):
     address_form = "product/KEY/offer/introductory"
     layout = selling_layout(IN_PRODUCT + "/introductory")
     reviewed = Reviewed.NO
+    undo = REVERSIBLE
     contracts = (CREATE_UNIQUE, SET)
     asks = (Approval.PUBLISH,)
     fields = (*TERMS, OfferStart("start", title="offer's start"), OfferField("end", title="offer's end"), SALES)

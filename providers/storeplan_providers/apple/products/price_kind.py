@@ -4,7 +4,20 @@ from abc import abstractmethod
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from storeplan.api import Approval, Diagnostic, Edit, EditPart, Fault, FieldShape, Json, Kind, Remember, Table, Want
+from storeplan.api import (
+    REVERSIBLE,
+    Approval,
+    Diagnostic,
+    Edit,
+    EditPart,
+    Fault,
+    FieldShape,
+    Json,
+    Kind,
+    Remember,
+    Table,
+    Want,
+)
 from storeplan_providers.apple.products import points, shop
 from storeplan_providers.apple.products.availability import store_currencies
 from storeplan_providers.apple.products.dated_edits import declared_schedule, sale_parts, schedule_parts
@@ -145,6 +158,7 @@ class PriceKind(RestoresPrices, Kind[AppleView]):
     """The base of both price kinds. It is a `PriceSource`, through which commands read prices outside a plan."""
 
     label = "price"
+    undo = REVERSIBLE
     remembers = Remember.UPDATES
 
     @abstractmethod
