@@ -85,7 +85,8 @@ DISTRIBUTE = apply("*/1.1/group", "*/1.1/review")
 BEFORE_PROFILES = apply("apple/signing", skip=["*/profile"])
 FOR_REVIEW = "apple/app", "apple/categories", "apple/age-rating", "apple/info", "apple/ios", "apple/group"
 REVIEWABLE = apply(
-    *(*FOR_REVIEW, "apple/product", "apple/page", "apple/test", "apple/event"), skip=["*/testflight", "*/submission"]
+    *(*FOR_REVIEW, "apple/license-agreement", "apple/product", "apple/page", "apple/test", "apple/event"),
+    skip=["*/testflight", "*/submission"],
 )
 SUBMIT = apply("apple/ios/submission")
 PLAY_RELEASE = apply("play/releases")
