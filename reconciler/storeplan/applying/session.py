@@ -114,17 +114,16 @@ class Session:
         return view
 
     def _tried(self, address: str) -> list[Tried]:
-        runs = Runs(self.run.database).changing([address], lambda each: each == address, _MOST_RUNS)
+        outcomes = Runs(self.run.database).attempts_at(address, _MOST_RUNS)
         return [
             Tried(
                 before={each["name"]: each["before"] for each in outcome["fields"]},
                 after={each["name"]: each["after"] for each in outcome["fields"]},
                 done=outcome["status"] == "done",
-                run_succeeded=run["exit"] == 0,
-                counts=self.run.ancestry.doubt(run["commit"]) is None,
+                run_succeeded=outcome["exit"] == 0,
+                counts=self.run.ancestry.doubt(outcome["commit"]) is None,
             )
-            for run in reversed(runs)
-            for outcome in run["outcomes"]
+            for outcome in reversed(outcomes)
         ]
 
     async def retire(self) -> None:

@@ -121,6 +121,19 @@ class Runs:
             found += (runs[name] for name in page)
         return found
 
+    def attempts_at(self, address: str, limit: int) -> list[Json]:
+        """The newest outcomes that tried to change one address, each with its run's `exit` and `commit`.
+
+        A plan asks this for many resources, so unlike `changing` it reads nothing else of those runs.
+        """
+        query = (
+            "SELECT outcomes.*, runs.exit AS run_exit, runs.git_commit AS run_commit"
+            " FROM outcomes JOIN runs ON runs.id = outcomes.run"
+            f" WHERE outcomes.project = ? AND address = ? AND {_TRIED} ORDER BY outcomes.seq DESC LIMIT ?"
+        )
+        rows = self._database.query(query, self._database.project, address, limit)
+        return [_outcome(row) | {"exit": row["run_exit"], "commit": row["run_commit"]} for row in rows]
+
     def one(self, run: str) -> Json:
         if not (found := self._runs("id = ?", run)):
             raise bad_input("no-run", f"There is no run `{run}`.", remedy="`storeplan runs` lists them.")
